@@ -1,0 +1,31 @@
+# Start it, then follow the console's setup link in the log:
+#
+#   docker compose --file deploy/compose.yaml up --detach --build
+#   docker compose --file deploy/compose.yaml logs
+#   docker compose --file deploy/compose.yaml exec hookwell hookwell key create --name app --scope event:publish
+name: hookwell
+
+services:
+  hookwell:
+    build: ..
+    restart: unless-stopped
+    # Hookwell serves plain HTTP: put a TLS reverse proxy on this host in front of it.
+    ports:
+      - "127.0.0.1:8080:8080"
+    # Every flag is also a variable. Behind a proxy, set HOOKWELL_TRUSTED_PROXY too.
+    environment:
+      HOOKWELL_PUBLIC_URL: ${HOOKWELL_PUBLIC_URL:-http://localhost:8080}
+    volumes:
+      - data:/data
+    # Attempts in flight get 8 seconds to finish, and are then recorded.
+    stop_grace_period: 30s
+    read_only: true
+    tmpfs:
+      - /tmp
+    cap_drop:
+      - ALL
+    security_opt:
+      - no-new-privileges:true
+
+volumes:
+  data:
