@@ -1,0 +1,85 @@
+//! Hookwell's API through an ordinary client: everything but the load itself.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use reqwest::{Client, RequestBuilder, redirect};
+use serde_json::{Value, json};
+
+use crate::events::Events;
+use crate::load::Target;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Api {
+    client: Client,
+    base_url: String,
+    key: String,
+}
+
+impl Api {
+    pub fn new(target: &Target) -> Result<Self> {
+        let client = Client::builder().no_proxy().tls_certs_only([]).redirect(redirect::Policy::none());
+        // The server closes idle connections, and a request that crosses with that is lost.
+        let client = client.pool_idle_timeout(Duration::from_secs(2)).timeout(PATIENCE).build()?;
+        Ok(Self { client, base_url: format!("http://{}", target.address), key: target.key.clone() })
+    }
+
+    pub async fn wait_until_ready(&self) -> Result<()> {
+        let start = Instant::now();
+        while let Err(error) = self.get("/readyz").await {
+            ensure!(start.elapsed() < PATIENCE, error);
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        Ok(())
+    }
+
+    pub async fn get(&self, path: &str) -> Result<String> {
+        text(self.client.get(self.url(path)).bearer_auth(&self.key)).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Result<Value> {
+        let request = self.client.post(self.url(path)).bearer_auth(&self.key);
+        let request = request.header("idempotency-key", rand::random::<u128>().to_string()).body(body.to_string());
+        Ok(serde_json::from_str(&text(request).await?)?)
+    }
+
+    /// Creates a tenant, and gives where to publish to it.
+    pub async fn create_tenant(&self, beside: &Target, id: &str) -> Result<Target> {
+        self.post("/api/v1/tenants", json!({"id": id})).await?;
+        Ok(Target { tenant: id.into(), ..beside.clone() })
+    }
+
+    /// Creates an endpoint for these events at each URL, and gives their ids in the same order.
+    pub async fn subscribe(&self, target: &Target, urls: &[String], events: &Events) -> Result<Vec<String>> {
+        let create = |url| self.create_endpoint(target, json!({"url": url, "eventFilters": [events.event_type()]}));
+        stream::iter(urls).map(create).buffered(16).try_collect().await
+    }
+
+    pub async fn create_endpoint(&self, target: &Target, endpoint: Value) -> Result<String> {
+        id_of(&self.post(&format!("/api/v1/tenants/{}/webhooks", target.tenant), endpoint).await?)
+    }
+
+    /// Such as `pause` or `resume`.
+    pub async fn act_on_endpoint(&self, target: &Target, id: &str, action: &str) -> Result<()> {
+        self.post(&format!("/api/v1/tenants/{}/webhooks/{id}/{action}", target.tenant), json!({})).await.map(drop)
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.base_url)
+    }
+}
+
+pub fn id_of(resource: &Value) -> Result<String> {
+    Ok(resource["id"].as_str().with_context(|| format!("no id in {resource}"))?.to_owned())
+}
+
+/// The body of a 2xx response.
+async fn text(request: RequestBuilder) -> Result<String> {
+    let response = request.send().await?;
+    let (status, path) = (response.status(), response.url().path().to_owned());
+    let body = response.text().await?;
+    ensure!(status.is_success(), "{path} answered {status}: {body:.300}");
+    Ok(body)
+}

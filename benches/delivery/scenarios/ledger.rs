@@ -1,0 +1,123 @@
+//! Cost that stays flat: one ledger is grown through each size, and the same things are measured at each.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::reads::{self, Landmarks, TENANT};
+use crate::api::id_of;
+use crate::events::{Events, KIB, MIB};
+use crate::load;
+use crate::options::Options;
+use crate::race::Track;
+use crate::report::{Samples, Table, grouped, millis, number};
+use crate::server::Server;
+use crate::sink::{Behaviour, Sink};
+
+const ENDPOINTS: usize = 10;
+/// Small, since it is rows that the ledger is to have many of.
+const FILLER_BYTES: usize = 64;
+
+pub async fn run(options: &Options) -> Result<()> {
+    let active = usize::from(options.ledger_active);
+    let (filler_sink, filler) =
+        (Sink::start(active, Behaviour::Prompt)?, Events::new("order.filed", FILLER_BYTES).tagged());
+    let (sink, events) = (Sink::start(1, Behaviour::Prompt)?, Events::new("order.created", KIB));
+    let mut server = Server::fresh(options).await?;
+    server.api.subscribe(&server.target, &sink.urls(), &events).await?;
+    let landmarks = lay_out(&server, &filler_sink, &filler).await?;
+
+    let mut comparison = Comparison::default();
+    let mut filled = 0;
+    for size in options.ledgers() {
+        let start = Instant::now();
+        let count = size.div_ceil(ENDPOINTS) - filled;
+        filler_sink.receive(&load::in_batches(&server.target, &filler, count, ENDPOINTS).await?).await?;
+        filled += count;
+        let title = format!(
+            "A ledger of {} deliveries, {active} in {ENDPOINTS} sent and the rest waiting: {} MiB, grown in {:.0} s",
+            grouped(filled * ENDPOINTS),
+            grouped(server.folder.database_bytes()? as usize / MIB),
+            start.elapsed().as_secs_f64()
+        );
+        let table = Table::new(&title, ["Hookwell", "÷ the first ledger's"]);
+
+        let mut start_up = Samples::default();
+        for _ in 0..options.rounds() {
+            server = server.restart().await?;
+            start_up.push(millis(server.start_up));
+        }
+        comparison.row(&table, "Start-up until ready, ms", Ok(start_up));
+        for read in reads::all(&landmarks) {
+            comparison.row(&table, &format!("{}, ms", read.name), read.time(&server.api, options.rounds() + 2).await);
+        }
+
+        // Last, because it adds to the ledger.
+        let track = Track { process: &server.process, target: &server.target, events: &events, sink: &sink };
+        let mut runs = Vec::new();
+        for _ in 0..options.rounds() {
+            runs.push(track.flat_out(options.run_length()).await?);
+        }
+        comparison.row(&table, "Deliveries/s, 1 endpoint", Ok(Samples::of(&runs, |run| run.deliveries_per_second)));
+        comparison.row(
+            &table,
+            "Server CPU per delivery, µs",
+            Ok(Samples::of(&runs, |run| run.cpu_micros_per_delivery)),
+        );
+        comparison.row(&table, "Peak resident memory, MiB", Ok(Samples::of(&runs, |run| run.peak_mib)));
+    }
+    server.stop().await?;
+    ensure!(comparison.failures == 0, "{} reads failed", comparison.failures);
+    [sink, filler_sink].iter().try_for_each(Sink::expect_no_repeats)
+}
+
+/// Creates the ledger's endpoints, and its oldest rows: those that a scan from the newest would find last.
+async fn lay_out(server: &Server, sink: &Sink, filler: &Events) -> Result<Landmarks> {
+    let Server { api, target, .. } = server;
+    let urls = sink.urls();
+    let active_endpoint = api.subscribe(target, &urls, filler).await?.remove(0);
+    let paused = api.subscribe(target, &vec![urls[0].clone(); ENDPOINTS - urls.len()], filler).await?;
+    let quiet_endpoint = api.create_endpoint(target, json!({"url": urls[0], "eventFilters": ["order.never"]})).await?;
+    let rare_endpoint = api.create_endpoint(target, json!({"url": urls[0], "eventFilters": ["order.rare"]})).await?;
+    for endpoint in paused.iter().chain([&rare_endpoint]) {
+        api.act_on_endpoint(target, endpoint, "pause").await?;
+    }
+    api.create_tenant(target, "empty").await?;
+
+    let start = Timestamp::now();
+    let publish = async |event_type| {
+        id_of(&api.post(&format!("{TENANT}/events"), json!({"type": event_type, "data": {}, "tags": ["rare"]})).await?)
+    };
+    let (rare_event, unsent_event) = (publish("order.rare").await?, publish("order.unwanted").await?);
+    let deliveries: Value = serde_json::from_str(&api.get(&format!("{TENANT}/webhooks/deliveries")).await?)?;
+    let rare_delivery = id_of(&deliveries["items"][0]).context("the first delivery")?;
+    // Times are kept to the millisecond, and `until` is exclusive.
+    let after_rare = Timestamp::now() + jiff::SignedDuration::from_millis(1);
+    Ok(Landmarks { start, after_rare, active_endpoint, quiet_endpoint, rare_event, unsent_event, rare_delivery })
+}
+
+/// Prints each figure beside its ratio to the first time that it was measured.
+#[derive(Default)]
+struct Comparison {
+    first_medians: HashMap<String, f64>,
+    failures: usize,
+}
+
+impl Comparison {
+    fn row(&mut self, table: &Table<2>, name: &str, samples: Result<Samples>) {
+        match samples {
+            Ok(samples) => {
+                let ratio = self.first_medians.get(name).map(|first| number(samples.median() / first));
+                self.first_medians.entry(name.to_owned()).or_insert(samples.median());
+                table.row(name, [&samples, &ratio.unwrap_or_default()]);
+            }
+            Err(error) => {
+                self.failures += 1;
+                table.row(name, [&format!("failed: {error:#}").replace('\n', " "), &""]);
+            }
+        }
+    }
+}
