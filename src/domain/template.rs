@@ -14,6 +14,8 @@ mod subset;
 mod tests;
 mod values;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use minijinja::ErrorKind;
 use minijinja::machinery::{CodeGenerator, Instructions};
 use minijinja::syntax::SyntaxConfig;
@@ -71,6 +73,8 @@ pub enum TemplateError {
     TooMuchOutput,
     #[error("makes a body that is not JSON: {0} of the body")]
     NotJson(serde_json::Error),
+    #[error("crashed the template engine, which is a bug in Hookwell")]
+    Crashed,
 }
 
 impl Template {
@@ -84,7 +88,12 @@ impl Template {
 
     pub fn render(&self, snapshot_envelope_json: &str) -> Result<String, TemplateError> {
         let fuel = MAX_FUEL.min(BASE_FUEL + snapshot_envelope_json.len() as u64);
-        let body = engine::run(&compile(&self.source)?, values::read(snapshot_envelope_json), fuel)
+        let instructions = compile(&self.source)?;
+        // Strangers choose what the engine runs, so a fault in it must fail one delivery and not its caller. Nothing
+        // that a render changes outlives it.
+        let run = AssertUnwindSafe(|| engine::run(&instructions, values::read(snapshot_envelope_json), fuel));
+        let body = catch_unwind(run)
+            .map_err(|_| TemplateError::Crashed)?
             .map_err(|error| TemplateError::from_engine(&self.source, &error))?;
         if body.len() > MAX_OUTPUT_BYTES {
             return Err(TemplateError::TooMuchOutput);

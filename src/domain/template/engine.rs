@@ -50,6 +50,7 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.set_debug(false);
     environment.set_undefined_behavior(UndefinedBehavior::Chainable);
     environment.set_formatter(|out, _, value| Ok(out.write_str(&values::write(value, false)?)?));
+    environment.add_function("range", range);
     environment.add_filter(WEIGH, values::weigh);
     environment.add_filter(WEIGH_IF_WALKED, values::weigh_if_walked);
     environment.add_filter("join", join);
@@ -79,6 +80,12 @@ pub(super) fn run(instructions: &Instructions<'_>, context: Value, fuel: u64) ->
         AutoEscape::None,
     )?;
     Ok(body)
+}
+
+/// The built-in one, for numbers too small to overflow its arithmetic.
+fn range(first: i32, end: Option<i32>, step: Option<i32>) -> Result<Value, Error> {
+    let widen = |number| number as isize;
+    minijinja::functions::range(widen(first), end.map(widen), step.map(widen))
 }
 
 /// The built-in one without its `attribute`, which is looked up for free once for each item.

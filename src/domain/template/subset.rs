@@ -146,6 +146,10 @@ impl<'a> Subset<'a> {
                     subscript_expr: self.operand(&old.subscript_expr)?
                 }
             ),
+            // MiniJinja overflows on extreme steps.
+            Expr::Slice(old) if old.step.is_some() => {
+                return self.refuse(old.span(), "a slice cannot have a step; to go backwards, use `| reverse`");
+            }
             Expr::Slice(old) => rebuilt!(
                 Expr::Slice,
                 old,
@@ -153,7 +157,7 @@ impl<'a> Subset<'a> {
                     expr: self.operand(&old.expr)?,
                     start: self.optional(old.start.as_ref())?,
                     stop: self.optional(old.stop.as_ref())?,
-                    step: self.optional(old.step.as_ref())?,
+                    step: None,
                 }
             ),
             Expr::IfExpr(old) => rebuilt!(

@@ -61,6 +61,7 @@ fn a_bad_template_is_refused_with_its_position() {
         ("{{ id | weigh }}", "at line 1, column 9: there is no filter"),
         ("{{ id is big }}", "at line 1, column 10: there is no test `big`"),
         ("{{ debug() }}", "at line 1, column 4: only `range` can be called"),
+        ("{{ id[::2] }}", "at line 1, column 4: a slice cannot have a step"),
         ("{% include 'x' %}", "at line 1, column 4: `include` is not supported"),
         ("{% autoescape false %}{% endautoescape %}", "at line 1, column 4: `autoescape` is not supported"),
         ("{% set a %}1{% endset %}", "at line 1, column 10: write `{% set name = value %}`"),
@@ -116,11 +117,33 @@ fn runaway_work_and_output_are_stopped() {
 
 #[test]
 fn views_that_hide_a_long_walk_finish() {
-    for view in ["data.object[::99999]", "data.object[19999:]", "[] * 99999999999", "('x' * 300000) | split('xy')"] {
+    for view in ["data.object[19999:]", "[] * 99999999999", "('x' * 300000) | split('xy')"] {
         let source = format!(
             "{{% set v = {view} %}}{{% for i in range(5000) %}}{{% for x in v %}}{{% endfor %}}{{% endfor %}}1"
         );
         assert_eq!(render(&source, &json!(vec![0; 20_000]).to_string()).unwrap(), "1", "{view}");
+    }
+}
+
+#[test]
+fn every_operation_on_extreme_values_makes_one_value_or_an_error() {
+    let extremes = "0 (-1) 999999999 9223372036854775807 (-9223372036854775808) 1e308 (1e308*10*0) \
+        (-170141183460469231731687303715884105727-1) 'é,1' '' [] [1,2] {} range(3) none absent data.object";
+    let mut expressions = Vec::new();
+    for a in extremes.split(' ') {
+        expressions.extend(engine::FILTERS.map(|filter| format!("{a} | {filter}")));
+        for b in extremes.split(' ') {
+            expressions.extend("+ - * / // % ** ~ < in".split(' ').map(|operator| format!("{a} {operator} {b}")));
+            expressions.extend(["int", "join", "round", "split", "truncate"].map(|name| format!("{a} | {name}({b})")));
+            expressions.extend([format!("range(0, {a}, {b})"), format!("range({a}, {b}, -1)"), format!("({a})[{b}]")]);
+            expressions.extend(["'é,1'", "[1, 2]"].map(|whole| format!("{whole}[{a}:{b}]")));
+        }
+    }
+    for expression in expressions {
+        match render(&format!("[{{{{ {expression} }}}}]"), "1e400") {
+            Ok(body) => assert_eq!(to_value(&body).as_array().map(Vec::len), Some(1), "{expression}"),
+            Err(error) => assert!(!matches!(error, TemplateError::Crashed | TemplateError::NotJson(_)), "{expression}"),
+        }
     }
 }
 
@@ -184,27 +207,6 @@ proptest! {
     fn starting_points_take_any_event(data in awkward_text()) {
         for source in [SLACK, DISCORD, SLACK_ALERT] {
             prop_assert!(to_value(&render(source, &data)?).is_object());
-        }
-    }
-
-    #[test]
-    fn any_expression_makes_one_value_or_an_error(
-        operands in proptest::array::uniform3(r"data\.object|id|a|none|0|-1|1e308|9223372036854775807|''|'é'|\[\]|\[1\]|range\(3\)"),
-        operator in r"\+|-|\*|/|//|%|\*\*|~|<|==|in|and",
-        filter in proptest::sample::select(&engine::FILTERS[..]),
-        form in 0..4_usize,
-        data in awkward_text(),
-    ) {
-        let [a, b, c] = operands;
-        let expression = match form {
-            0 => format!("({a} {operator} {b}) | {filter}"),
-            1 => format!("{a} | {filter}({b})"),
-            2 => format!("{a} | {filter}({b}, {c})"),
-            _ => format!("({a})[{b}::{c}]"),
-        };
-        let template = Template::parse(&format!("[{{{{ {expression} }}}}]"))?;
-        if let Ok(body) = template.render(&format!(r#"{{"id":"evt_1","data":{{"object":{data}}}}}"#)) {
-            prop_assert_eq!(to_value(&body).as_array().map(Vec::len), Some(1));
         }
     }
 }
