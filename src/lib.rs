@@ -1,1 +1,13 @@
+//! Hookwell, a self-hosted webhook sender.
+//!
+//! **This library is internal.** It exists for the binary and its tests, and changes in any release. What
+//! stays stable is the HTTP API, the commands, the wire formats and the data folder.
+//!
+//! Modules are listed by level, and import only from a later level. `docs/architecture.md` has the map.
+
+pub mod clock;
+pub mod config;
+pub mod crypto;
 pub mod domain;
+pub mod signals;
+pub mod telemetry;

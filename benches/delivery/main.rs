@@ -33,9 +33,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
     rlimit::increase_nofile_limit(u64::MAX)?;
-    #[expect(deprecated, reason = "ring is the provider that Hookwell is built with")]
-    let provider = rustls::crypto::ring::default_provider();
-    provider.install_default().expect("nothing else installs a provider");
     if !options.relay_to.is_empty() {
         relay::serve(options.relay_to, options.relay_ca_file.as_deref())?;
         return Ok(ExitCode::SUCCESS);

@@ -1,7 +1,32 @@
-//! Pure rules: no I/O, and no imports from the rest of the crate.
+//! Pure rules and the types that they work on. Nothing here does I/O or reads a clock.
 
+pub mod access;
+pub mod alert;
+pub mod api_key;
+pub mod attempt;
+pub mod audit;
+pub mod catalog;
 pub mod condition;
+pub mod delivery;
+pub mod endpoint;
+pub mod envelope;
+pub mod error;
+pub mod event;
+pub mod event_type;
+pub mod header;
+pub mod ids;
+pub mod input;
 pub mod json;
+pub mod page;
 pub mod patch;
+pub mod profile;
+pub mod recovery;
+pub mod request;
+pub mod retry;
+pub mod routing;
 pub mod schema;
+pub mod stats;
 pub mod template;
+pub mod tenant;
+pub mod time;
+pub mod version;

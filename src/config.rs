@@ -1,0 +1,60 @@
+//! How one server is set up. `cli` fills it from flags and the environment.
+
+use std::{net::SocketAddr, path::PathBuf};
+
+use ipnet::IpNet;
+use secrecy::SecretString;
+use url::Url;
+
+pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
+pub const DEFAULT_PROFILE: &str = "hookwell";
+pub const DEFAULT_RETENTION_DAYS: u32 = 30;
+pub const DEFAULT_MAX_PAYLOAD_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub data: PathBuf,
+    pub listen: SocketAddr,
+    pub public_url: Option<Url>,
+    pub default_profile: String,
+    pub retention_days: u32,
+    pub max_payload_bytes: usize,
+    pub allow_http: bool,
+    pub allow_network: Vec<IpNet>,
+    pub ca_file: Option<PathBuf>,
+    pub trusted_proxy: Vec<IpNet>,
+    pub strict_catalog: bool,
+    pub hold: bool,
+    pub admin_key: Option<SecretString>,
+    pub master_key: Option<SecretString>,
+}
+
+impl Config {
+    pub fn new(data: PathBuf) -> Self {
+        Self {
+            data,
+            listen: DEFAULT_LISTEN.parse().expect("the default address is valid"),
+            public_url: None,
+            default_profile: DEFAULT_PROFILE.to_owned(),
+            retention_days: DEFAULT_RETENTION_DAYS,
+            max_payload_bytes: DEFAULT_MAX_PAYLOAD_BYTES,
+            allow_http: false,
+            allow_network: Vec::new(),
+            ca_file: None,
+            trusted_proxy: Vec::new(),
+            strict_catalog: false,
+            hold: false,
+            admin_key: None,
+            master_key: None,
+        }
+    }
+
+    /// The address at which people reach `path`, which starts with a slash.
+    pub fn link(&self, path: &str) -> String {
+        match &self.public_url {
+            Some(url) => format!("{}{path}", url.as_str().trim_end_matches('/')),
+            None if self.listen.ip().is_unspecified() => format!("http://localhost:{}{path}", self.listen.port()),
+            None => format!("http://{}{path}", self.listen),
+        }
+    }
+}

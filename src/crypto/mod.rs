@@ -1,0 +1,5 @@
+//! Signing, sealing and hashing, each by a crate that does only that.
+
+pub mod digest;
+pub mod seal;
+pub mod signature;

@@ -1,0 +1,177 @@
+//! Who is asking, and what they may do.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    api_key::{ApiKey, Scope},
+    error::{Code, Error, Result},
+    ids::ApiKeyId,
+    tenant::DEFAULT_TENANT,
+};
+
+/// What an operation asks of its caller. Scopes and roles are both bundles of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Right {
+    Publish,
+    ReadEvents,
+    ReadWebhooks,
+    ManageWebhooks,
+    ReadTenants,
+    ManageTenants,
+    ReadMetrics,
+    /// Reading the instance's settings.
+    Inspect,
+    /// Changing them.
+    Administer,
+    ManageUsers,
+}
+
+impl Right {
+    /// The narrowest scope that holds it.
+    pub fn scope(self) -> Option<Scope> {
+        Some(match self {
+            Self::Publish => Scope::EventPublish,
+            Self::ReadEvents => Scope::EventRead,
+            Self::ReadWebhooks => Scope::WebhookRead,
+            Self::ManageWebhooks => Scope::WebhookManage,
+            Self::ReadTenants | Self::ManageTenants => Scope::TenantManage,
+            Self::ReadMetrics => Scope::MetricsRead,
+            Self::Inspect | Self::Administer => Scope::Admin,
+            Self::ManageUsers => return None,
+        })
+    }
+
+    fn is_held_by(self, held: Scope) -> bool {
+        self.scope().is_some_and(|needed| {
+            held == needed || held == Scope::Admin || (held, needed) == (Scope::WebhookManage, Scope::WebhookRead)
+        })
+    }
+
+    fn only_reads(self) -> bool {
+        matches!(self, Self::ReadEvents | Self::ReadWebhooks | Self::ReadTenants | Self::ReadMetrics | Self::Inspect)
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Role {
+    Owner,
+    Admin,
+    Viewer,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Identity {
+    /// `id` is `None` for `HOOKWELL_ADMIN_KEY`.
+    Key {
+        id: Option<ApiKeyId>,
+        scopes: Vec<Scope>,
+    },
+    User(Role),
+    Portal {
+        read_only: bool,
+    },
+    /// Whoever can run a command on the data folder.
+    Operator,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Caller {
+    /// The name in the audit trail, and the owner of idempotency keys.
+    pub actor: String,
+    pub identity: Identity,
+    /// Empty grants all.
+    pub tenants: Vec<String>,
+}
+
+impl Caller {
+    pub fn key(key: &ApiKey) -> Self {
+        let identity = Identity::Key { id: Some(key.id), scopes: key.scopes.clone() };
+        Self { actor: key.id.to_string(), identity, tenants: key.tenants.clone() }
+    }
+
+    pub fn admin_key() -> Self {
+        let identity = Identity::Key { id: None, scopes: vec![Scope::Admin] };
+        Self { actor: "admin-key".to_owned(), identity, tenants: Vec::new() }
+    }
+
+    pub fn user(email: &str, role: Role) -> Self {
+        Self { actor: email.to_owned(), identity: Identity::User(role), tenants: Vec::new() }
+    }
+
+    pub fn portal(tenant_id: &str, read_only: bool) -> Self {
+        let tenants = vec![tenant_id.to_owned()];
+        Self { actor: format!("portal:{tenant_id}"), identity: Identity::Portal { read_only }, tenants }
+    }
+
+    pub fn operator() -> Self {
+        Self { actor: "cli".to_owned(), identity: Identity::Operator, tenants: Vec::new() }
+    }
+
+    pub fn has(&self, right: Right) -> bool {
+        match &self.identity {
+            // Metrics are about all tenants.
+            Identity::Key { .. } if right == Right::ReadMetrics && !self.tenants.is_empty() => false,
+            Identity::Key { scopes, .. } => scopes.iter().any(|scope| right.is_held_by(*scope)),
+            Identity::User(Role::Owner) | Identity::Operator => true,
+            Identity::User(Role::Admin) => right != Right::ManageUsers,
+            Identity::User(Role::Viewer) => right.only_reads(),
+            Identity::Portal { read_only } => match right {
+                Right::ReadEvents | Right::ReadWebhooks => true,
+                Right::ManageWebhooks => !read_only,
+                _ => false,
+            },
+        }
+    }
+
+    pub fn require(&self, right: Right) -> Result<()> {
+        let detail = match (&self.identity, right.scope()) {
+            _ if self.has(right) => return Ok(()),
+            (Identity::Key { .. }, Some(scope @ Scope::MetricsRead)) => {
+                format!("This needs a key with the scope `{scope}` that is granted all tenants.")
+            }
+            (Identity::Key { .. }, Some(scope)) => format!("This needs a key with the scope `{scope}`."),
+            (Identity::Portal { .. }, _) => "The link that you signed in with does not allow this.".to_owned(),
+            _ => "Your role does not allow this. Ask an Owner.".to_owned(),
+        };
+        Err(Error::new(Code::Forbidden, detail))
+    }
+
+    pub fn is_granted(&self, tenant_id: &str) -> bool {
+        self.tenants.is_empty() || self.tenants.iter().any(|granted| granted == tenant_id)
+    }
+
+    pub fn require_grant(&self, tenant_id: &str) -> Result<()> {
+        if self.is_granted(tenant_id) {
+            return Ok(());
+        }
+        Err(Error::new(Code::Forbidden, "You are not granted this tenant. Use a key that lists it."))
+    }
+
+    /// The tenant that is meant when a route names none.
+    pub fn implied_tenant(&self) -> Result<&str> {
+        match self.tenants.as_slice() {
+            [] => Ok(DEFAULT_TENANT),
+            [only] => Ok(only),
+            _ => Err(Error::new(
+                Code::InvalidRequest,
+                "This key is granted several tenants. Use a key for one, or the routes under /api/v1/tenants.",
+            )),
+        }
+    }
+}

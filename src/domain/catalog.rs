@@ -1,0 +1,241 @@
+//! The catalog: which event types exist, what their data looks like, and how it changes between versions.
+
+use std::{collections::BTreeMap, sync::OnceLock};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use super::{
+    alert,
+    error::{Code, Error, Result},
+    event::{Event, check_data},
+    event_type::{self, Filter},
+    input::{self, present},
+    json,
+    patch::Patch,
+    schema::Schema,
+    tenant::TenantRef,
+    time::Time,
+    version::ApiVersion,
+};
+
+/// Of a schema, a sample or a patch.
+const MAX_DOCUMENT_BYTES: usize = 256 * 1024;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EventType {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub object_type: Option<String>,
+    pub description: Option<String>,
+    /// False means coming soon.
+    pub live: bool,
+    /// A JSON Schema for the current version's data.
+    #[schema(value_type = Value)]
+    pub schema: Option<Box<RawValue>>,
+    #[schema(value_type = Value)]
+    pub sample: Option<Box<RawValue>>,
+}
+
+/// A field that is left out keeps its value, and `null` resets it.
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct EventTypeInput {
+    /// Needed in an import. Elsewhere the path names the type.
+    #[serde(rename = "type")]
+    pub name: Option<String>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>, max_length = 128)]
+    pub object_type: Option<Option<String>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>, max_length = 2000)]
+    pub description: Option<Option<String>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<bool>)]
+    pub live: Option<Option<bool>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Value)]
+    pub schema: Option<Option<Box<RawValue>>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Value)]
+    pub sample: Option<Option<Box<RawValue>>>,
+    /// Ignored, so that an export can be imported.
+    pub last_published_at: Option<Time>,
+}
+
+impl EventTypeInput {
+    pub fn check(&self, name: &str) -> Result<()> {
+        event_type::check(name).map_err(|error| error.at("type"))?;
+        if alert::is_reserved(name) {
+            return Err(alert::reserved().at("type"));
+        }
+        for (field, text, most) in [("objectType", &self.object_type, 128), ("description", &self.description, 2000)] {
+            text.iter().flatten().try_for_each(|text| input::length(field, text, 0..=most))?;
+        }
+        for (field, document) in [("schema", &self.schema), ("sample", &self.sample)] {
+            document.iter().flatten().try_for_each(|document| check_document(field, document))?;
+        }
+        if let Some(Some(schema)) = &self.schema {
+            Schema::compile(schema.get()).map_err(|why| Error::invalid("schema", why))?;
+        }
+        Ok(())
+    }
+
+    pub fn apply(self, name: String, stored: Option<EventType>) -> EventType {
+        let blank = EventType { name, object_type: None, description: None, live: true, schema: None, sample: None };
+        let stored = stored.unwrap_or(blank);
+        EventType {
+            name: stored.name,
+            object_type: self.object_type.unwrap_or(stored.object_type),
+            description: self.description.unwrap_or(stored.description),
+            live: self.live.map_or(stored.live, |live| live.unwrap_or(true)),
+            schema: self.schema.unwrap_or(stored.schema),
+            sample: self.sample.unwrap_or(stored.sample),
+        }
+    }
+}
+
+fn check_document(field: &str, document: &RawValue) -> Result<()> {
+    input::count(field, document.get().len(), 0..=MAX_DOCUMENT_BYTES, "bytes")?;
+    check_data(document.get(), MAX_DOCUMENT_BYTES).map_err(|error| error.at(field))
+}
+
+/// For each type, the JSON Patch that turns a version's data into that of the version before.
+pub type Downgrades = IndexMap<String, Box<RawValue>>;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Version {
+    pub version: ApiVersion,
+    /// For each type, the JSON Patch that turns this version's data into that of the version before.
+    #[serde(default)]
+    #[schema(value_type = HashMap<String, Vec<Object>>)]
+    pub downgrades: Downgrades,
+}
+
+impl Version {
+    pub fn patches(&self) -> Result<BTreeMap<String, Patch>> {
+        if self.version == ApiVersion::FIRST && !self.downgrades.is_empty() {
+            return Err(Error::invalid("downgrades", "must be empty: there is no version before the first."));
+        }
+        let parse = |name: &String, patch: &RawValue| {
+            event_type::check(name).map_err(|error| error.at("downgrades"))?;
+            let field = format!("downgrades.{name}");
+            check_document(&field, patch)?;
+            Ok((name.clone(), Patch::parse(patch.get()).map_err(|why| Error::invalid(field, why))?))
+        };
+        self.downgrades.iter().map(|(name, patch)| parse(name, patch)).collect()
+    }
+}
+
+/// The catalog at one revision, ready to judge and downgrade events.
+#[derive(Debug)]
+pub struct Catalog {
+    pub revision: i64,
+    /// A schema is compiled when it is first needed.
+    types: BTreeMap<String, (EventType, OnceLock<Result<Schema>>)>,
+    patches: BTreeMap<ApiVersion, BTreeMap<String, Patch>>,
+}
+
+impl Catalog {
+    pub fn new(revision: i64, types: Vec<EventType>, versions: &[Version]) -> Result<Self> {
+        let types = types.into_iter().map(|entry| (entry.name.clone(), (entry, OnceLock::new()))).collect();
+        let patches =
+            versions.iter().map(|version| Ok((version.version, version.patches()?))).collect::<Result<_>>()?;
+        Ok(Self { revision, types, patches })
+    }
+
+    pub fn current_version(&self) -> ApiVersion {
+        self.patches.last_key_value().map_or(ApiVersion::FIRST, |(version, _)| *version)
+    }
+
+    /// Oldest first.
+    pub fn versions(&self) -> impl Iterator<Item = ApiVersion> {
+        self.patches.keys().copied()
+    }
+
+    pub fn version_or_current(&self, stated: Option<ApiVersion>) -> Result<ApiVersion> {
+        let current = self.current_version();
+        match stated {
+            Some(version) if !self.patches.contains_key(&version) => {
+                let detail = format!("{version} is not in the catalog. Add it there, or use {current}.");
+                Err(Error::invalid("apiVersion", detail))
+            }
+            _ => Ok(stated.unwrap_or(current)),
+        }
+    }
+
+    /// The patches that lead from one version down to an older one, newest first.
+    pub fn downgrades(&self, event_type: &str, from: ApiVersion, to: ApiVersion) -> Vec<&Patch> {
+        let between = self.patches.iter().rev().filter(|(version, _)| to < **version && **version <= from);
+        between.filter_map(|(_, patches)| patches.get(event_type)).collect()
+    }
+
+    pub fn check_schema(&self, event: &Event) -> Result<()> {
+        let Some((EventType { schema: Some(source), .. }, compiled)) = self.types.get(&event.event_type) else {
+            return Ok(());
+        };
+        if event.api_version != self.current_version() {
+            return Ok(());
+        }
+        let schema = compiled.get_or_init(|| Schema::compile(source.get()).map_err(Error::internal));
+        schema.as_ref().map_err(Error::clone)?.check(&json::to_value(&event.data)).map_err(|violation| {
+            let detail = format!("breaks the schema of {}: {violation}", event.event_type);
+            Error::new(Code::SchemaViolation, detail).at("data")
+        })
+    }
+}
+
+/// The catalog as it applies to one tenant.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub catalog: &'a Catalog,
+    pub tenant: &'a TenantRef,
+    /// `--strict-catalog`.
+    pub strict: bool,
+}
+
+impl<'a> Rules<'a> {
+    /// The types that this tenant can see, by name.
+    pub fn types(self) -> impl Iterator<Item = &'a EventType> {
+        let alerts = if self.tenant.receives_alerts() { alert::event_types() } else { &[] };
+        alerts.iter().chain(self.catalog.types.values().map(|(entry, _)| entry))
+    }
+
+    /// Checks that a well-formed type may be published, tested or named in a filter, and returns its entry.
+    pub fn check_type(self, name: &str) -> Result<Option<&'a EventType>> {
+        let entry = match alert::is_reserved(name) {
+            true if !self.tenant.receives_alerts() => return Err(alert::reserved()),
+            true => self.types().find(|entry| entry.name == name),
+            false => self.catalog.types.get(name).map(|(entry, _)| entry),
+        };
+        match entry {
+            Some(entry) if !entry.live => {
+                let detail = format!("{name} is coming soon. Use it once the catalog marks it live.");
+                Err(Error::new(Code::EventTypeNotLive, detail))
+            }
+            None if self.strict => Err(undeclared(name)),
+            _ => Ok(entry),
+        }
+    }
+
+    pub fn check_filter(self, text: &str) -> Result<()> {
+        match Filter::parse(text)? {
+            Filter::Exact(name) => self.check_type(name).map(drop),
+            Filter::Family(_) if alert::is_reserved(text) && !self.tenant.receives_alerts() => Err(alert::reserved()),
+            family @ Filter::Family(_) if self.strict && !self.types().any(|entry| family.matches(&entry.name)) => {
+                Err(undeclared(text))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn undeclared(name: &str) -> Error {
+    let detail =
+        format!("{name} is not in the catalog, and --strict-catalog is on. Check the spelling, or declare it.");
+    Error::new(Code::UnknownEventType, detail)
+}

@@ -1,0 +1,196 @@
+//! Deliveries: their states, what a lane needs to send one, and what the ledger shows.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    attempt::{Attempt, Cause},
+    envelope::Envelope,
+    event::Event,
+    ids::{DeliveryId, EndpointId, EventId, EventKey},
+    time::Time,
+    version::ApiVersion,
+};
+
+/// What the queue knows. The numbers are stored, and the schema says why they are in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::VariantArray)]
+#[repr(u8)]
+pub enum State {
+    Succeeded = 0,
+    Pending = 1,
+    /// Behind an earlier delivery with the same ordering key.
+    Blocked = 2,
+    Retrying = 3,
+    DeadLettered = 4,
+    Cancelled = 5,
+}
+
+impl State {
+    pub const UNFINISHED: [Self; 3] = [Self::Pending, Self::Blocked, Self::Retrying];
+
+    pub fn is_unfinished(self) -> bool {
+        Self::UNFINISHED.contains(&self)
+    }
+
+    /// A deleted endpoint's waiting deliveries read as cancelled at once, long before each row says so.
+    pub fn status(self, endpoint_deleted: bool) -> Status {
+        match self {
+            Self::Succeeded => Status::Succeeded,
+            Self::DeadLettered => Status::DeadLettered,
+            Self::Pending | Self::Blocked if !endpoint_deleted => Status::Pending,
+            Self::Retrying if !endpoint_deleted => Status::Retrying,
+            _ => Status::Cancelled,
+        }
+    }
+}
+
+/// What people see.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[schema(as = DeliveryStatus)]
+pub enum Status {
+    Pending,
+    Retrying,
+    Succeeded,
+    DeadLettered,
+    Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WaitingOn {
+    Backoff,
+    Paused,
+    RateLimit,
+    Order,
+}
+
+/// How a delivery's bytes come about. Fixed when it is created.
+#[derive(Clone, Debug)]
+pub struct Form {
+    pub envelope: Envelope,
+    pub api_version: ApiVersion,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// The event's own data in the envelope. Nothing is stored.
+    Wrapped,
+    /// Downgraded or templated, and stored whole.
+    Made(Arc<str>),
+    /// Why it could not be made.
+    Failed(String),
+}
+
+impl Form {
+    /// The exact bytes that every attempt carries.
+    pub fn render(&self, event: &Event, tenant_id: &str) -> Result<String, &str> {
+        match &self.body {
+            Body::Wrapped => Ok(self.envelope.wrap(event, tenant_id, self.api_version, &event.data)),
+            Body::Made(body) => Ok(body.to_string()),
+            Body::Failed(why) => Err(why),
+        }
+    }
+
+    pub fn stored_bytes(&self) -> usize {
+        if let Body::Made(body) = &self.body { body.len() } else { 0 }
+    }
+}
+
+/// Where a delivery stands in its schedule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    pub attempt_count: u32,
+    /// Counts redrives.
+    pub cycle: u32,
+    /// Attempts that belong to earlier cycles.
+    pub cycle_start: u32,
+}
+
+/// A due delivery, with all that its lane needs to send it.
+#[derive(Clone, Debug)]
+pub struct Parcel {
+    pub event_key: EventKey,
+    pub event: Arc<Event>,
+    pub form: Form,
+    pub progress: Progress,
+}
+
+impl Parcel {
+    pub fn bytes(&self) -> usize {
+        self.event.data.len() + self.form.stored_bytes() + size_of::<Self>() + size_of::<Event>()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    pub id: DeliveryId,
+    pub endpoint_id: EndpointId,
+    pub event_id: EventId,
+    pub event_type: String,
+    pub livemode: bool,
+    pub status: Status,
+    /// All attempts so far, those before a redrive too.
+    pub attempt_count: u32,
+    /// What `attemptCount` can reach. A redrive adds a fresh schedule to it.
+    pub max_attempts: u32,
+    pub request_url: String,
+    pub response_status_code: Option<u16>,
+    pub cause: Option<Cause>,
+    pub duration_ms: Option<u32>,
+    pub created_at: Time,
+    pub last_attempt_at: Option<Time>,
+    pub next_attempt_at: Option<Time>,
+    pub waiting_on: Option<WaitingOn>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeliveryDetail {
+    pub delivery: Delivery,
+    /// Oldest first.
+    pub attempts: Vec<Attempt>,
+    /// The exact body. Null if it could not be made.
+    pub payload_json: Option<String>,
+    /// Of the last attempt.
+    pub response_body: Option<String>,
+    /// Why the body could not be made. Present only with the cause `transform`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub transform_error: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct DeliveryQuery {
+    pub endpoint_id: Option<String>,
+    pub event_id: Option<String>,
+    pub event_type: Option<String>,
+    pub tag: Option<String>,
+    pub status: Option<Status>,
+    /// The event was accepted at or after this time.
+    pub since: Option<Time>,
+    /// The event was accepted before this time.
+    pub until: Option<Time>,
+    #[param(minimum = 1, maximum = 250, default = 50)]
+    pub limit: Option<usize>,
+    /// The previous page's `nextCursor`.
+    pub cursor: Option<String>,
+}

@@ -1,0 +1,246 @@
+//! Endpoints: what is stored about one, and what people see of it.
+
+mod edit;
+mod secret;
+pub mod url;
+
+use std::time::Duration;
+
+pub use edit::EndpointInput;
+use indexmap::IndexMap;
+pub use secret::Secret;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    attempt::{Cause, Outcome},
+    delivery::{State, Status},
+    ids::{EndpointId, EndpointKey},
+    profile::ProfileDefinition,
+    retry::Policy,
+    tenant::TenantRef,
+    time::Time,
+    version::ApiVersion,
+};
+
+/// Stands for a credential wherever one would be shown.
+pub const MASK: &str = "***";
+
+/// Failures in a row after which an endpoint counts as failing.
+pub const FAILING_AFTER: u32 = 5;
+
+/// What an endpoint's owner chose, with credentials masked. Stored as JSON under these names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub url: String,
+    pub description: Option<String>,
+    pub event_filters: Vec<String>,
+    pub api_version: ApiVersion,
+    pub retry_delays_seconds: Option<Vec<u32>>,
+    pub timeout_seconds: Option<u32>,
+    pub max_concurrency: u32,
+    pub header_names: Vec<String>,
+    pub condition: Option<String>,
+    pub secret_url: bool,
+    pub rate_limit_per_second: Option<f64>,
+    pub ordered: bool,
+    pub body_template: Option<String>,
+}
+
+/// What is sealed at rest, as JSON under these names. Not `Debug`, so that it cannot reach a log.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Credentials {
+    pub url: String,
+    pub headers: IndexMap<String, String>,
+    pub secret: Secret,
+    pub previous_secret: Option<Secret>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PausedReason {
+    Manual,
+    RetriesExhausted,
+    Gone,
+}
+
+/// How an endpoint has been doing.
+#[derive(Clone, Debug, Default)]
+pub struct Health {
+    pub backlog: u64,
+    pub dead_lettered: u64,
+    pub expired_unsent: u64,
+    pub failures_in_a_row: u32,
+    /// The first of those failures.
+    pub failing_since: Option<Time>,
+    pub last_success_at: Option<Time>,
+    pub last_attempt_at: Option<Time>,
+    pub last_state: Option<State>,
+    pub last_status_code: Option<u16>,
+    pub last_cause: Option<Cause>,
+}
+
+impl Health {
+    pub fn is_failing(&self) -> bool {
+        self.failures_in_a_row >= FAILING_AFTER
+    }
+
+    /// Takes in an attempt that started `at`, ended at `ended_at`, and left its delivery in `state`.
+    pub fn note(&mut self, at: Time, ended_at: Time, outcome: &Outcome, state: State) {
+        if outcome.cause.is_none() {
+            (self.failures_in_a_row, self.failing_since, self.last_success_at) = (0, None, Some(ended_at));
+        } else {
+            self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
+            self.failing_since.get_or_insert(at);
+        }
+        (self.last_attempt_at, self.last_state) = (Some(at), Some(state));
+        (self.last_status_code, self.last_cause) = (outcome.status_code, outcome.cause);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct EndpointRecord {
+    pub key: EndpointKey,
+    pub id: EndpointId,
+    pub tenant: TenantRef,
+    pub profile_name: String,
+    pub profile: ProfileDefinition,
+    pub settings: Settings,
+    pub sealed_credentials: Vec<u8>,
+    pub previous_secret_expires_at: Option<Time>,
+    pub paused_at: Option<Time>,
+    pub paused_reason: Option<PausedReason>,
+    pub created_at: Time,
+    pub deleted: bool,
+    pub health: Health,
+}
+
+impl EndpointRecord {
+    pub fn is_paused(&self) -> bool {
+        self.paused_at.is_some()
+    }
+
+    pub fn policy(&self) -> Policy {
+        let Self { settings, profile, .. } = self;
+        Policy {
+            delays_seconds: settings.retry_delays_seconds.as_ref().unwrap_or(&profile.retry_delays_seconds).clone(),
+            timeout: Duration::from_secs(settings.timeout_seconds.unwrap_or(profile.timeout_seconds).into()),
+            on_exhausted: profile.on_exhausted,
+            pause_on_gone: profile.pause_on_gone,
+        }
+    }
+
+    /// How logs, alerts and the audit trail name it: a path can be a credential.
+    pub fn label(&self) -> String {
+        format!("{} ({})", self.id, url::host(&self.settings.url))
+    }
+
+    pub fn view(self, now: Time) -> Endpoint {
+        let status = if self.is_paused() { EndpointStatus::Paused } else { EndpointStatus::Active };
+        let Self { settings, health, .. } = self;
+        Endpoint {
+            id: self.id,
+            url: settings.url,
+            description: settings.description,
+            event_filters: settings.event_filters,
+            status,
+            mode: Mode::Live,
+            api_version: settings.api_version,
+            secret: None,
+            previous_secret_expires_at: self.previous_secret_expires_at.filter(|expiry| now < *expiry),
+            paused_at: self.paused_at,
+            paused_reason: self.paused_reason,
+            created_at: self.created_at,
+            last_delivery: health.last_attempt_at.zip(health.last_state).map(|(at, state)| LastDelivery {
+                at,
+                status: state.status(false),
+                response_status_code: health.last_status_code,
+            }),
+            expired_unsent: health.expired_unsent,
+            profile: self.profile_name,
+            retry_delays_seconds: settings.retry_delays_seconds,
+            timeout_seconds: settings.timeout_seconds,
+            max_concurrency: settings.max_concurrency,
+            headers: settings.header_names.into_iter().map(|name| (name, MASK.to_owned())).collect(),
+            condition: settings.condition,
+            secret_url: settings.secret_url,
+            rate_limit_per_second: settings.rate_limit_per_second,
+            ordered: settings.ordered,
+            body_template: settings.body_template,
+            health,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EndpointStatus {
+    Active,
+    Paused,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Live,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LastDelivery {
+    pub at: Time,
+    pub status: Status,
+    pub response_status_code: Option<u16>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Endpoint {
+    pub id: EndpointId,
+    /// With credentials masked.
+    pub url: String,
+    pub description: Option<String>,
+    pub event_filters: Vec<String>,
+    pub status: EndpointStatus,
+    pub mode: Mode,
+    pub api_version: ApiVersion,
+    /// Null, except in the reply to creation or rotation.
+    #[schema(value_type = Option<String>)]
+    pub secret: Option<Secret>,
+    pub previous_secret_expires_at: Option<Time>,
+    pub paused_at: Option<Time>,
+    pub paused_reason: Option<PausedReason>,
+    pub created_at: Time,
+    pub last_delivery: Option<LastDelivery>,
+    /// Deliveries that retention removed while they were still waiting.
+    pub expired_unsent: u64,
+    pub profile: String,
+    /// Null follows the profile.
+    pub retry_delays_seconds: Option<Vec<u32>>,
+    /// Null follows the profile.
+    pub timeout_seconds: Option<u32>,
+    pub max_concurrency: u32,
+    /// With values masked.
+    #[schema(value_type = HashMap<String, String>)]
+    pub headers: IndexMap<String, String>,
+    pub condition: Option<String>,
+    pub secret_url: bool,
+    pub rate_limit_per_second: Option<f64>,
+    pub ordered: bool,
+    pub body_template: Option<String>,
+    #[serde(skip)]
+    pub health: Health,
+}

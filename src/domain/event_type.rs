@@ -1,0 +1,65 @@
+//! Event types, and the filters that select them.
+
+use super::error::{Code, Error, Result};
+
+const MAX_LENGTH: usize = 128;
+
+fn is_valid(event_type: &str) -> bool {
+    let is_segment = |segment: &str| {
+        !segment.is_empty() && segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    };
+    event_type.len() <= MAX_LENGTH && event_type.split('.').all(is_segment)
+}
+
+pub fn check(event_type: &str) -> Result<()> {
+    if is_valid(event_type) {
+        return Ok(());
+    }
+    let fix = "Use dot-separated segments of letters, digits, _ and -, at most 128 characters: booking.created.";
+    Err(Error::new(Code::InvalidRequest, format_args!("\"{event_type:.140}\" is not an event type. {fix}")))
+}
+
+/// The first segment, by which the catalog groups types.
+pub fn family(event_type: &str) -> &str {
+    event_type.split_once('.').map_or(event_type, |(family, _)| family)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter<'a> {
+    Everything,
+    /// Every type below this one, at any depth.
+    Family(&'a str),
+    Exact(&'a str),
+}
+
+impl<'a> Filter<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        match Self::of(text) {
+            Self::Family(name) | Self::Exact(name) if !is_valid(name) => {
+                let fix = "Use a type (booking.created), a family (booking.*) or *.";
+                Err(Error::new(Code::InvalidRequest, format_args!("\"{text:.140}\" is not a filter. {fix}")))
+            }
+            filter => Ok(filter),
+        }
+    }
+
+    fn of(text: &'a str) -> Self {
+        match text {
+            "*" => Self::Everything,
+            _ => text.strip_suffix(".*").map_or(Self::Exact(text), Self::Family),
+        }
+    }
+
+    pub fn matches(self, event_type: &str) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Family(name) => event_type.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')),
+            Self::Exact(name) => name == event_type,
+        }
+    }
+}
+
+/// Whether any of these filters, which were checked when they were saved, selects the type.
+pub fn selects(filters: &[String], event_type: &str) -> bool {
+    filters.iter().any(|filter| Filter::of(filter).matches(event_type))
+}

@@ -1,0 +1,46 @@
+//! Which request headers people may add.
+
+use super::error::{Code, Error, Result};
+
+/// Set by Hookwell on every request, or by HTTP itself.
+const RESERVED: &[&str] = &[
+    "connection",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "expect",
+    "host",
+    "keep-alive",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+    "user-agent",
+    "webhook-test",
+];
+
+pub fn check_name(name: &str) -> Result<()> {
+    let refuse = |why| Err(Error::new(Code::InvalidRequest, format_args!("\"{name:.140}\" {why}")));
+    if name.len() > 128 || hyper::header::HeaderName::try_from(name).is_err() {
+        return refuse("is not a header name. Use up to 128 letters, digits and hyphens.");
+    }
+    if RESERVED.iter().any(|reserved| name.eq_ignore_ascii_case(reserved)) {
+        return refuse("is set by Hookwell or by HTTP itself. Choose another name.");
+    }
+    Ok(())
+}
+
+pub fn check_value(value: &str) -> Result<()> {
+    if value.len() <= 4096 && value.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return Ok(());
+    }
+    Err(Error::new(Code::InvalidRequest, "must be up to 4096 printable ASCII characters, with no line break."))
+}
+
+/// The first name that comes twice, in any letter case.
+pub fn repeated<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let mut seen = std::collections::HashSet::new();
+    names.into_iter().find(|name| !seen.insert(name.to_ascii_lowercase()))
+}

@@ -1,0 +1,92 @@
+//! A type per identifier. Ids are for the outside world; keys order and join rows, and stay inside.
+
+use std::{fmt, str::FromStr};
+
+use uuid::Uuid;
+
+use super::{error::Error, input::as_text};
+
+macro_rules! key {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub i64);
+    )*};
+}
+
+key!(TenantKey, EndpointKey, EventKey);
+
+/// An id that does not parse names nothing, so its error is "not found".
+macro_rules! id {
+    ($name:ident, $prefix:literal, $what:literal) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub Uuid);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, concat!($prefix, "{}"), self.0.simple())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self, Error> {
+                let digits = text.trim().strip_prefix($prefix);
+                digits.and_then(uuid).map(Self).ok_or_else(|| Error::not_found($what))
+            }
+        }
+
+        as_text!($name, None, concat!($prefix, "019f1d8c6a007c3e9b41d27f5e08a6c4"));
+    };
+}
+
+id!(EventId, "evt_", "event");
+id!(EndpointId, "wh_", "endpoint");
+id!(RecoveryId, "rec_", "recovery");
+id!(ApiKeyId, "key_", "API key");
+id!(UserId, "usr_", "user");
+
+fn uuid(digits: &str) -> Option<Uuid> {
+    digits.parse::<uuid::fmt::Simple>().ok().map(uuid::fmt::Simple::into_uuid)
+}
+
+/// The event's id and a random suffix: time-ordered and unguessable, yet found through the event's index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeliveryId {
+    pub event: EventId,
+    pub suffix: i64,
+}
+
+impl DeliveryId {
+    pub fn new(event: EventId) -> Self {
+        // 47 bits are what SQLite stores in six bytes.
+        Self { event, suffix: rand::random_range(0..1 << 47) }
+    }
+}
+
+impl fmt::Display for DeliveryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "dlv_{}{:012x}", self.event.0.simple(), self.suffix)
+    }
+}
+
+impl FromStr for DeliveryId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let parse = || {
+            let (event, suffix) = text.trim().strip_prefix("dlv_")?.split_at_checked(32)?;
+            Some(Self { event: EventId(uuid(event)?), suffix: i64::from_str_radix(suffix, 16).ok()? })
+        };
+        parse().ok_or_else(|| Error::not_found("delivery"))
+    }
+}
+
+as_text!(DeliveryId, None, "dlv_019f1d8c6a007c3e9b41d27f5e08a6c45d1e77a09b32");
+
+/// Which row a delivery is. Sorts as the ledger does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DeliveryKey {
+    pub event: EventKey,
+    pub endpoint: EndpointKey,
+}

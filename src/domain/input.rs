@@ -1,0 +1,137 @@
+//! Reading what people send: the checks and serde adapters that many request bodies share.
+
+use std::{fmt::Display, marker::PhantomData, ops::RangeInclusive};
+
+use indexmap::IndexMap;
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, IgnoredAny, SeqAccess, Visitor},
+};
+use serde_json::value::RawValue;
+
+use super::error::{Code, Error, Result};
+
+/// Parses a JSON object. An error names the field at fault.
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+    // Left to itself, serde also fills a struct from an array, by position.
+    if !json.trim_start().starts_with('{') {
+        return Err(Error::new(Code::InvalidJson, "The body must be a JSON object, starting with `{`."));
+    }
+    let malformed = |cause| Error::new(Code::InvalidJson, format_args!("The body is not valid JSON: {cause}."));
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| match error.inner().is_data() {
+        true => misread(&error),
+        false => malformed(error.into_inner()),
+    })?;
+    reader.end().map_err(malformed)?;
+    Ok(value)
+}
+
+/// As [`parse`], passing over the named fields.
+pub fn parse_ignoring<T: DeserializeOwned>(json: &str, ignored: &[&str]) -> Result<T> {
+    if ignored.is_empty() {
+        return parse(json);
+    }
+    let mut fields: IndexMap<String, Box<RawValue>> = parse(json)?;
+    fields.retain(|name, _| !ignored.contains(&name.as_str()));
+    parse(&serde_json::to_string(&fields).map_err(Error::internal)?)
+}
+
+/// Turns serde's complaint about a well-formed body or query into a refusal.
+pub fn misread(error: &serde_path_to_error::Error<impl Display>) -> Error {
+    // The complaint quotes the value, which can be as long as the body.
+    let refusal = Error::new(Code::InvalidRequest, format_args!("{:.600}", error.inner().to_string()));
+    match error.path().iter().next() {
+        Some(_) => refusal.at(format_args!("{:.200}", error.path().to_string())),
+        None => refusal,
+    }
+}
+
+/// For `#[serde(default, deserialize_with)]`: tells a field that is `null` from one that is left out.
+pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+/// For `#[serde(deserialize_with)]`: keeps at most `LIMIT + 1` items, enough to see that there are too many.
+pub fn bounded<'de, const LIMIT: usize, T: Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    struct Items<T>(usize, PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("an array")
+        }
+
+        fn visit_unit<E>(self) -> Result<Vec<T>, E> {
+            Ok(Vec::new())
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Vec<T>, A::Error> {
+            let mut items = Vec::new();
+            while items.len() <= self.0 {
+                match array.next_element()? {
+                    Some(item) => items.push(item),
+                    None => return Ok(items),
+                }
+            }
+            while array.next_element::<IgnoredAny>()?.is_some() {}
+            Ok(items)
+        }
+    }
+
+    deserializer.deserialize_any(Items(LIMIT, PhantomData))
+}
+
+pub fn within<T: PartialOrd + Display>(field: impl Display, value: T, range: RangeInclusive<T>) -> Result<T> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(Error::invalid(field, format_args!("must be from {} to {}, not {value}.", range.start(), range.end())))
+}
+
+/// Checks a text's length in characters.
+pub fn length(field: impl Display, text: &str, range: RangeInclusive<usize>) -> Result<()> {
+    count(field, text.chars().count(), range, "characters")
+}
+
+pub fn count(field: impl Display, count: usize, range: RangeInclusive<usize>, of: &str) -> Result<()> {
+    match (range.contains(&count), range.into_inner()) {
+        (true, _) => Ok(()),
+        (false, (0, most)) => Err(Error::invalid(field, format_args!("must have at most {most} {of}."))),
+        (false, (least, most)) => Err(Error::invalid(field, format_args!("must have {least} to {most} {of}."))),
+    }
+}
+
+/// Gives a type with `Display` and `FromStr` the same form in JSON, and in the OpenAPI document.
+macro_rules! as_text {
+    ($type:ty, $format:expr, $example:expr) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                String::deserialize(deserializer)?.trim().parse().map_err(serde::de::Error::custom)
+            }
+        }
+
+        impl utoipa::PartialSchema for $type {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                let format: Option<utoipa::openapi::KnownFormat> = $format;
+                utoipa::openapi::ObjectBuilder::new()
+                    .schema_type(utoipa::openapi::Type::String)
+                    .format(format.map(utoipa::openapi::SchemaFormat::KnownFormat))
+                    .examples([$example])
+                    .into()
+            }
+        }
+
+        impl utoipa::ToSchema for $type {}
+    };
+}
+pub(super) use as_text;

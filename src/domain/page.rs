@@ -1,0 +1,116 @@
+//! Paging by position rather than by offset, so that rows written meanwhile shift nothing.
+
+use std::fmt;
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    error::{Code, Error, Result},
+    input,
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// Pass it as `cursor` for the next page. Null on the last.
+    pub next_cursor: Option<String>,
+}
+
+impl<T> Page<T> {
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next_cursor: self.next_cursor }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+pub struct PageQuery {
+    #[param(minimum = 1, maximum = 250, default = 50)]
+    pub limit: Option<usize>,
+    /// The previous page's `nextCursor`.
+    pub cursor: Option<String>,
+}
+
+/// Which list a cursor belongs to. The numbers are inside cursors that clients hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    Events = 1,
+    Deliveries = 2,
+    Feed = 3,
+    Tenants = 4,
+    Keys = 5,
+    Endpoints = 6,
+    Profiles = 7,
+    Audit = 8,
+}
+
+/// The sort key of a row. Lists that sort by one integer leave the second at 0.
+pub type Position = (i64, i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cursor(pub List, pub Position);
+
+impl Cursor {
+    pub fn parse(list: List, text: &str) -> Result<Self> {
+        let parse = || {
+            let bytes = BASE64_URL_SAFE_NO_PAD.decode(text.trim()).ok()?;
+            let (&[first, second], []) = bytes.strip_prefix(&[list as u8])?.as_chunks() else { return None };
+            let position = (i64::from_be_bytes(first), i64::from_be_bytes(second));
+            (0..i64::MAX).contains(&position.0).then_some(Self(list, position))
+        };
+        parse().ok_or_else(|| Error::new(Code::InvalidCursor, "is not from this list. Pass a cursor on unchanged."))
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(list, (first, second)) = *self;
+        let bytes = [&[list as u8][..], &first.to_be_bytes(), &second.to_be_bytes()].concat();
+        f.write_str(&BASE64_URL_SAFE_NO_PAD.encode(bytes))
+    }
+}
+
+/// A checked request for one page.
+#[derive(Clone, Copy, Debug)]
+pub struct Paging {
+    list: List,
+    limit: usize,
+    /// Rows sort strictly before this.
+    pub before: Position,
+}
+
+impl Paging {
+    pub fn new(list: List, limit: Option<usize>, cursor: Option<&str>) -> Result<Self> {
+        let before = match cursor {
+            Some(text) => Cursor::parse(list, text).map_err(|error| error.at("cursor"))?.1,
+            None => (i64::MAX, i64::MAX),
+        };
+        Ok(Self { list, limit: page_size(limit)?, before })
+    }
+
+    /// How many rows to fetch: one more than fits shows whether there is a next page.
+    pub fn fetch(&self) -> usize {
+        self.limit + 1
+    }
+
+    /// Cuts rows, newest first, to a page.
+    pub fn page<T>(&self, mut rows: Vec<(Position, T)>) -> Page<T> {
+        let more = rows.len() > self.limit;
+        rows.truncate(self.limit);
+        let next_cursor = rows.last().filter(|_| more).map(|(position, _)| Cursor(self.list, *position).to_string());
+        Page { items: rows.into_iter().map(|(_, item)| item).collect(), next_cursor }
+    }
+}
+
+pub fn page_size(limit: Option<usize>) -> Result<usize> {
+    input::within("limit", limit.unwrap_or(50), 1..=250)
+}
+
+impl PageQuery {
+    pub fn paging(&self, list: List) -> Result<Paging> {
+        Paging::new(list, self.limit, self.cursor.as_deref())
+    }
+}

@@ -1,0 +1,133 @@
+//! Profiles: a named wire format and retry policy. The built-in ones are rows like any other.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    envelope::Envelope,
+    error::{Error, Result},
+    header, input,
+    request::Slot,
+    retry::{self, OnExhausted},
+};
+
+/// Every delivery carries the Standard Webhooks headers under this prefix.
+const STANDARD_PREFIX: &str = "webhook";
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Profile {
+    pub name: String,
+    pub built_in: bool,
+    #[serde(flatten)]
+    pub definition: ProfileDefinition,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ProfileDefinition {
+    pub envelope: Envelope,
+    pub signature_headers: Vec<String>,
+    pub id_headers: Vec<String>,
+    pub type_headers: Vec<String>,
+    pub standard_header_prefixes: Vec<String>,
+    pub retry_delays_seconds: Vec<u32>,
+    pub timeout_seconds: u32,
+    pub on_exhausted: OnExhausted,
+    pub pause_on_gone: bool,
+}
+
+/// A field that is left out keeps its value. A new profile starts as the default one without its own headers.
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ProfileInput {
+    pub envelope: Option<Envelope>,
+    /// Each carries `t=…,v1=…`.
+    pub signature_headers: Option<Vec<String>>,
+    pub id_headers: Option<Vec<String>>,
+    pub type_headers: Option<Vec<String>>,
+    /// `webhook` is always among them. Add `svix` for `svix-id` and the rest.
+    pub standard_header_prefixes: Option<Vec<String>>,
+    pub retry_delays_seconds: Option<Vec<u32>>,
+    #[schema(minimum = 1, maximum = 60)]
+    pub timeout_seconds: Option<u32>,
+    pub on_exhausted: Option<OnExhausted>,
+    pub pause_on_gone: Option<bool>,
+}
+
+pub fn check_name(name: &str) -> Result<()> {
+    if (1..=64).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    {
+        return Ok(());
+    }
+    Err(Error::invalid("name", "must be 1 to 64 letters, digits, _ and -."))
+}
+
+impl ProfileDefinition {
+    /// The same envelope and policy, with only the headers that every delivery has.
+    pub fn without_own_headers(self) -> Self {
+        Self {
+            signature_headers: Vec::new(),
+            id_headers: Vec::new(),
+            type_headers: Vec::new(),
+            standard_header_prefixes: Vec::new(),
+            ..self
+        }
+    }
+
+    pub fn edited(self, input: ProfileInput) -> Result<Self> {
+        let names = |field: &str, given: Option<Vec<String>>, kept: Vec<String>| {
+            let names: Vec<_> = given.unwrap_or(kept).iter().map(|name| name.trim().to_owned()).collect();
+            input::count(field, names.len(), 0..=5, "names")?;
+            names.iter().try_for_each(|name| header::check_name(name)).map_err(|error| error.at(field))?;
+            Ok::<_, Error>(names)
+        };
+        let mut prefixes =
+            names("standardHeaderPrefixes", input.standard_header_prefixes, self.standard_header_prefixes)?;
+        if !prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(STANDARD_PREFIX)) {
+            prefixes.insert(0, STANDARD_PREFIX.to_owned());
+        }
+        let edited = Self {
+            envelope: input.envelope.unwrap_or(self.envelope),
+            signature_headers: names("signatureHeaders", input.signature_headers, self.signature_headers)?,
+            id_headers: names("idHeaders", input.id_headers, self.id_headers)?,
+            type_headers: names("typeHeaders", input.type_headers, self.type_headers)?,
+            standard_header_prefixes: prefixes,
+            retry_delays_seconds: retry::check_delays(input.retry_delays_seconds.unwrap_or(self.retry_delays_seconds))?,
+            timeout_seconds: retry::check_timeout(input.timeout_seconds.unwrap_or(self.timeout_seconds))?,
+            on_exhausted: input.on_exhausted.unwrap_or(self.on_exhausted),
+            pause_on_gone: input.pause_on_gone.unwrap_or(self.pause_on_gone),
+        };
+        let headers = edited.headers();
+        let Some(name) = header::repeated(headers.iter().map(|(name, _)| name.as_str()).chain(["authorization"]))
+        else {
+            return Ok(edited);
+        };
+        let fields = [
+            ("typeHeaders", &edited.type_headers),
+            ("idHeaders", &edited.id_headers),
+            ("signatureHeaders", &edited.signature_headers),
+        ];
+        let field = fields.iter().find(|(_, names)| names.iter().any(|other| other.eq_ignore_ascii_case(name)));
+        let field = field.map_or("standardHeaderPrefixes", |(field, _)| field);
+        Err(Error::invalid(field, format_args!("\"{name}\" already carries something else. Choose another name.")))
+    }
+
+    /// The headers that this profile adds to a request, and what each carries.
+    pub fn headers(&self) -> Vec<(String, Slot)> {
+        let standard = [("id", Slot::EventId), ("timestamp", Slot::Timestamp), ("signature", Slot::StandardSignature)];
+        let own = [
+            (&self.signature_headers, Slot::TimestampedSignature),
+            (&self.id_headers, Slot::EventId),
+            (&self.type_headers, Slot::EventType),
+        ];
+        let mut headers = Vec::new();
+        for prefix in &self.standard_header_prefixes {
+            headers.extend(standard.iter().map(|(name, slot)| (format!("{prefix}-{name}"), slot.clone())));
+        }
+        for (names, slot) in own {
+            headers.extend(names.iter().map(|name| (name.clone(), slot.clone())));
+        }
+        headers
+    }
+}

@@ -1,0 +1,87 @@
+//! What the hourly roll-ups count.
+
+use std::ops::AddAssign;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::time::Time;
+
+/// The hours that "the last 24 hours" means: this one so far, and the 23 before it.
+pub fn last_day(now: Time) -> std::ops::RangeInclusive<i64> {
+    now.hour() - 23..=now.hour()
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// Deliveries created.
+    pub deliveries: u64,
+    /// Attempts, as are the rest.
+    pub successes: u64,
+    pub failures: u64,
+    pub first_attempts: u64,
+    pub first_successes: u64,
+}
+
+impl Counts {
+    pub fn first_attempt_success_rate(&self) -> Option<f64> {
+        (self.first_attempts > 0).then(|| self.first_successes as f64 / self.first_attempts as f64)
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.deliveries += other.deliveries;
+        self.successes += other.successes;
+        self.failures += other.failures;
+        self.first_attempts += other.first_attempts;
+        self.first_successes += other.first_successes;
+    }
+}
+
+/// Rounds to two significant digits, which keeps a histogram small and its median within 5%.
+pub fn duration_bucket(millis: u32) -> u32 {
+    let unit = 10_u32.pow(millis.max(10).ilog10() - 1);
+    (millis + unit / 2) / unit * unit
+}
+
+/// Of a histogram of `(value, count)`, sorted by value.
+pub fn median(histogram: &[(u32, u64)]) -> Option<u32> {
+    let total: u64 = histogram.iter().map(|(_, count)| count).sum();
+    let mut seen = 0;
+    histogram.iter().find_map(|(value, count)| {
+        seen += count;
+        (seen * 2 >= total).then_some(*value)
+    })
+}
+
+/// Over the last 24 hours, by the hour.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Stats {
+    #[serde(rename = "deliveries24H")]
+    pub deliveries: u64,
+    /// From 0 to 1.
+    pub first_attempt_success_rate: Option<f64>,
+    pub median_duration_ms: Option<u32>,
+    pub active_endpoints: u64,
+    pub paused_endpoints: u64,
+    pub retention_days: u32,
+    pub oldest_retained_event_age_days: Option<u64>,
+}
+
+/// The state of the whole instance, now.
+#[derive(Clone, Debug, Default)]
+pub struct Gauges {
+    pub backlog: u64,
+    pub dead_lettered: u64,
+    pub expired_unsent: u64,
+    pub paused_endpoints: u64,
+    /// Since when the longest-waiting delivery of an active endpoint has been due.
+    pub oldest_due_at: Option<Time>,
+    /// With its WAL.
+    pub database_bytes: u64,
+    pub disk_available_bytes: u64,
+    /// Why, if it is.
+    pub storage_failing: Option<String>,
+}

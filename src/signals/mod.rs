@@ -1,0 +1,87 @@
+//! How a commit reaches the parts of the process that keep something in memory.
+//!
+//! A transaction collects [`Effect`]s as data. The writer applies them after the commit and before any reply,
+//! so whoever has been told that a change is made can rely on every lane and cache having been told too.
+
+mod cache;
+mod lanes;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, atomic::AtomicI64},
+};
+
+pub use cache::Cache;
+pub use lanes::{Inbox, LaneSignal, Lanes};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::domain::{
+    access::Caller,
+    catalog::Catalog,
+    ids::{ApiKeyId, EndpointKey, TenantKey},
+    routing::Routing,
+    time::Time,
+};
+
+#[derive(Debug)]
+pub enum Effect {
+    Lane(EndpointKey, LaneSignal),
+    /// Any tenant's routing and any lane's request may differ now.
+    ProfileChanged,
+    RoutingChanged(Arc<str>),
+    CatalogChanged,
+    KeysChanged,
+    Published(TenantKey),
+    /// Something was marked for `upkeep` to finish.
+    ChoresDue,
+}
+
+/// A key that has been presented and found.
+pub struct KnownKey {
+    pub id: ApiKeyId,
+    pub caller: Arc<Caller>,
+    pub expires_at: Option<Time>,
+    /// The minute, since 1970, in which its use was last written down.
+    pub noted_minute: AtomicI64,
+}
+
+#[derive(Default)]
+pub struct Signals {
+    pub lanes: Lanes,
+    /// By the key's hash.
+    pub keys: Cache<[u8; 32], KnownKey>,
+    /// By tenant id.
+    pub routing: Cache<Arc<str>, Routing>,
+    pub catalog: Cache<(), Catalog>,
+    feeds: Mutex<HashMap<TenantKey, watch::Sender<()>>>,
+    chores: watch::Sender<()>,
+}
+
+impl Signals {
+    pub fn apply(&self, effect: Effect) {
+        match effect {
+            Effect::Lane(endpoint, signal) => self.lanes.send(endpoint, signal),
+            Effect::ProfileChanged => {
+                self.routing.clear();
+                self.lanes.tell_all_changed();
+            }
+            Effect::RoutingChanged(tenant_id) => self.routing.forget(&tenant_id),
+            Effect::CatalogChanged => self.catalog.clear(),
+            Effect::KeysChanged => self.keys.clear(),
+            // Dropping the sender wakes every reader.
+            Effect::Published(tenant) => drop(self.feeds.lock().remove(&tenant)),
+            Effect::ChoresDue => self.chores.send_replace(()),
+        }
+    }
+
+    /// Ends when the tenant next accepts an event, counted from this call rather than from the first poll.
+    pub fn next_event(&self, tenant: TenantKey) -> impl Future<Output = ()> + use<> {
+        let mut feed = self.feeds.lock().entry(tenant).or_default().subscribe();
+        async move { while feed.changed().await.is_ok() {} }
+    }
+
+    pub fn chores(&self) -> watch::Receiver<()> {
+        self.chores.subscribe()
+    }
+}

@@ -1,0 +1,96 @@
+//! Logs and Prometheus metrics. No label has more values than there are causes.
+
+use std::{io::IsTerminal, time::Duration};
+
+use prometheus_client::{
+    metrics::{
+        counter::Counter,
+        family::Family,
+        gauge::ConstGauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+use strum::VariantArray;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::domain::{attempt::Cause, stats::Gauges, time::Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+/// Logs to stderr. Libraries are heard only from warnings up: below that they print URLs.
+pub fn start_logging(format: LogFormat, level: Level) {
+    let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let output = match format {
+        LogFormat::Text => output.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => output.json().flatten_event(true).boxed(),
+    };
+    let heard = Targets::new().with_default(level.min(Level::WARN)).with_target("hookwell", level);
+    tracing_subscriber::registry().with(output).with(heard).init();
+}
+
+pub struct Metrics {
+    accepted: Counter,
+    attempts: Family<[(&'static str, &'static str); 1], Counter>,
+    attempt_seconds: Histogram,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let metrics = Self {
+            accepted: Counter::default(),
+            attempts: Family::default(),
+            attempt_seconds: Histogram::new(exponential_buckets(0.001, 2.0, 17)),
+        };
+        // A series that exists from the start shows its first failure as an increase.
+        let causes = Cause::VARIANTS.iter().filter(|cause| **cause != Cause::Transform);
+        for cause in causes.copied().map(Some).chain([None]) {
+            metrics.attempts_with(cause);
+        }
+        metrics
+    }
+}
+
+impl Metrics {
+    pub fn events_accepted(&self, count: usize) {
+        self.accepted.inc_by(count as u64);
+    }
+
+    pub fn attempt_ended(&self, cause: Option<Cause>, duration: Duration) {
+        self.attempts_with(cause).inc();
+        self.attempt_seconds.observe(duration.as_secs_f64());
+    }
+
+    fn attempts_with(&self, cause: Option<Cause>) -> Counter {
+        self.attempts.get_or_create_owned(&[("cause", cause.map_or("none", Into::into))])
+    }
+
+    /// The OpenMetrics text for one scrape.
+    pub fn render(&self, gauges: &Gauges, now: Time) -> String {
+        let mut registry = Registry::with_prefix("hookwell");
+        registry.register("events_accepted", "Events accepted from publishers", self.accepted.clone());
+        registry.register("attempts", "Attempts by cause of failure; none is success", self.attempts.clone());
+        registry.register("attempt_duration_seconds", "Time until a receiver answered", self.attempt_seconds.clone());
+        let oldest_due = gauges.oldest_due_at.map_or(0, |due| now.since(due).as_secs());
+        for (name, help, value) in [
+            ("backlog_deliveries", "Deliveries that are pending or retrying", gauges.backlog),
+            ("dead_lettered_deliveries", "Retained deliveries that are dead-lettered", gauges.dead_lettered),
+            ("expired_unsent_deliveries", "Deliveries that retention removed unsent", gauges.expired_unsent),
+            ("oldest_due_delivery_age_seconds", "How long an active endpoint's delivery has been due", oldest_due),
+            ("paused_endpoints", "Endpoints that are paused", gauges.paused_endpoints),
+            ("database_size_bytes", "The database and its WAL", gauges.database_bytes),
+            ("disk_available_bytes", "Room left for the data folder", gauges.disk_available_bytes),
+            ("storage_failing", "1 while writes fail", gauges.storage_failing.is_some().into()),
+        ] {
+            registry.register(name, help, ConstGauge::new(value as i64));
+        }
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &registry).expect("writing to a string cannot fail");
+        text
+    }
+}
