@@ -9,5 +9,7 @@ pub mod clock;
 pub mod config;
 pub mod crypto;
 pub mod domain;
+pub mod egress;
 pub mod signals;
+pub mod store;
 pub mod telemetry;

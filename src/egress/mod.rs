@@ -1,0 +1,165 @@
+//! All outbound HTTP, behind the address guard.
+
+mod client;
+mod failure;
+pub mod guard;
+
+use std::{cell::Cell, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use bytes::Bytes;
+pub use client::unguarded;
+use guard::{Guard, Refusal};
+use reqwest::{Certificate, Client, Method, Response, header::HeaderMap};
+use tokio::time::{Instant, timeout, timeout_at};
+use url::Url;
+
+use crate::{
+    clock::Clock,
+    config::Config,
+    domain::{
+        attempt::{Cause, MAX_RESPONSE_BYTES, Outcome},
+        error::{Code, Error, Result},
+        retry,
+    },
+};
+
+/// A name that takes longer than this to resolve may be saved, like one that does not resolve yet.
+const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
+
+/// The status has decided the attempt, so a slow response body is not worth a send slot for long.
+const BODY_PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Request {
+    /// Without userinfo.
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
+
+pub struct Egress {
+    guard: Arc<Guard>,
+    pooled: Client,
+    /// Always connects anew.
+    fresh: Client,
+    clock: Clock,
+}
+
+impl Egress {
+    pub fn new(config: &Config, clock: Clock) -> anyhow::Result<Self> {
+        let roots = match &config.ca_file {
+            Some(path) => read_roots(path).with_context(|| format!("cannot use --ca-file {}", path.display()))?,
+            None => Vec::new(),
+        };
+        let guard = guard(config);
+        let client = |idle_per_host| {
+            client::guarded(&guard, &roots, idle_per_host)
+                .context("cannot set up TLS. Install the system's CA certificates, or give --ca-file")
+        };
+        Ok(Self { pooled: client(256)?, fresh: client(0)?, guard, clock })
+    }
+
+    /// Makes one attempt. Whatever the receiver does is an `Outcome`; an `Err` is Hookwell's own failure, and
+    /// uses up no attempt. `request` is called again if the request has to be resent.
+    pub async fn send(&self, request: impl Fn() -> Request, patience: Duration) -> Result<Outcome> {
+        let started = Instant::now();
+        let deadline = started + patience;
+        let failed = |cause, error| Outcome {
+            cause: Some(cause),
+            error: Some(error),
+            duration: started.elapsed(),
+            ..Outcome::default()
+        };
+        let first = request();
+        if let Err(refusal) = self.guard.check_url(&first.url) {
+            return Ok(failed(Cause::BlockedAddress, refusal.to_string()));
+        }
+        let exchange = async {
+            match execute(&self.pooled, first).await {
+                // The peer closed a kept-alive connection just as we wrote to it. That says nothing about the
+                // receiver, and should not cost it a whole retry delay.
+                Err(error) if !client::CONNECTED.with(Cell::get) && failure::is_silent_close(&error) => {
+                    execute(&self.fresh, request()).await
+                }
+                result => result,
+            }
+        };
+        match timeout_at(deadline, client::CONNECTED.scope(Cell::new(false), exchange)).await {
+            Ok(Ok(response)) => Ok(self.read(response, started, deadline).await),
+            Ok(Err(error)) if failure::is_our_own(&error) => Err(Error::internal("out of file descriptors")),
+            Ok(Err(error)) => {
+                let (cause, description) = failure::classify(&error);
+                Ok(failed(cause, description))
+            }
+            Err(_) => Ok(failed(Cause::Timeout, format!("no response within {} s", patience.as_secs()))),
+        }
+    }
+
+    async fn read(&self, mut response: Response, started: Instant, deadline: Instant) -> Outcome {
+        let answered = Instant::now();
+        let status = response.status();
+        let cause = match status.as_u16() {
+            200..300 => None,
+            300..400 => Some(Cause::Redirect),
+            _ => Some(Cause::HttpStatus),
+        };
+        let retry_after = response.headers().get(reqwest::header::RETRY_AFTER);
+        let retry_after =
+            retry_after.and_then(|value| retry::parse_retry_after(value.to_str().ok()?, self.clock.now()));
+
+        let mut body = Vec::new();
+        let read_to_end = async {
+            while let Some(chunk) = response.chunk().await.ok()? {
+                let room = MAX_RESPONSE_BYTES - body.len();
+                body.extend_from_slice(&chunk[..chunk.len().min(room)]);
+                if chunk.len() > room {
+                    return None;
+                }
+            }
+            Some(())
+        };
+        let whole = timeout_at(deadline.min(answered + BODY_PATIENCE), read_to_end).await == Ok(Some(()));
+        Outcome {
+            cause,
+            status_code: Some(status.as_u16()),
+            error: cause.map(|_| format!("HTTP {}", status.as_u16())),
+            retry_after,
+            duration: answered - started,
+            response_body: body,
+            response_truncated: !whole,
+        }
+    }
+}
+
+/// Checks a URL that is about to be saved, as far as can be known now. Every connection is checked again.
+pub async fn admit(config: &Config, url: &Url) -> Result<()> {
+    let guard = guard(config);
+    let mut verdict = guard.check_url(url);
+    if let (Ok(()), Some(name)) = (verdict, url.domain())
+        && let Ok(Ok(answers)) = timeout(LOOKUP_PATIENCE, tokio::net::lookup_host((name, 0))).await
+    {
+        verdict = guard.sift(answers.map(|answer| answer.ip())).map(drop);
+    }
+    verdict.map_err(|refusal| {
+        let code = if refusal == Refusal::PlainHttp { Code::HttpsRequired } else { Code::AddressNotAllowed };
+        Error::new(code, format_args!("{refusal}.")).at("url")
+    })
+}
+
+fn guard(config: &Config) -> Arc<Guard> {
+    Arc::new(Guard { allow_http: config.allow_http, allow_network: config.allow_network.clone() })
+}
+
+fn read_roots(path: &std::path::Path) -> anyhow::Result<Vec<Certificate>> {
+    let pem = std::fs::read(path)?;
+    let roots = Certificate::from_pem_bundle(encoding_rs::UTF_8.decode(&pem).0.as_bytes())?;
+    anyhow::ensure!(!roots.is_empty(), "it holds no PEM certificate");
+    Ok(roots)
+}
+
+async fn execute(client: &Client, request: Request) -> reqwest::Result<Response> {
+    let mut post = reqwest::Request::new(Method::POST, request.url);
+    *post.headers_mut() = request.headers;
+    *post.body_mut() = Some(request.body.into());
+    client.execute(post).await
+}

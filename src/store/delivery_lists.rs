@@ -1,0 +1,192 @@
+//! Finding deliveries for the ledger's lists, and describing them.
+//!
+//! Deliveries have one index for this, by endpoint and state, because each further one would slow every
+//! delivery down. A tenant's list merges its streams, at a cost that grows with endpoints but not with rows.
+
+use std::collections::{BTreeSet, HashMap, hash_map::Entry};
+
+use rusqlite::params;
+use strum::VariantArray;
+
+use super::{
+    Db, attempts,
+    db::first,
+    deliveries::{self, DeliveryRow},
+    endpoints,
+    events::{self, Selection},
+    timeline::{self, KeyRange},
+};
+use crate::domain::{
+    attempt::Cause,
+    delivery::{Delivery, DeliveryQuery, State, Status, WaitingOn},
+    endpoint::EndpointRecord,
+    error::{Error, Result},
+    ids::{DeliveryId, DeliveryKey, EndpointKey, EventKey, TenantKey},
+    page::{Page, Paging},
+    time::Time,
+};
+
+pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, now: Time) -> Result<Page<Delivery>> {
+    let mut streams = Vec::new();
+    let only_endpoint = match query.endpoint_id.as_deref().map(str::parse) {
+        Some(Ok(id)) => Some(endpoints::key_of(db, tenant, id)?),
+        Some(Err(_)) => Some(None),
+        None => None,
+    };
+    for (endpoint, deleted) in endpoints::keys_of_tenant(db, tenant)? {
+        if only_endpoint.is_none_or(|only| only == Some(endpoint)) {
+            let states =
+                State::VARIANTS.iter().filter(|state| query.status.is_none_or(|only| only == state.status(deleted)));
+            streams.extend(states.map(|state| (endpoint, *state)));
+        }
+    }
+
+    let before = DeliveryKey { event: EventKey(paging.before.0), endpoint: EndpointKey(paging.before.1) };
+    let mut search = Search { db, tenant, query, streams, before, wanted: paging.fetch(), found: BTreeSet::new() };
+    for range in timeline::ranges(db, query.since, query.until)?.into_iter().rev() {
+        search.look_in(range.start..range.end.min(before.event.0.saturating_add(1)))?;
+    }
+
+    let mut describer = Describer::new(db, now);
+    let mut rows = Vec::new();
+    for key in search.found.into_iter().rev() {
+        let row = deliveries::get(db, key)?.ok_or_else(|| Error::internal("an index names a missing delivery"))?;
+        rows.push(((key.event.0, key.endpoint.0), describer.describe(&row)?));
+    }
+    Ok(paging.page(rows))
+}
+
+struct Search<'a> {
+    db: &'a Db<'a>,
+    tenant: TenantKey,
+    query: &'a DeliveryQuery,
+    /// The pairs that the query's endpoint and status allow, newest endpoint first.
+    streams: Vec<(EndpointKey, State)>,
+    before: DeliveryKey,
+    wanted: usize,
+    /// The newest so far.
+    found: BTreeSet<DeliveryKey>,
+}
+
+impl Search<'_> {
+    /// Starts from whichever side of the query should have the fewest rows.
+    fn look_in(&mut self, events: KeyRange) -> Result<()> {
+        let DeliveryQuery { event_id, event_type, tag, status, .. } = self.query;
+        let status_is_rare = status.is_some_and(|status| status != Status::Succeeded);
+        if self.streams.is_empty() {
+            Ok(())
+        } else if let Some(id) = event_id {
+            let key = id.parse().map_or(Ok(None), |id| events::key_of(self.db, self.tenant, id))?;
+            key.filter(|key| events.contains(&key.0)).map_or(Ok(()), |key| self.follow_events(key.0..key.0 + 1))
+        } else if tag.is_some() || (event_type.is_some() && !status_is_rare) {
+            self.follow_events(events)
+        } else {
+            self.merge_streams(&events)
+        }
+    }
+
+    fn offer(&mut self, key: DeliveryKey) {
+        if key < self.before && self.found.insert(key) && self.found.len() > self.wanted {
+            self.found.pop_first();
+        }
+    }
+
+    /// Once the page is full, nothing older than this can get in.
+    fn floor(&self) -> Option<EventKey> {
+        self.found.first().filter(|_| self.found.len() == self.wanted).map(|oldest| oldest.event)
+    }
+
+    fn merge_streams(&mut self, events: &KeyRange) -> Result<()> {
+        for (endpoint, state) in self.streams.clone() {
+            let start = self.floor().map_or(events.start, |floor| floor.0.max(events.start));
+            let keys = self.db.all(
+                "SELECT event_key FROM deliveries
+                 WHERE endpoint_key = ?1 AND state = ?2 AND event_key >= ?3 AND event_key < ?4
+                   AND (?5 IS NULL OR ?5 = (SELECT type FROM events WHERE key = event_key))
+                 ORDER BY event_key DESC LIMIT ?6",
+                // One more than wanted, since the first may be on the cursor's own event.
+                params![endpoint, state, start, events.end, self.query.event_type, self.wanted + 1],
+                first,
+            )?;
+            keys.into_iter().for_each(|event| self.offer(DeliveryKey { event, endpoint }));
+        }
+        Ok(())
+    }
+
+    fn follow_events(&mut self, mut events: KeyRange) -> Result<()> {
+        let DeliveryQuery { event_type, tag, .. } = self.query;
+        let selection = Selection { event_type: event_type.as_deref(), tag: tag.as_deref(), only_routed: true };
+        loop {
+            let keys = events::select(self.db, self.tenant, selection, &events, self.wanted)?;
+            for event in &keys {
+                if self.floor().is_some() {
+                    return Ok(());
+                }
+                for row in deliveries::of_event(self.db, *event)? {
+                    if self.streams.contains(&(row.key.endpoint, row.state)) {
+                        self.offer(row.key);
+                    }
+                }
+            }
+            let Some(last) = keys.last() else { return Ok(()) };
+            events.end = last.0;
+        }
+    }
+}
+
+/// Turns rows into what people see, reading each endpoint once.
+pub struct Describer<'a> {
+    db: &'a Db<'a>,
+    now: Time,
+    endpoints: HashMap<EndpointKey, EndpointRecord>,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(db: &'a Db<'a>, now: Time) -> Self {
+        Self { db, now, endpoints: HashMap::new() }
+    }
+
+    pub fn describe(&mut self, row: &DeliveryRow) -> Result<Delivery> {
+        let db = self.db;
+        let endpoint = match self.endpoints.entry(row.key.endpoint) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                place.insert(endpoints::get(db, row.key.endpoint)?.ok_or_else(|| Error::not_found("endpoint"))?)
+            }
+        };
+        let event = events::summary(db, row.key.event)?;
+        let last = attempts::brief(db, row.key, row.progress.attempt_count)?;
+        let status = row.state.status(endpoint.deleted);
+        let created_at = row.created_at.unwrap_or(event.accepted_at);
+        let waits = matches!(status, Status::Pending | Status::Retrying);
+        let waiting_on = match row.state {
+            _ if !waits => None,
+            _ if endpoint.is_paused() => Some(WaitingOn::Paused),
+            State::Blocked => Some(WaitingOn::Order),
+            _ if row.retry_at.is_some_and(|due| due > self.now) => Some(WaitingOn::Backoff),
+            _ => endpoint.settings.rate_limit_per_second.map(|_| WaitingOn::RateLimit),
+        };
+        let is_scheduled = waits && !matches!(waiting_on, Some(WaitingOn::Paused | WaitingOn::Order));
+        let never_sent = last.is_none() && row.state == State::DeadLettered;
+        // A schedule that has been shortened still lets a waiting delivery have its next attempt.
+        let fewest_attempts = row.progress.attempt_count + u32::from(waits);
+        Ok(Delivery {
+            id: DeliveryId { event: event.id, suffix: row.id_suffix },
+            endpoint_id: endpoint.id,
+            event_id: event.id,
+            event_type: event.event_type,
+            livemode: event.livemode,
+            status,
+            attempt_count: row.progress.attempt_count,
+            max_attempts: (row.progress.cycle_start + endpoint.policy().attempts()).max(fewest_attempts),
+            response_status_code: last.as_ref().and_then(|last| last.status_code),
+            cause: if never_sent { Some(Cause::Transform) } else { last.as_ref().and_then(|last| last.cause) },
+            duration_ms: last.as_ref().map(|last| last.duration_ms),
+            created_at,
+            last_attempt_at: last.as_ref().map(|last| last.at),
+            next_attempt_at: is_scheduled.then(|| row.retry_at.or(row.redriven_at).unwrap_or(created_at)),
+            waiting_on,
+            request_url: last.map_or_else(|| endpoint.settings.url.clone(), |last| last.url),
+        })
+    }
+}

@@ -1,0 +1,191 @@
+//! The one thread that writes, and the queues that feed it.
+//!
+//! Nobody hears of a change, by reply or by signal, before it is on disk. A change that is never answered
+//! was not kept, so dropping its reply is how a failed group tells everyone in it.
+
+mod group;
+
+use std::{
+    collections::VecDeque,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    time::Duration,
+};
+
+use parking_lot::{Condvar, Mutex};
+use tokio::sync::{oneshot, watch};
+
+use super::{Tx, connection, db::storage_failing, folder::Folder, space::Space};
+use crate::{
+    clock::Clock,
+    domain::error::{Code, Error, Result},
+    signals::Signals,
+};
+
+/// Publishes that may wait for the writer. More would only wait longer than a retry takes.
+const INTAKE_LIMIT: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Queue {
+    Intake,
+    /// Bounded by those who fill it: each lane, chore and connection has one change waiting at most.
+    Inner,
+}
+
+/// Runs a change, and returns its error, if any, with the reply to send after the commit.
+type Job = Box<dyn FnOnce(&mut Tx) -> (Option<Error>, Reply) + Send>;
+type Reply = Box<dyn FnOnce() + Send>;
+
+#[derive(Default)]
+struct Waiting {
+    intake: VecDeque<Job>,
+    inner: VecDeque<Job>,
+    intake_is_next: bool,
+    want_empty_wal: Vec<oneshot::Sender<bool>>,
+    closed: bool,
+}
+
+impl Waiting {
+    /// Takes from the two queues in turn, so that neither can crowd out the other.
+    fn pop(&mut self) -> Option<Job> {
+        self.intake_is_next = !self.intake_is_next;
+        match self.intake_is_next {
+            true => self.intake.pop_front().or_else(|| self.inner.pop_front()),
+            false => self.inner.pop_front().or_else(|| self.intake.pop_front()),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.intake.is_empty() && self.inner.is_empty() && self.want_empty_wal.is_empty()
+    }
+}
+
+#[derive(Default)]
+struct Shared {
+    waiting: Mutex<Waiting>,
+    arrival: Condvar,
+}
+
+pub struct Writer {
+    shared: Arc<Shared>,
+    /// The thread holds the sender, so this also closes when the thread ends.
+    pub failing: watch::Receiver<Option<String>>,
+}
+
+impl Writer {
+    pub fn start(folder: &Folder, clock: Clock, signals: Arc<Signals>) -> anyhow::Result<Self> {
+        let connection = connection::open_writer(&folder.database())?;
+        let space = Space::new(folder);
+        let writer = Self { shared: Arc::default(), failing: space.failing() };
+        let thread = Thread { connection, shared: writer.shared.clone(), clock, signals, space };
+        std::thread::Builder::new().name("writer".to_owned()).spawn(move || thread.run())?;
+        Ok(writer)
+    }
+
+    pub fn submit<T: Send + 'static, F: FnOnce(&mut Tx) -> Result<T> + Send + 'static>(
+        &self,
+        queue: Queue,
+        change: F,
+    ) -> impl Future<Output = Result<T>> + Send + use<T, F> {
+        let (reply, answer) = oneshot::channel();
+        let queued = self.push(
+            queue,
+            Box::new(move |tx| {
+                let result = catch_unwind(AssertUnwindSafe(|| change(tx)));
+                let result = result.unwrap_or_else(|_| Err(Error::internal("a change panicked")));
+                (result.as_ref().err().cloned(), Box::new(move || drop(reply.send(result))))
+            }),
+        );
+        async move {
+            queued?;
+            answer.await.unwrap_or_else(|_| Err(storage_failing("the commit failed, and nothing was changed")))
+        }
+    }
+
+    fn push(&self, queue: Queue, job: Job) -> Result<()> {
+        let mut waiting = self.shared.waiting.lock();
+        match queue {
+            _ if waiting.closed => return Err(stopping()),
+            Queue::Intake if waiting.intake.len() >= INTAKE_LIMIT => {
+                return Err(Error::new(Code::Overloaded, "Too many events are waiting. Retry, or publish in batches."));
+            }
+            Queue::Intake => waiting.intake.push_back(job),
+            Queue::Inner => waiting.inner.push_back(job),
+        }
+        drop(waiting);
+        self.shared.arrival.notify_one();
+        Ok(())
+    }
+
+    pub async fn empty_wal(&self) -> Result<bool> {
+        let (reply, answer) = oneshot::channel();
+        if let waiting @ Waiting { closed: false, .. } = &mut *self.shared.waiting.lock() {
+            waiting.want_empty_wal.push(reply);
+        } else {
+            return Err(stopping());
+        }
+        self.shared.arrival.notify_one();
+        answer.await.map_err(|_| stopping())
+    }
+
+    pub fn close(&self) {
+        self.shared.waiting.lock().closed = true;
+        self.shared.arrival.notify_one();
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+fn stopping() -> Error {
+    Error::new(Code::Overloaded, "Hookwell is stopping. Try again shortly.")
+}
+
+struct Thread {
+    connection: rusqlite::Connection,
+    shared: Arc<Shared>,
+    clock: Clock,
+    signals: Arc<Signals>,
+    /// Last, so that `failing` closes only once the connection has.
+    space: Space,
+}
+
+impl Thread {
+    fn run(mut self) {
+        while let Some(want_empty_wal) = self.wait() {
+            self.commit_group();
+            if !want_empty_wal.is_empty() {
+                let emptied = self.space.empty_wal(&self.connection);
+                for reply in want_empty_wal {
+                    reply.send(emptied).ok();
+                }
+            }
+            self.space.tend(&self.connection);
+        }
+        self.space.close(&self.connection);
+    }
+
+    /// Sleeps until there is something to do. `None` once closed and drained.
+    fn wait(&self) -> Option<Vec<oneshot::Sender<bool>>> {
+        let mut waiting = self.shared.waiting.lock();
+        match waiting.is_empty() {
+            true if waiting.closed => return None,
+            true if self.space.needs_tending() => {
+                self.shared.arrival.wait_for(&mut waiting, Duration::from_millis(250));
+            }
+            true => self.shared.arrival.wait(&mut waiting),
+            false => {}
+        }
+        Some(std::mem::take(&mut waiting.want_empty_wal))
+    }
+}
+
+impl Drop for Thread {
+    /// After a panic, this answers everyone who is still waiting.
+    fn drop(&mut self) {
+        *self.shared.waiting.lock() = Waiting { closed: true, ..Waiting::default() };
+    }
+}
