@@ -5,11 +5,15 @@
 //!
 //! Modules are listed by level, and import only from a later level. `docs/architecture.md` has the map.
 
+pub mod app;
 pub mod clock;
 pub mod config;
 pub mod crypto;
+pub mod dispatch;
 pub mod domain;
 pub mod egress;
+pub mod ledger;
 pub mod signals;
 pub mod store;
 pub mod telemetry;
+pub mod upkeep;

@@ -1,0 +1,48 @@
+//! Sending: a lane for each endpoint that has work, and none for the rest.
+//!
+//! The database is the queue. What is in flight is known only in memory, so after a crash it is due again.
+
+mod allowance;
+mod lane;
+mod pace;
+mod target;
+
+use std::{sync::Arc, time::Duration};
+
+use allowance::Allowances;
+use anyhow::Context;
+use lane::Lane;
+use tokio::task::JoinSet;
+
+use crate::{app::App, egress::Egress, signals::LaneSignal, store::endpoints};
+
+/// How long attempts in flight get to finish when the server stops.
+pub const GRACE: Duration = Duration::from_secs(8);
+
+/// What all lanes share.
+struct Shared {
+    app: App,
+    egress: Egress,
+    allowances: Allowances,
+}
+
+/// Runs until the server stops and its lanes have ended. An `Err` means that a lane died.
+pub async fn run(app: App, egress: Egress, max_connections: usize) -> anyhow::Result<()> {
+    let mut openings = app.signals.lanes.openings();
+    for endpoint in app.store.read(endpoints::with_work).await? {
+        app.signals.lanes.send(endpoint, LaneSignal::Due);
+    }
+    let shared = Arc::new(Shared { app: app.clone(), egress, allowances: Allowances::new(max_connections) });
+    let mut lanes = JoinSet::new();
+    loop {
+        tokio::select! {
+            Some((endpoint, inbox)) = openings.recv() => drop(lanes.spawn(Lane::new(shared.clone(), endpoint, inbox).run())),
+            Some(ended) = lanes.join_next() => ended.context("a lane died")?,
+            () = app.stopping.cancelled() => break,
+        }
+    }
+    while let Some(ended) = lanes.join_next().await {
+        ended.context("a lane died")?;
+    }
+    Ok(())
+}

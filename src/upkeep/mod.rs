@@ -1,0 +1,72 @@
+//! The chores. Each is a file with a `pass` that does one small batch, so that publishing never waits long.
+
+pub mod disk;
+pub mod expiry;
+pub mod recoveries;
+pub mod retention;
+pub mod sweep;
+
+use std::time::Duration;
+
+use crate::{app::App, domain::error::Result};
+
+const INTERVAL: Duration = Duration::from_secs(60);
+const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Call again at once.
+    More,
+    Done,
+}
+
+impl Pass {
+    fn more_if(more: bool) -> Self {
+        if more { Self::More } else { Self::Done }
+    }
+}
+
+/// Runs every chore at start, every minute, and whenever something is marked for one, until the server stops.
+pub async fn run(app: App) -> anyhow::Result<()> {
+    let disk = disk::Watch::default();
+    let unattended = async {
+        // A held server finishes what people ask for, and starts nothing by itself.
+        if !app.config.hold {
+            tokio::join!(
+                repeat(&app, "retention", || retention::pass(&app)),
+                repeat(&app, "expiry", || expiry::pass(&app)),
+                repeat(&app, "disk", || disk.pass(&app)),
+            );
+        }
+    };
+    let chores = async {
+        tokio::join!(
+            repeat(&app, "sweep", || sweep::pass(&app)),
+            repeat(&app, "recoveries", || recoveries::pass(&app)),
+            unattended,
+        )
+    };
+    app.stopping.run_until_cancelled(chores).await;
+    Ok(())
+}
+
+async fn repeat<F: Future<Output = Result<Pass>>>(app: &App, chore: &str, pass: impl Fn() -> F) {
+    let mut marked = app.signals.chores();
+    let mut failing = app.store.failing();
+    loop {
+        marked.mark_unchanged();
+        let next = app.clock.now() + INTERVAL;
+        match pass().await {
+            Ok(Pass::More) => {}
+            Ok(Pass::Done) => tokio::select! {
+                () = app.clock.sleep_until(next) => {}
+                _ = marked.changed() => {}
+                Ok(()) = failing.changed() => {}
+            },
+            Err(error) => {
+                tracing::error!(chore, %error, "a chore failed, and will be tried again");
+                tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+            }
+        }
+    }
+}
