@@ -5,6 +5,7 @@
 //!
 //! Modules are listed by level, and import only from a later level. `docs/architecture.md` has the map.
 
+pub mod api;
 pub mod app;
 pub mod clock;
 pub mod config;
@@ -13,7 +14,9 @@ pub mod dispatch;
 pub mod domain;
 pub mod egress;
 pub mod ledger;
+pub mod ops;
 pub mod signals;
 pub mod store;
 pub mod telemetry;
 pub mod upkeep;
+pub mod web;

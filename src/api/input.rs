@@ -1,0 +1,88 @@
+//! What a handler can ask for: its path's parameters, and a query, a body or nothing.
+
+use std::str::FromStr;
+
+use actix_web::HttpRequest;
+use serde::{Deserialize, de::DeserializeOwned};
+use utoipa::{IntoParams, ToSchema};
+
+use super::openapi::Operation;
+use crate::domain::{
+    error::{Error, Result},
+    input,
+};
+
+pub struct Path(pub HttpRequest);
+
+impl Path {
+    pub fn text(&self, name: &str) -> String {
+        self.0.match_info().get(name).unwrap_or_default().to_owned()
+    }
+
+    /// The `{id}` of the route.
+    pub fn id<T: FromStr<Err = Error>>(&self) -> Result<T> {
+        self.text("id").parse()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Raw<'a> {
+    pub query: &'a str,
+    pub body: &'a str,
+    pub read_only: &'a [&'a str],
+}
+
+impl Raw<'_> {
+    fn query<Q: DeserializeOwned>(self) -> Result<Q> {
+        let reader = serde_html_form::Deserializer::from_bytes(self.query.as_bytes());
+        serde_path_to_error::deserialize(reader).map_err(|error| input::misread(&error))
+    }
+
+    /// An empty body is an empty object, which does for an action whose fields are all optional.
+    fn body<B: DeserializeOwned>(self) -> Result<B> {
+        input::parse_ignoring(if self.body.is_empty() { "{}" } else { self.body }, self.read_only)
+    }
+}
+
+/// Reading this refuses any parameter or field, by name.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Nothing {}
+
+pub trait Input: Sized + 'static {
+    fn parse(raw: Raw) -> Result<Self>;
+
+    fn describe(operation: &mut Operation);
+}
+
+impl Input for () {
+    fn parse(raw: Raw) -> Result<Self> {
+        raw.query::<Nothing>().and_then(|_| raw.body::<Nothing>()).map(drop)
+    }
+
+    fn describe(_: &mut Operation) {}
+}
+
+pub struct Query<Q>(pub Q);
+
+impl<Q: DeserializeOwned + IntoParams + 'static> Input for Query<Q> {
+    fn parse(raw: Raw) -> Result<Self> {
+        raw.body::<Nothing>().and_then(|_| raw.query()).map(Self)
+    }
+
+    fn describe(operation: &mut Operation) {
+        operation.query::<Q>();
+    }
+}
+
+pub struct Body<B>(pub B);
+
+impl<B: DeserializeOwned + ToSchema + 'static> Input for Body<B> {
+    fn parse(raw: Raw) -> Result<Self> {
+        raw.query::<Nothing>().and_then(|_| raw.body()).map(Self)
+    }
+
+    fn describe(operation: &mut Operation) {
+        operation.body::<B>();
+    }
+}

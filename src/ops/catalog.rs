@@ -1,0 +1,186 @@
+//! Reading, editing, importing and exporting the catalog.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    Permit, TenantPermit,
+    permit::{Administer, Inspect, ReadWebhooks},
+};
+use crate::{
+    domain::{
+        catalog::{EventType, EventTypeInput, Version},
+        error::{Error, Result},
+        time::Time,
+        version::ApiVersion,
+    },
+    store::{
+        Db, Tx,
+        catalog::{self, MAX_UNDECLARED},
+    },
+};
+
+/// What a tenant can receive.
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TenantCatalog {
+    pub current_api_version: ApiVersion,
+    pub events: Vec<EventType>,
+    /// Oldest first.
+    #[serde(skip)]
+    pub versions: Vec<ApiVersion>,
+}
+
+pub async fn for_tenant(permit: &TenantPermit<ReadWebhooks>) -> Result<TenantCatalog> {
+    let catalog = permit.app.catalog().await?;
+    let events = permit.rules(&catalog).types().cloned().collect();
+    Ok(TenantCatalog { current_api_version: catalog.current_version(), events, versions: catalog.versions().collect() })
+}
+
+/// The whole catalog. It can be imported as it is.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CatalogExport {
+    pub current_api_version: ApiVersion,
+    pub events: Vec<DeclaredType>,
+    /// Oldest first.
+    pub versions: Vec<Version>,
+    /// Types that were published without an entry. At most 1,000.
+    pub undeclared: Vec<UndeclaredType>,
+}
+
+/// Spelled out rather than flattened, which serde cannot do with raw JSON.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeclaredType {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub object_type: Option<String>,
+    pub description: Option<String>,
+    pub live: bool,
+    #[schema(value_type = Value)]
+    pub schema: Option<Box<serde_json::value::RawValue>>,
+    #[schema(value_type = Value)]
+    pub sample: Option<Box<serde_json::value::RawValue>>,
+    /// Null shows that nothing has emitted it yet.
+    pub last_published_at: Option<Time>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct UndeclaredType {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub last_published_at: Time,
+}
+
+pub async fn export(permit: &Permit<Inspect>) -> Result<CatalogExport> {
+    permit.read(|db, _| read_export(db)).await
+}
+
+fn read_export(db: &Db) -> Result<CatalogExport> {
+    let mut published = catalog::last_published(db)?;
+    let declare = |EventType { name, object_type, description, live, schema, sample }| {
+        let last_published_at = published.remove(&name);
+        DeclaredType { name, object_type, description, live, schema, sample, last_published_at }
+    };
+    let events = catalog::event_types(db)?.into_iter().map(declare).collect();
+    let undeclared = published.into_iter().take(MAX_UNDECLARED);
+    let undeclared = undeclared.map(|(name, last_published_at)| UndeclaredType { name, last_published_at }).collect();
+    let versions = catalog::versions(db)?;
+    let current_api_version = versions.last().map_or(ApiVersion::FIRST, |newest| newest.version);
+    Ok(CatalogExport { current_api_version, events, versions, undeclared })
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CatalogImport {
+    pub events: Vec<EventTypeInput>,
+    pub versions: Option<Vec<Version>>,
+}
+
+impl CatalogImport {
+    /// What an export has and an import passes over.
+    pub const READ_ONLY: &[&str] = &["currentApiVersion", "undeclared"];
+
+    fn checked(mut self) -> Result<Self> {
+        for (index, entry) in self.events.iter().enumerate() {
+            let name = entry.name.as_deref().ok_or_else(|| Error::invalid("type", "is needed."));
+            name.and_then(|name| entry.check(name)).map_err(|error| error.at(format_args!("events[{index}]")))?;
+        }
+        for (index, version) in self.versions.iter().flatten().enumerate() {
+            version.patches().map_err(|error| error.at(format_args!("versions[{index}]")))?;
+        }
+        self.versions.iter_mut().for_each(|versions| versions.sort_by_key(|version| version.version));
+        Ok(self)
+    }
+}
+
+/// Adds and updates, and removes nothing.
+pub async fn import(permit: &Permit<Administer>, import: CatalogImport) -> Result<CatalogExport> {
+    let CatalogImport { events, versions } = permit.app.heavy(|| import.checked()).await??;
+    let import = permit.change(move |tx, permit| {
+        let versions = versions.unwrap_or_default();
+        permit.audit(tx, "catalog.import", &format!("{} types, {} versions", events.len(), versions.len()))?;
+        for mut input in events {
+            save_event_type(tx, input.name.take().unwrap_or_default(), input)?;
+        }
+        versions.iter().try_for_each(|version| save_version(tx, version)).map_err(|error| error.at("versions"))?;
+        catalog::changed(tx)?;
+        read_export(tx)
+    });
+    import.await
+}
+
+pub async fn put_event_type(permit: &Permit<Administer>, name: String, input: EventTypeInput) -> Result<EventType> {
+    if input.name.as_ref().is_some_and(|stated| *stated != name) {
+        return Err(Error::invalid("type", "differs from the one in the path. Leave it out."));
+    }
+    let (name, input) = permit.app.heavy(|| input.check(&name).map(|()| (name, input))).await??;
+    let put = permit.change(move |tx, permit| {
+        permit.audit(tx, "event_type.put", &name)?;
+        catalog::changed(tx)?;
+        save_event_type(tx, name, input)
+    });
+    put.await
+}
+
+fn save_event_type(tx: &Tx, name: String, input: EventTypeInput) -> Result<EventType> {
+    let stored = catalog::event_type(tx, &name)?;
+    let entry = input.apply(name, stored);
+    catalog::put_event_type(tx, &entry).map(|()| entry)
+}
+
+pub async fn delete_event_type(permit: &Permit<Administer>, name: String) -> Result<()> {
+    let delete = permit.change(move |tx, permit| {
+        if !catalog::delete_event_type(tx, &name)? {
+            return Err(Error::not_found("event type"));
+        }
+        catalog::changed(tx)?;
+        permit.audit(tx, "event_type.delete", &name)
+    });
+    delete.await
+}
+
+/// Adds the next version, or corrects one.
+pub async fn put_version(permit: &Permit<Administer>, version: Version) -> Result<Version> {
+    version.patches()?;
+    let put = permit.change(move |tx, permit| {
+        save_version(tx, &version)?;
+        catalog::changed(tx)?;
+        permit.audit(tx, "version.put", &version.version.to_string())?;
+        Ok(version)
+    });
+    put.await
+}
+
+fn save_version(tx: &Tx, version: &Version) -> Result<()> {
+    let known: Vec<_> = catalog::versions(tx)?.iter().map(|known| known.version).collect();
+    match known.last() {
+        Some(current) if version.version < *current && !known.contains(&version.version) => {
+            let detail = format!("{} is before the current one, {current}. A new version comes last.", version.version);
+            Err(Error::invalid("version", detail))
+        }
+        _ => catalog::put_version(tx, version),
+    }
+}

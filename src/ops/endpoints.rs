@@ -1,0 +1,149 @@
+//! Creating, reading, editing and deleting endpoints.
+
+use super::{
+    Permit, TenantPermit,
+    permit::{Inspect, ManageWebhooks, ReadWebhooks},
+};
+use crate::{
+    domain::{
+        endpoint::{Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, url},
+        error::{Code, Error, Result},
+        ids::{EndpointId, EndpointKey},
+        page::{List, Page, PageQuery},
+        profile::ProfileDefinition,
+    },
+    egress,
+    store::{Db, attempts, endpoints, profiles, tenants},
+};
+
+const MAX_PER_TENANT: u64 = 1000;
+
+pub async fn create(permit: &TenantPermit<ManageWebhooks>, input: EndpointInput) -> Result<Endpoint> {
+    let (admitted, catalog) = (admit(permit, &input.url).await, permit.app.catalog().await?);
+    let create = permit.change(move |tx, permit| {
+        let TenantPermit { app, tenant, .. } = permit;
+        admitted?;
+        let profile_name = input.profile_name(None, &app.config.default_profile);
+        let profile = profile(tx, &profile_name)?;
+        let (settings, credentials) = input.apply(None, &profile, permit.rules(&catalog))?;
+        let (active, paused) = endpoints::count(tx, tenant.key)?;
+        if active + paused >= MAX_PER_TENANT {
+            let detail = format!("This tenant has {MAX_PER_TENANT} endpoints, which is the limit. Delete one first.");
+            return Err(Error::new(Code::Conflict, detail));
+        }
+        let id = EndpointId(tx.clock.uuid());
+        let endpoint = EndpointRecord {
+            key: EndpointKey::default(),
+            id,
+            tenant: tenant.clone(),
+            profile_name,
+            profile,
+            settings,
+            sealed_credentials: app.master_key().seal_credentials(id, &credentials)?,
+            previous_secret_expires_at: None,
+            paused_at: None,
+            paused_reason: None,
+            created_at: tx.now,
+            deleted: false,
+            health: Health::default(),
+        };
+        endpoints::insert(tx, &endpoint)?;
+        tenants::routing_changed(tx, tenant)?;
+        permit.audit(tx, "endpoint.create", &endpoint.label())?;
+        Ok(Endpoint { secret: Some(credentials.secret), ..endpoint.view(tx.now) })
+    });
+    create.await
+}
+
+pub async fn update(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: EndpointInput) -> Result<Endpoint> {
+    let (admitted, catalog) = (admit(permit, &input.url).await, permit.app.catalog().await?);
+    let update = permit.change(move |tx, permit| {
+        let TenantPermit { app, tenant, .. } = permit;
+        let old = endpoints::find(tx, tenant.key, id)?;
+        admitted?;
+        let profile_name = input.profile_name(Some(&old.profile_name), &app.config.default_profile);
+        let profile = profile(tx, &profile_name)?;
+        let stored = (&old.settings, app.master_key().open_credentials(&old)?);
+        let (settings, credentials) = input.apply(Some(stored), &profile, permit.rules(&catalog))?;
+        if old.settings.ordered && !settings.ordered {
+            endpoints::set_needs_sweep(tx, old.key, true)?;
+        }
+        if settings.secret_url && !old.settings.secret_url {
+            attempts::mask_urls(tx, old.key)?;
+        }
+        let sealed_credentials = app.master_key().seal_credentials(id, &credentials)?;
+        let endpoint = EndpointRecord { profile_name, profile, settings, sealed_credentials, ..old };
+        endpoints::update(tx, &endpoint)?;
+        tenants::routing_changed(tx, tenant)?;
+        permit.audit(tx, "endpoint.update", &endpoint.label())?;
+        Ok(endpoint.view(tx.now))
+    });
+    update.await
+}
+
+/// The guard's verdict. It needs a lookup, so it is reached before the writer; it is heeded inside, so that a
+/// repeat gets its first reply whatever the name resolves to now.
+async fn admit(permit: &TenantPermit<ManageWebhooks>, typed_url: &str) -> Result<()> {
+    egress::admit(&permit.app.config, &url::parse(typed_url.trim())?).await
+}
+
+fn profile(db: &Db, name: &str) -> Result<ProfileDefinition> {
+    match profiles::get(db, name)? {
+        Some(profile) => Ok(profile.definition),
+        None => {
+            let known = profiles::names(db)?.join(", ");
+            Err(Error::invalid("profile", format_args!("\"{name:.80}\" does not exist. Use one of: {known}.")))
+        }
+    }
+}
+
+/// Cancels what waits, and keeps the ledger.
+pub async fn delete(permit: &TenantPermit<ManageWebhooks>, id: EndpointId) -> Result<()> {
+    let delete = permit.change(move |tx, permit| {
+        let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
+        endpoints::mark_deleted(tx, endpoint.key)?;
+        tenants::routing_changed(tx, &permit.tenant)?;
+        permit.audit(tx, "endpoint.delete", &endpoint.label())
+    });
+    delete.await
+}
+
+pub async fn get(permit: &TenantPermit<ReadWebhooks>, id: EndpointId) -> Result<Endpoint> {
+    let endpoint = permit.read(move |db, permit| endpoints::find(db, permit.tenant.key, id)).await?;
+    Ok(endpoint.view(permit.app.clock.now()))
+}
+
+/// Newest first.
+pub async fn list(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Endpoint>> {
+    let endpoints = permit.read(|db, permit| endpoints::of_tenant(db, permit.tenant.key)).await?;
+    let now = permit.app.clock.now();
+    Ok(endpoints.into_iter().map(|endpoint| endpoint.view(now)).collect())
+}
+
+#[derive(Debug, serde::Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TenantEndpoint {
+    pub tenant_id: String,
+    #[serde(flatten)]
+    pub endpoint: Endpoint,
+}
+
+fn with_tenant(permit: &Permit<Inspect>, endpoint: EndpointRecord) -> TenantEndpoint {
+    TenantEndpoint { tenant_id: endpoint.tenant.id.to_string(), endpoint: endpoint.view(permit.app.clock.now()) }
+}
+
+pub async fn list_all(
+    permit: &Permit<Inspect>,
+    status: Option<EndpointStatus>,
+    page: &PageQuery,
+) -> Result<Page<TenantEndpoint>> {
+    let (paused, paging) = (status.map(|status| status == EndpointStatus::Paused), page.paging(List::Endpoints)?);
+    let endpoints = permit.read(move |db, _| endpoints::of_all_tenants(db, paused, paging)).await?;
+    Ok(endpoints.map(|endpoint| with_tenant(permit, endpoint)))
+}
+
+/// Paused and failing endpoints of all tenants, the most pressing first.
+pub async fn in_trouble(permit: &Permit<Inspect>, limit: usize) -> Result<Vec<TenantEndpoint>> {
+    let endpoints = permit.read(move |db, _| endpoints::in_trouble(db, limit)).await?;
+    Ok(endpoints.into_iter().map(|endpoint| with_tenant(permit, endpoint)).collect())
+}

@@ -1,0 +1,66 @@
+//! Reading events.
+
+use super::{
+    TenantPermit,
+    permit::{ReadEvents, ReadWebhooks},
+};
+use crate::{
+    domain::{
+        endpoint::Endpoint,
+        error::Result,
+        event::{EventDetail, EventQuery, EventSummary},
+        ids::EventId,
+        page::{List, Page, Paging},
+        routing::{Route, Skip},
+    },
+    store::{
+        deliveries,
+        delivery_lists::Describer,
+        endpoints,
+        events::{self, Selection},
+        timeline,
+    },
+};
+
+pub async fn list(permit: &TenantPermit<ReadEvents>, query: EventQuery) -> Result<Page<EventSummary>> {
+    let paging = Paging::new(List::Events, query.limit, query.cursor.as_deref())?;
+    let list = permit.read(move |db, permit| {
+        let selection =
+            Selection { event_type: query.event_type.as_deref(), tag: query.tag.as_deref(), only_routed: false };
+        let mut rows = Vec::new();
+        for range in timeline::ranges(db, query.since, query.until)?.into_iter().rev() {
+            let keys = range.start..range.end.min(paging.before.0);
+            for key in events::select(db, permit.tenant.key, selection, &keys, paging.fetch() - rows.len())? {
+                rows.push(((key.0, 0), events::summary(db, key)?));
+            }
+        }
+        Ok(paging.page(rows))
+    });
+    list.await
+}
+
+pub async fn get(permit: &TenantPermit<ReadEvents>, id: EventId) -> Result<EventDetail> {
+    let get = permit.read(move |db, permit| {
+        let key = events::find(db, permit.tenant.key, id)?;
+        let mut describer = Describer::new(db, permit.app.clock.now());
+        let deliveries =
+            deliveries::of_event(db, key)?.iter().map(|row| describer.describe(row)).collect::<Result<_>>()?;
+        Ok(EventDetail { summary: events::summary(db, key)?, data: events::data(db, key)?, deliveries })
+    });
+    get.await
+}
+
+/// Each of the tenant's endpoints, and why today's settings would skip the event, if they would.
+pub async fn skips(permit: &TenantPermit<ReadWebhooks>, id: EventId) -> Result<Vec<(Endpoint, Option<Skip>)>> {
+    let read = permit.read(move |db, permit| {
+        let event = events::get(db, events::find(db, permit.tenant.key, id)?)?;
+        Ok((event, endpoints::of_tenant(db, permit.tenant.key)?))
+    });
+    let ((event, endpoints), now) = (read.await?, permit.app.clock.now());
+    let judge = permit.app.heavy(move || {
+        let routes = endpoints.iter().map(Route::new).collect::<Result<Vec<_>>>()?;
+        let skips = Route::each_skips(&routes, &event).map(|(_, skip)| skip);
+        Ok(endpoints.into_iter().map(|endpoint| endpoint.view(now)).zip(skips).collect())
+    });
+    judge.await?
+}

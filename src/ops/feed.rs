@@ -1,0 +1,129 @@
+//! The polling feed. One writer commits events in key order, so a cursor that follows keys skips nothing.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep_until};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{TenantPermit, permit::ReadEvents};
+use crate::{
+    domain::{
+        envelope::Envelope,
+        error::{Code, Error, Result},
+        event_type::{self, Filter},
+        ids::EventKey,
+        input,
+        page::{Cursor, List, Position, page_size},
+        tenant::TenantRef,
+    },
+    store::{Db, events, tenants, timeline},
+};
+
+/// How many events one read looks at, and after how many bytes a reply ends early.
+const SCAN_ROWS: usize = 2000;
+const REPLY_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FeedQuery {
+    /// The last reply's `cursor`. Without it, the feed starts at the oldest retained event.
+    pub after: Option<String>,
+    /// Filters, separated by commas: `booking.*,invoice.issued`.
+    #[serde(default)]
+    #[param(value_type = Option<String>)]
+    pub types: Vec<String>,
+    #[param(minimum = 1, maximum = 250, default = 50)]
+    pub limit: Option<usize>,
+    /// How long to wait for an event, if there is none yet.
+    #[param(maximum = 30, default = 0)]
+    pub wait_seconds: Option<u64>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Feed {
+    /// Live events as `snapshot` envelopes, in accepted order.
+    #[schema(value_type = Vec<Object>)]
+    pub items: Vec<Box<RawValue>>,
+    /// Pass it as `after`.
+    pub cursor: String,
+}
+
+pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery) -> Result<Feed> {
+    let limit = page_size(query.limit)?;
+    let wait = input::within("waitSeconds", query.wait_seconds.unwrap_or(0), 0..=30)?;
+    let deadline = Instant::now() + Duration::from_secs(wait);
+    let filters =
+        query.types.iter().flat_map(|list| list.split(',')).map(str::trim).filter(|filter| !filter.is_empty());
+    let filters: Vec<_> = filters.map(str::to_owned).collect();
+    input::count("types", filters.len(), 0..=100, "filters")?;
+    filters.iter().try_for_each(|filter| Filter::parse(filter).map(drop)).map_err(|error| error.at("types"))?;
+    let after =
+        query.after.map(|text| Cursor::parse(List::Feed, &text)).transpose().map_err(|error| error.at("after"))?;
+    let mut after = after.map(|cursor| cursor.1);
+
+    loop {
+        // Listen before looking, so that an event which comes in between is not slept through.
+        let next_event = permit.app.signals.next_event(permit.tenant.key);
+        let filters = filters.clone();
+        let scan = permit.read(move |db, permit| scan(db, &permit.tenant, after, &filters, limit)).await?;
+        after = Some(scan.position);
+        let is_over = !scan.items.is_empty()
+            || scan.reached_end
+                && tokio::select! {
+                    biased;
+                    () = sleep_until(deadline) => true,
+                    () = permit.app.stopping.cancelled() => true,
+                    () = next_event => false,
+                };
+        if is_over {
+            return Ok(Feed { items: scan.items, cursor: Cursor(List::Feed, scan.position).to_string() });
+        }
+    }
+}
+
+struct Scan {
+    items: Vec<Box<RawValue>>,
+    /// The last event looked at, and when it was accepted: that tells it from another event which has its key
+    /// after a restore.
+    position: Position,
+    reached_end: bool,
+}
+
+fn scan(db: &Db, tenant: &TenantRef, after: Option<Position>, filters: &[String], limit: usize) -> Result<Scan> {
+    let pruned_through = tenants::pruned_through(db, tenant.key)?.0;
+    after.map_or(Ok(()), |position| check(db, position, pruned_through))?;
+    let keys = events::in_order(db, tenant.key, &(after.map_or(0, |(key, _)| key + 1)..i64::MAX), SCAN_ROWS)?;
+    let mut scan = Scan { items: Vec::new(), position: after.unwrap_or_default(), reached_end: keys.len() < SCAN_ROWS };
+    let mut bytes = 0;
+    for key in keys {
+        if scan.items.len() == limit || bytes >= REPLY_BYTES {
+            return Ok(scan);
+        }
+        let summary = events::summary(db, key)?;
+        scan.position = (key.0, summary.accepted_at.millis());
+        if summary.livemode && (filters.is_empty() || event_type::selects(filters, &summary.event_type)) {
+            let event = events::get(db, key)?;
+            let envelope = Envelope::Snapshot.wrap(&event, &tenant.id, event.api_version, &event.data);
+            bytes += envelope.len();
+            scan.items.push(RawValue::from_string(envelope).map_err(Error::internal)?);
+        }
+    }
+    if scan.reached_end {
+        scan.position = scan.position.max((pruned_through, 0));
+    }
+    Ok(scan)
+}
+
+fn check(db: &Db, (key, accepted_at): Position, pruned_through: i64) -> Result<()> {
+    let expired = |why| Err(Error::new(Code::CursorExpired, format_args!("{why} Start again without it.")).at("after"));
+    if key < pruned_through {
+        return expired("points at events that retention has removed.");
+    }
+    let is_another_event = events::accepted_at(db, EventKey(key))?.is_some_and(|time| time.millis() != accepted_at);
+    if is_another_event || key > timeline::last_key(db)?.0 {
+        return expired("is ahead of the data, as happens after a restore.");
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! API keys: recognising, creating and revoking them.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicI64, Ordering},
+};
+
+use secrecy::ExposeSecret;
+use subtle::ConstantTimeEq;
+
+use super::{
+    Permit,
+    permit::{Administer, Inspect},
+};
+use crate::{
+    app::App,
+    crypto::digest::{random_token, token_hash},
+    domain::{
+        access::Caller,
+        api_key::{ApiKey, ApiKeyInput, CreatedApiKey},
+        error::{Code, Error, Result},
+        ids::ApiKeyId,
+        page::{List, Page, PageQuery},
+    },
+    signals::KnownKey,
+    store::keys,
+};
+
+const PREFIX_LENGTH: usize = 12;
+
+pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
+    let refuse =
+        |why| Error::new(Code::Unauthorized, format_args!("This API key {why}. Make one with `hookwell key create`."));
+    if app
+        .config
+        .admin_key
+        .as_ref()
+        .is_some_and(|admin| admin.expose_secret().as_bytes().ct_eq(presented.as_bytes()).into())
+    {
+        return Ok(Arc::new(Caller::admin_key()));
+    }
+    let hash = token_hash(presented);
+    let key = match app.signals.keys.get(&hash) {
+        Some(key) => key,
+        None => {
+            let read = app.store.read(move |db| {
+                let key = keys::with_hash(db, hash)?.ok_or_else(|| refuse("is unknown or revoked"))?;
+                let noted_minute = AtomicI64::new(key.last_used_at.map_or(0, |time| time.seconds() / 60));
+                Ok(KnownKey {
+                    id: key.id,
+                    caller: Arc::new(Caller::key(&key)),
+                    expires_at: key.expires_at,
+                    noted_minute,
+                })
+            });
+            app.signals.keys.load(hash, read).await?
+        }
+    };
+    let now = app.clock.now();
+    if key.expires_at.is_some_and(|expiry| expiry <= now) {
+        return Err(refuse("has expired"));
+    }
+    let (id, minute) = (key.id, now.seconds() / 60);
+    if key.noted_minute.swap(minute, Ordering::Relaxed) != minute {
+        // A key still works while storage is failing, so that people can see why and make room.
+        app.store.take_in(move |tx| keys::note_used(tx, id)).await.ok();
+    }
+    Ok(key.caller.clone())
+}
+
+pub async fn create(permit: &Permit<Administer>, input: ApiKeyInput) -> Result<CreatedApiKey> {
+    let create = permit.change(move |tx, permit| {
+        let key = random_token("hwk_");
+        let details = input.into_key(ApiKeyId(tx.clock.uuid()), key[..PREFIX_LENGTH].to_owned(), tx.now)?;
+        keys::insert(tx, &details, token_hash(&key))?;
+        permit.audit(tx, "key.create", &format!("{} ({})", details.id, details.name))?;
+        Ok(CreatedApiKey { details, key })
+    });
+    create.await
+}
+
+pub async fn list(permit: &Permit<Inspect>, page: &PageQuery) -> Result<Page<ApiKey>> {
+    let paging = page.paging(List::Keys)?;
+    permit.read(move |db, _| keys::list(db, paging)).await
+}
+
+/// Holds from the next request.
+pub async fn revoke(permit: &Permit<Administer>, id: ApiKeyId) -> Result<()> {
+    let revoke = permit.change(move |tx, permit| match keys::delete(tx, id)? {
+        true => permit.audit(tx, "key.revoke", &id.to_string()),
+        false => Err(Error::not_found("API key")),
+    });
+    revoke.await
+}

@@ -1,0 +1,24 @@
+//! What people do: authorise, validate, write, audit. The API, the console and the commands all come here,
+//! so they cannot disagree.
+//!
+//! Each function takes a [`Permit`], whose type says what right it needs and whether it is for one tenant.
+
+pub mod audit;
+pub mod catalog;
+pub mod controls;
+pub mod deliveries;
+pub mod endpoints;
+pub mod erasures;
+pub mod events;
+pub mod feed;
+pub mod keys;
+mod once;
+pub mod permit;
+pub mod profiles;
+pub mod publish;
+pub mod recoveries;
+pub mod stats;
+pub mod tenants;
+
+pub use once::Once;
+pub use permit::{Permit, TenantPermit};

@@ -1,0 +1,159 @@
+//! Proof that a caller has been checked. There is no other way into an operation.
+
+use std::{marker::PhantomData, sync::Arc};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::Once;
+use crate::{
+    app::App,
+    crypto::digest::{ShortHash, short_hash},
+    domain::{
+        access::{Caller, Right},
+        catalog::{Catalog, Rules},
+        error::Result,
+        tenant::TenantRef,
+        time::DAY,
+    },
+    store::{Db, Tx, audit, replies::Lifetime, tenants},
+};
+
+/// A [`Right`] as a type.
+pub trait Need: Clone + Send + Sync + 'static {
+    const RIGHT: Right;
+}
+
+macro_rules! needs {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy)]
+        pub struct $name;
+
+        impl Need for $name {
+            const RIGHT: Right = Right::$name;
+        }
+    )*};
+}
+
+needs!(Publish, ReadEvents, ReadWebhooks, ManageWebhooks, ReadTenants, ManageTenants, ReadMetrics);
+needs!(Inspect, Administer, ManageUsers);
+
+/// What a permit is for: one tenant, or `()` for the instance.
+pub trait Reach: Clone + Send + Sync + 'static {
+    fn tenant(&self) -> Option<&TenantRef>;
+}
+
+impl Reach for () {
+    fn tenant(&self) -> Option<&TenantRef> {
+        None
+    }
+}
+
+impl Reach for TenantRef {
+    fn tenant(&self) -> Option<&TenantRef> {
+        Some(self)
+    }
+}
+
+#[derive(Clone)]
+pub struct Permit<N, R = ()> {
+    pub(super) app: App,
+    pub(super) caller: Arc<Caller>,
+    pub(super) tenant: R,
+    pub(super) once: Option<Once>,
+    need: PhantomData<N>,
+}
+
+pub type TenantPermit<N> = Permit<N, TenantRef>;
+
+impl<N: Need> Permit<N> {
+    pub fn for_instance(app: &App, caller: Arc<Caller>) -> Result<Self> {
+        caller.require(N::RIGHT)?;
+        Ok(Self { app: app.clone(), caller, tenant: (), once: None, need: PhantomData })
+    }
+}
+
+impl<N: Need> TenantPermit<N> {
+    /// The grant is checked before the tenant is looked up, so nobody learns which others exist.
+    pub async fn for_tenant(app: &App, caller: Arc<Caller>, tenant_id: &str) -> Result<Self> {
+        caller.require(N::RIGHT)?;
+        caller.require_grant(tenant_id)?;
+        let tenant = match app.signals.routing.get(tenant_id) {
+            Some(routing) => routing.tenant.clone(),
+            None => {
+                let id = tenant_id.to_owned();
+                app.store.read(move |db| tenants::find(db, &id)).await?
+            }
+        };
+        Ok(Self { app: app.clone(), caller, tenant, once: None, need: PhantomData })
+    }
+
+    pub fn tenant(&self) -> &TenantRef {
+        &self.tenant
+    }
+
+    pub(super) fn rules<'a>(&'a self, catalog: &'a Catalog) -> Rules<'a> {
+        Rules { catalog, tenant: &self.tenant, strict: self.app.config.strict_catalog }
+    }
+}
+
+impl<N: Need, R: Reach> Permit<N, R> {
+    /// Makes the next change happen once, however often it is asked for.
+    pub fn once(self, once: Option<Once>) -> Self {
+        Self { once, ..self }
+    }
+
+    /// The same caller and reach, for another right.
+    pub fn to<M: Need>(&self) -> Result<Permit<M, R>> {
+        self.caller.require(M::RIGHT)?;
+        let Self { app, caller, tenant, .. } = self.clone();
+        Ok(Permit { app, caller, tenant, once: None, need: PhantomData })
+    }
+
+    pub(super) async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Db, &Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.clone();
+        self.app.store.read(move |db| query(db, &permit)).await
+    }
+
+    /// Makes a change, and commits it with its idempotency key. A repeat gets the first result instead.
+    pub(super) async fn change<T: Serialize + DeserializeOwned + Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut Tx, &Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.clone();
+        let write = self.app.store.write(move |tx| {
+            let tenant = permit.tenant.tenant().map(|tenant| tenant.key);
+            // It may have been deleted since the permit was made.
+            tenant.map(|tenant| tenants::revisions(tx, tenant)).transpose()?;
+            let Some(once) = &permit.once else { return change(tx, &permit) };
+            let (master_key, hash) = (permit.app.master_key(), permit.key_hash(once));
+            if let Some(first) = once.recall(tx, master_key, hash, tx.now)? {
+                return Ok(first);
+            }
+            let result = change(tx, &permit)?;
+            once.remember(tx, master_key, hash, tenant, Lifetime::Until(tx.now + DAY), &result)?;
+            Ok(result)
+        });
+        write.await
+    }
+
+    /// The first result, if this is a repeat. For changes that do much before they reach [`Self::change`].
+    pub(super) async fn recall<T: DeserializeOwned + Send + 'static>(&self) -> Result<Option<T>> {
+        let Some(once) = self.once.clone() else { return Ok(None) };
+        self.read(move |db, permit| {
+            once.recall(db, permit.app.master_key(), permit.key_hash(&once), permit.app.clock.now())
+        })
+        .await
+    }
+
+    fn key_hash(&self, once: &Once) -> ShortHash {
+        let tenant = self.tenant.tenant().map_or(0, |tenant| tenant.key.0);
+        short_hash([self.caller.actor.as_bytes(), &tenant.to_be_bytes(), once.key().as_bytes()])
+    }
+
+    pub(super) fn audit(&self, tx: &Tx, action: &str, target: &str) -> Result<()> {
+        audit::insert(tx, &self.caller.actor, action, self.tenant.tenant().map(|tenant| &*tenant.id), target)
+    }
+}

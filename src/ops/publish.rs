@@ -1,0 +1,207 @@
+//! Publishing. Schemas, conditions and transforms run first, outside the writer, which then checks that the
+//! settings they used still hold.
+
+use std::sync::Arc;
+
+use super::{TenantPermit, once, permit::Publish};
+use crate::{
+    crypto::digest::{short_hash, tenant_hash},
+    domain::{
+        access::Identity,
+        catalog::Catalog,
+        error::{Code, Error, Result},
+        event::{Event, MAX_BATCH_EVENTS, NewEvent, Receipt},
+        ids::{EventId, EventKey},
+        input,
+        routing::{Planned, Routing},
+    },
+    ledger::accept::{Entry, accept},
+    store::{
+        Tx, catalog, endpoints,
+        events::{self, PublishKey},
+        replies::{self, Lifetime},
+        tenants,
+    },
+};
+
+const MAX_DELIVERIES: usize = 10_000;
+const MAX_TRANSFORMED_BYTES: usize = 16 << 20;
+
+/// Up to this much data is planned where the request is handled. A thread switch would cost more.
+const LIGHT_BYTES: usize = 32 * 1024;
+
+/// After settings have changed under a plan this often, the writer plans it itself, and so cannot be outrun.
+const REPLANS: usize = 2;
+
+pub async fn publish(permit: &TenantPermit<Publish>, mut event: NewEvent) -> Result<Receipt> {
+    if event.idempotency_key.is_some() {
+        return Err(Error::invalid("idempotencyKey", "is for batches. Send the Idempotency-Key header instead."));
+    }
+    event.idempotency_key = permit.once.as_ref().map(|once| once.key().to_owned());
+    let receipt = submit(permit, vec![event], false).await?.pop();
+    receipt.ok_or_else(|| Error::internal("an event got no receipt"))
+}
+
+/// All or none.
+pub async fn publish_batch(permit: &TenantPermit<Publish>, events: Vec<NewEvent>) -> Result<Vec<Receipt>> {
+    if events.len() > MAX_BATCH_EVENTS {
+        return Err(too_large(format_args!("holds more than {MAX_BATCH_EVENTS} events")).at("events"));
+    }
+    input::count("events", events.len(), 1..=MAX_BATCH_EVENTS, "events")?;
+    submit(permit, events, true).await
+}
+
+fn too_large(what: impl std::fmt::Display) -> Error {
+    Error::new(Code::PayloadTooLarge, format_args!("{what}, which is too much for one request. Split the batch."))
+}
+
+struct Submission {
+    permit: TenantPermit<Publish>,
+    entries: Vec<Entry>,
+    is_batch: bool,
+}
+
+/// A refusal is kept rather than returned: if the event turns out to be a repeat, it gets its first reply
+/// whatever the catalog says today.
+struct Plan {
+    revisions: (i64, i64),
+    deliveries: Vec<Result<Vec<Planned>>>,
+}
+
+async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch: bool) -> Result<Vec<Receipt>> {
+    let app = &permit.app;
+    let mut catalog = app.catalog().await?;
+    let mut submission = Submission { permit: permit.clone(), entries: Vec::with_capacity(events.len()), is_batch };
+    for (index, event) in events.into_iter().enumerate() {
+        let entry = submission.entry(event, &catalog).map_err(|error| submission.locate(index, error))?;
+        submission.entries.push(entry);
+    }
+    let bytes: usize = submission.entries.iter().map(|entry| entry.event.data.len()).sum();
+    let submission = Arc::new(submission);
+
+    for replans_left in (0..=REPLANS).rev() {
+        let routing = app.routing(&permit.tenant.id).await?;
+        let plan = if bytes <= LIGHT_BYTES && !routing.has_templates() {
+            submission.plan(&routing, &catalog)
+        } else {
+            let submission = submission.clone();
+            app.heavy(move || submission.plan(&routing, &catalog)).await?
+        };
+        let submission = submission.clone();
+        let write = move |tx: &mut Tx| {
+            let tenant = &submission.permit.tenant;
+            let plan = match tenants::revisions(tx, tenant.key)? {
+                revisions if revisions == plan.revisions => plan,
+                _ if replans_left > 0 => return Ok(None),
+                _ => submission.plan(&endpoints::routing(tx, &tenant.id)?, &catalog::load(tx)?),
+            };
+            submission.write(tx, plan).map(Some)
+        };
+        if let Some((receipts, accepted)) = app.store.take_in(write).await? {
+            app.metrics.events_accepted(accepted);
+            return Ok(receipts);
+        }
+        catalog = app.catalog().await?;
+    }
+    Err(Error::internal("the last plan was not written"))
+}
+
+impl Submission {
+    /// Says which event of a batch an error is about.
+    fn locate(&self, index: usize, error: Error) -> Error {
+        if self.is_batch { error.at(format_args!("events[{index}]")) } else { error }
+    }
+
+    fn entry(&self, mut new: NewEvent, catalog: &Catalog) -> Result<Entry> {
+        let TenantPermit { app, tenant, .. } = &self.permit;
+        new.check(app.config.max_payload_bytes)?;
+        // Over the fields rather than the body, so that a repeat may come alone or in a batch.
+        let publish_key = new.idempotency_key.as_ref().map(|key| {
+            let options = (new.occurred_at, new.api_version, &new.tags, &new.ordering_key);
+            let options = serde_json::to_vec(&options).expect("times and strings are JSON");
+            let fingerprint = short_hash([new.event_type.as_bytes(), new.data.get().as_bytes(), &options]);
+            PublishKey { hash: tenant_hash(tenant.key, key), fingerprint }
+        });
+        let event = Event {
+            id: EventId(app.clock.uuid()),
+            event_type: new.event_type,
+            occurred_at: new.occurred_at.unwrap_or_else(|| app.clock.now()),
+            api_version: catalog.version_or_current(new.api_version)?,
+            livemode: true,
+            data: new.data.into(),
+        };
+        Ok(Entry { event: Arc::new(event), tags: new.tags, ordering_key: new.ordering_key, publish_key })
+    }
+
+    fn plan(&self, routing: &Routing, catalog: &Catalog) -> Plan {
+        let (mut count, mut bytes) = (0, 0);
+        let plan_one = |Entry { event, .. }: &Entry| {
+            self.permit.rules(catalog).check_type(&event.event_type).map_err(|error| error.at("type"))?;
+            catalog.check_schema(event)?;
+            let within_limits = |planned: Planned| {
+                (count, bytes) = (count + 1, bytes + planned.form.stored_bytes());
+                if count > MAX_DELIVERIES {
+                    Err(too_large(format_args!("brings the deliveries to more than {MAX_DELIVERIES}")))
+                } else if bytes > MAX_TRANSFORMED_BYTES {
+                    Err(too_large("brings the downgraded and templated bodies to more than 16 MiB"))
+                } else {
+                    Ok(planned)
+                }
+            };
+            routing.plan(event, catalog).map(within_limits).collect()
+        };
+        Plan {
+            revisions: (routing.revision, catalog.revision),
+            deliveries: self.entries.iter().map(plan_one).collect(),
+        }
+    }
+
+    /// Returns the receipts, and how many of them are for new events.
+    fn write(&self, tx: &mut Tx, plan: Plan) -> Result<(Vec<Receipt>, usize)> {
+        let TenantPermit { app, tenant, caller, once, .. } = &self.permit;
+        let batch_key = once.as_ref().filter(|_| self.is_batch).map(|once| (once, tenant_hash(tenant.key, once.key())));
+        if let Some((once, hash)) = batch_key {
+            if let Some(first) = once.recall(tx, app.master_key(), hash, tx.now)? {
+                return Ok((first, 0));
+            }
+            if events::published_with(tx, hash)?.is_some() {
+                return Err(once::reused().at("Idempotency-Key"));
+            }
+        }
+
+        let (mut receipts, mut accepted, mut newest) = (Vec::with_capacity(self.entries.len()), 0, EventKey::default());
+        for (index, (entry, deliveries)) in self.entries.iter().zip(plan.deliveries).enumerate() {
+            let (key, receipt) = match self.first_receipt(tx, entry).map_err(|error| self.locate(index, error))? {
+                Some(first) => first,
+                None => {
+                    accepted += 1;
+                    if let Identity::User(_) = caller.identity {
+                        self.permit.audit(tx, "event.publish", &entry.event.id.to_string())?;
+                    }
+                    accept(tx, tenant.key, entry, deliveries.map_err(|error| self.locate(index, error))?)?
+                }
+            };
+            newest = newest.max(key);
+            receipts.push(receipt);
+        }
+
+        match (batch_key, once) {
+            (Some((once, hash)), _) => {
+                once.remember(tx, app.master_key(), hash, Some(tenant.key), Lifetime::AsLongAs(newest), &receipts)?;
+            }
+            (None, Some(once)) if accepted == 0 => once.mark_replayed(),
+            _ => {}
+        }
+        Ok((receipts, accepted))
+    }
+
+    /// What an earlier event with the same key was answered.
+    fn first_receipt(&self, tx: &Tx, entry: &Entry) -> Result<Option<(EventKey, Receipt)>> {
+        let Some(PublishKey { hash, fingerprint }) = entry.publish_key else { return Ok(None) };
+        match events::published_with(tx, hash)? {
+            Some((key, first, receipt)) if first == fingerprint => Ok(Some((key, receipt))),
+            None if replies::get(tx, hash, tx.now)?.is_none() => Ok(None),
+            _ => Err(once::reused().at(if self.is_batch { "idempotencyKey" } else { "Idempotency-Key" })),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Figures, from the hourly roll-ups and the counters.
+
+use std::collections::HashMap;
+
+use super::{
+    Permit, TenantPermit,
+    permit::{Need, Reach, ReadMetrics, ReadWebhooks},
+};
+use crate::{
+    domain::{
+        error::Result,
+        ids::EndpointId,
+        stats::{Counts, Gauges, Stats, last_day},
+        time::DAY,
+    },
+    store::{endpoints, events, rollups},
+};
+
+/// The last 24 hours.
+#[derive(Clone, Debug)]
+pub struct Activity {
+    /// Oldest first. The last is this hour so far.
+    pub hours: Vec<Counts>,
+    pub total: Counts,
+    pub median_duration_ms: Option<u32>,
+}
+
+async fn activity<N: Need, R: Reach>(permit: &Permit<N, R>) -> Result<Activity> {
+    let activity = permit.read(|db, permit| {
+        let (tenant, day) = (permit.tenant.tenant().map(|tenant| tenant.key), last_day(permit.app.clock.now()));
+        let hours = rollups::by_hour(db, tenant, &day)?;
+        let mut total = Counts::default();
+        hours.iter().for_each(|counts| total += *counts);
+        Ok(Activity { hours, total, median_duration_ms: rollups::median_duration_ms(db, tenant, &day)? })
+    });
+    activity.await
+}
+
+pub async fn tenant_activity(permit: &TenantPermit<ReadWebhooks>) -> Result<Activity> {
+    activity(permit).await
+}
+
+pub async fn instance_activity(permit: &Permit<ReadMetrics>) -> Result<Activity> {
+    activity(permit).await
+}
+
+/// The last 24 hours of each endpoint that had any traffic, oldest hour first.
+pub async fn endpoint_activity(permit: &TenantPermit<ReadWebhooks>) -> Result<HashMap<EndpointId, Vec<Counts>>> {
+    permit.read(|db, permit| rollups::by_endpoint(db, permit.tenant.key, &last_day(permit.app.clock.now()))).await
+}
+
+pub async fn summary(permit: &TenantPermit<ReadWebhooks>) -> Result<Stats> {
+    let Activity { total, median_duration_ms, .. } = activity(permit).await?;
+    let summary = permit.read(move |db, permit| {
+        let TenantPermit { app, tenant, .. } = permit;
+        let (active_endpoints, paused_endpoints) = endpoints::count(db, tenant.key)?;
+        let oldest = events::in_order(db, tenant.key, &(0..i64::MAX), 1)?.pop();
+        let oldest = oldest.map(|key| events::accepted_at(db, key)).transpose()?.flatten();
+        Ok(Stats {
+            deliveries: total.deliveries,
+            first_attempt_success_rate: total.first_attempt_success_rate(),
+            median_duration_ms,
+            active_endpoints,
+            paused_endpoints,
+            retention_days: app.config.retention_days,
+            oldest_retained_event_age_days: oldest.map(|time| app.clock.now().since(time).as_secs() / DAY.as_secs()),
+        })
+    });
+    summary.await
+}
+
+pub async fn gauges(permit: &Permit<ReadMetrics>) -> Result<Gauges> {
+    let gauges = permit.read(|db, permit| {
+        let store = &permit.app.store;
+        Ok(Gauges {
+            database_bytes: store.folder.database_bytes(),
+            disk_available_bytes: store.folder.disk_bytes().map_or(0, |(available, _)| available),
+            storage_failing: store.check_writable().err().map(|error| error.detail),
+            ..rollups::gauges(db, permit.app.clock.now())?
+        })
+    });
+    gauges.await
+}
+
+pub async fn metrics(permit: &Permit<ReadMetrics>) -> Result<String> {
+    Ok(permit.app.metrics.render(&gauges(permit).await?, permit.app.clock.now()))
+}

@@ -1,0 +1,79 @@
+//! Tenants. A caller who is granted some sees and changes only those.
+
+use super::{
+    Permit,
+    permit::{ManageTenants, ReadTenants},
+};
+use crate::{
+    domain::{
+        error::{Code, Error, Result},
+        page::{List, Page, PageQuery},
+        tenant::{self, BUILT_IN_TENANTS, Tenant, TenantInput},
+    },
+    store::{Tx, audit, endpoints, keys, tenants},
+};
+
+pub async fn list(permit: &Permit<ReadTenants>, page: &PageQuery) -> Result<Page<Tenant>> {
+    let paging = page.paging(List::Tenants)?;
+    permit.read(move |db, permit| tenants::list(db, &permit.caller.tenants, paging)).await
+}
+
+pub async fn get(permit: &Permit<ReadTenants>, id: String) -> Result<Tenant> {
+    permit.caller.require_grant(&id)?;
+    permit.read(move |db, _| tenants::get(db, &id)?.ok_or_else(|| Error::not_found("tenant"))).await
+}
+
+pub async fn create(permit: &Permit<ManageTenants>, input: TenantInput) -> Result<Tenant> {
+    let id = input
+        .id
+        .as_ref()
+        .map_or_else(|| format!("ten_{}", permit.app.clock.uuid().simple()), |id| id.trim().to_owned());
+    check(permit, &id, &input)?;
+    let create = permit.change(move |tx, permit| match tenants::get(tx, &id)? {
+        Some(_) => Err(Error::new(Code::Conflict, "is taken. Choose another, or use PUT to update it.").at("id")),
+        None => save(tx, permit, id, input),
+    });
+    create.await
+}
+
+/// Creates or updates.
+pub async fn put(permit: &Permit<ManageTenants>, id: String, input: TenantInput) -> Result<Tenant> {
+    check(permit, &id, &input)?;
+    if input.id.as_ref().is_some_and(|stated| *stated != id) {
+        return Err(Error::invalid("id", "differs from the one in the path, and cannot be changed. Leave it out."));
+    }
+    permit.change(move |tx, permit| save(tx, permit, id, input)).await
+}
+
+fn check(permit: &Permit<ManageTenants>, id: &str, input: &TenantInput) -> Result<()> {
+    permit.caller.require_grant(id)?;
+    tenant::check_id("id", id)?;
+    input.check()
+}
+
+fn save(tx: &Tx, permit: &Permit<ManageTenants>, id: String, input: TenantInput) -> Result<Tenant> {
+    let created_at = tenants::get(tx, &id)?.map(|stored| stored.created_at);
+    let action = if created_at.is_some() { "tenant.update" } else { "tenant.create" };
+    audit::insert(tx, &permit.caller.actor, action, Some(&id), &id)?;
+    let TenantInput { display_name, external_reference, .. } = input;
+    let tenant = Tenant { id, display_name, external_reference, created_at: created_at.unwrap_or(tx.now) };
+    tenants::put(tx, &tenant).map(|()| tenant)
+}
+
+/// Nothing of the tenant can be reached or is sent after this. `upkeep` then erases its rows.
+pub async fn delete(permit: &Permit<ManageTenants>, id: String) -> Result<()> {
+    permit.caller.require_grant(&id)?;
+    if BUILT_IN_TENANTS.contains(&id.as_str()) {
+        return Err(Error::new(Code::Conflict, format_args!("The tenant `{id}` is built in, and always exists.")));
+    }
+    let delete = permit.change(move |tx, permit| {
+        let tenant = tenants::find(tx, &id)?;
+        for (endpoint, _) in endpoints::keys_of_tenant(tx, tenant.key)? {
+            endpoints::mark_deleted(tx, endpoint)?;
+        }
+        tenants::mark_deleted(tx, &tenant)?;
+        keys::withdraw_grant(tx, &id)?;
+        audit::insert(tx, &permit.caller.actor, "tenant.delete", Some(&id), &id)
+    });
+    delete.await
+}

@@ -1,0 +1,93 @@
+//! Reading request bodies within limits of size, time and shared memory.
+
+use std::{borrow::Cow, sync::Arc, time::Duration};
+
+use actix_web::{HttpRequest, http::header, web::Payload};
+use bytes::BytesMut;
+use futures_util::StreamExt;
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::{Instant, timeout_at},
+};
+
+use crate::domain::error::{Code, Error, Result};
+
+/// The most that any one body may be.
+pub const MAX_BYTES: usize = 16 << 20;
+
+/// Large bodies share one budget and small ones another, so a few slow giants cannot shut everyone out.
+const LARGE_BUDGET: usize = 2 * MAX_BYTES;
+const SMALL_BUDGET: usize = 16 << 20;
+const SMALL_BYTES: usize = 64 * 1024;
+
+/// An upload gets this long, and a second more for every `BYTES_PER_SECOND` that has arrived.
+const PATIENCE: Duration = Duration::from_secs(5);
+const BYTES_PER_SECOND: usize = 64 * 1024;
+
+/// The memory that bodies may take while their requests are handled.
+#[derive(Clone)]
+pub struct Budget {
+    small: Arc<Semaphore>,
+    large: Arc<Semaphore>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { small: Arc::new(Semaphore::new(SMALL_BUDGET)), large: Arc::new(Semaphore::new(LARGE_BUDGET)) }
+    }
+}
+
+/// A share of the budget. Keep it for as long as the body, or what was parsed from it, is in memory.
+#[derive(Default)]
+pub struct Reservation {
+    bytes: usize,
+    permits: Vec<OwnedSemaphorePermit>,
+}
+
+impl Reservation {
+    fn grow_to(&mut self, bytes: usize, limit: usize, budget: &Budget) -> Result<()> {
+        if bytes > limit {
+            let fix = "Send less at a time: split a batch, or publish a reference in place of large `data`.";
+            return Err(Error::new(Code::PayloadTooLarge, format_args!("The body is over {limit} bytes. {fix}")));
+        }
+        if bytes > self.bytes {
+            // In steps, so that a body sent in tiny chunks does not take a permit for each.
+            let more = bytes.next_multiple_of(4096) - self.bytes;
+            let pool = if bytes <= SMALL_BYTES { &budget.small } else { &budget.large };
+            let permit = pool.clone().try_acquire_many_owned(more as u32);
+            let overloaded = |_| Error::new(Code::Overloaded, "Too many uploads are under way. Try again shortly.");
+            self.permits.push(permit.map_err(overloaded)?);
+            self.bytes += more;
+        }
+        Ok(())
+    }
+}
+
+/// Reads a whole body. Memory for its stated length is reserved first, so refusal comes before the upload.
+pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> Result<(BytesMut, Reservation)> {
+    let budget: &Budget = request.app_data().expect("the server registers the budget");
+    let stated = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    let mut reservation = Reservation::default();
+    reservation.grow_to(stated.unwrap_or(0), limit, budget)?;
+    let mut body = BytesMut::with_capacity(stated.unwrap_or(0));
+    let started = Instant::now();
+    loop {
+        let deadline = started + PATIENCE + Duration::from_secs((body.len() / BYTES_PER_SECOND) as u64);
+        let chunk = match timeout_at(deadline, payload.next()).await {
+            Ok(Some(chunk)) => chunk,
+            Ok(None) => return Ok((body, reservation)),
+            Err(_) => return Err(Error::new(Code::RequestTimeout, "The body arrived too slowly. Send it again.")),
+        };
+        let chunk = chunk.map_err(|_| Error::new(Code::InvalidRequest, "The body was cut off. Send it again."))?;
+        reservation.grow_to(body.len() + chunk.len(), limit, budget)?;
+        body.extend_from_slice(&chunk);
+    }
+}
+
+/// UTF-8, unless a byte-order mark says otherwise.
+pub fn text(body: &[u8]) -> Result<Cow<'_, str>> {
+    match encoding_rs::UTF_8.decode(body) {
+        (text, _, false) => Ok(text),
+        (_, _, true) => Err(Error::new(Code::InvalidJson, "The body is not valid UTF-8. Encode it as UTF-8.")),
+    }
+}

@@ -1,0 +1,14 @@
+//! HTTP concerns that the API and the console share.
+
+pub mod body;
+pub mod correlation;
+pub mod health;
+pub mod problem;
+
+use actix_web::HttpRequest;
+
+use crate::app::App;
+
+pub fn app(request: &HttpRequest) -> &App {
+    request.app_data().expect("the server registers the app")
+}
