@@ -5,18 +5,29 @@
 //!
 //! Modules are listed by level, and import only from a later level. `docs/architecture.md` has the map.
 
+pub mod cli;
+
+pub mod server;
+
 pub mod api;
+pub mod receiver;
+
+pub mod web;
+
+pub mod dispatch;
+pub mod ops;
+pub mod upkeep;
+
 pub mod app;
+pub mod ledger;
+
+pub mod egress;
+pub mod store;
+
 pub mod clock;
 pub mod config;
 pub mod crypto;
-pub mod dispatch;
-pub mod domain;
-pub mod egress;
-pub mod ledger;
-pub mod ops;
 pub mod signals;
-pub mod store;
 pub mod telemetry;
-pub mod upkeep;
-pub mod web;
+
+pub mod domain;

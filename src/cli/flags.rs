@@ -1,0 +1,132 @@
+//! The flags and environment variables that make a [`Config`].
+
+use std::{
+    env,
+    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use anyhow::{Context, bail, ensure};
+use clap::{Args, builder::BoolishValueParser, value_parser};
+use ipnet::IpNet;
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+
+use crate::{
+    config::{Config, DEFAULT_LISTEN, DEFAULT_MAX_PAYLOAD_BYTES, DEFAULT_PROFILE, DEFAULT_RETENTION_DAYS},
+    store::folder::read_secret,
+    web::body,
+};
+
+#[derive(Args)]
+pub struct Address {
+    /// The server's address and port
+    #[arg(long, env = "HOOKWELL_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
+    pub listen: SocketAddr,
+}
+
+#[derive(Args)]
+pub struct ServerFlags {
+    #[command(flatten)]
+    address: Address,
+    /// The address that people use, for printed links. With https, cookies are Secure [default: from --listen]
+    #[arg(long, env = "HOOKWELL_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
+    public_url: Option<Url>,
+    /// The profile of endpoints that name none
+    #[arg(long, env = "HOOKWELL_DEFAULT_PROFILE", value_name = "NAME", default_value = DEFAULT_PROFILE)]
+    default_profile: String,
+    /// How long events are kept, with their deliveries and attempts
+    #[arg(long, env = "HOOKWELL_RETENTION_DAYS", value_name = "N", default_value_t = DEFAULT_RETENTION_DAYS)]
+    #[arg(value_parser = value_parser!(u32).range(1..=36_500))]
+    retention_days: u32,
+    /// The most that one event's data may be
+    #[arg(long, env = "HOOKWELL_MAX_PAYLOAD_BYTES", value_name = "N", default_value_t = DEFAULT_MAX_PAYLOAD_BYTES as u32)]
+    #[arg(value_parser = value_parser!(u32).range(1..=body::MAX_BYTES as i64))]
+    max_payload_bytes: u32,
+    /// Permit http:// endpoints
+    #[arg(long, env = "HOOKWELL_ALLOW_HTTP", value_parser = BoolishValueParser::new())]
+    allow_http: bool,
+    /// Non-public ranges that endpoints may reach, separated by commas
+    #[arg(long, env = "HOOKWELL_ALLOW_NETWORK", value_name = "CIDR", value_parser = networks)]
+    allow_network: Vec<Networks>,
+    /// Certificates to trust besides the system's
+    #[arg(long, env = "HOOKWELL_CA_FILE", value_name = "PEM")]
+    ca_file: Option<PathBuf>,
+    /// Peers whose forwarding headers are believed, separated by commas
+    #[arg(long, env = "HOOKWELL_TRUSTED_PROXY", value_name = "CIDR", value_parser = networks)]
+    trusted_proxy: Vec<Networks>,
+    /// Refuse event types that the catalog does not declare, in events and in filters
+    #[arg(long, env = "HOOKWELL_STRICT_CATALOG", value_parser = BoolishValueParser::new())]
+    strict_catalog: bool,
+    /// Serve, but send and prune nothing: for inspecting a restored backup
+    #[arg(long, env = "HOOKWELL_HOLD", value_parser = BoolishValueParser::new())]
+    hold: bool,
+}
+
+impl ServerFlags {
+    pub fn config(self, data: PathBuf) -> anyhow::Result<Config> {
+        Ok(Config {
+            listen: self.address.listen,
+            public_url: self.public_url,
+            default_profile: self.default_profile.trim().to_owned(),
+            retention_days: self.retention_days,
+            max_payload_bytes: self.max_payload_bytes as usize,
+            allow_http: self.allow_http,
+            allow_network: self.allow_network.concat(),
+            ca_file: self.ca_file,
+            trusted_proxy: self.trusted_proxy.concat(),
+            strict_catalog: self.strict_catalog,
+            hold: self.hold,
+            admin_key: secret("HOOKWELL_ADMIN_KEY", 32)?,
+            ..config(data)?
+        })
+    }
+}
+
+/// What a command needs to open the data folder.
+pub fn config(data: PathBuf) -> anyhow::Result<Config> {
+    Ok(Config { master_key: secret("HOOKWELL_MASTER_KEY", 16)?, ..Config::new(data) })
+}
+
+/// Reads a variable, or the file that `…_FILE` names. An empty variable counts as unset.
+fn secret(name: &str, shortest: usize) -> anyhow::Result<Option<SecretString>> {
+    let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
+    let secret = match (variable(name), variable(&format!("{name}_FILE")).map(PathBuf::from)) {
+        (None, None) => return Ok(None),
+        (Some(_), Some(_)) => bail!("both {name} and {name}_FILE are set. Keep one"),
+        (Some(value), None) => value.to_str().with_context(|| format!("{name} is not UTF-8"))?.trim().into(),
+        (None, Some(path)) => {
+            read_secret(&path).with_context(|| format!("cannot read {name}_FILE, {}", path.display()))?
+        }
+    };
+    let is_long_enough = secret.expose_secret().chars().count() >= shortest;
+    ensure!(is_long_enough, "{name} must have {shortest} characters or more. `openssl rand -hex 32` makes one");
+    Ok(Some(secret))
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.trim().to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("expected an address and a port, such as 127.0.0.1:8080")
+}
+
+fn public_url(text: &str) -> Result<Url, &'static str> {
+    let is_origin = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.as_str().trim_end_matches('/') == url.origin().ascii_serialization()
+    };
+    Url::parse(text)
+        .ok()
+        .filter(is_origin)
+        .ok_or("expected a scheme and a host with no path, such as https://hooks.example.com")
+}
+
+/// One flag's worth. The alias keeps clap from taking the inner list for repeated values.
+type Networks = Vec<IpNet>;
+
+fn networks(list: &str) -> Result<Networks, String> {
+    let network = |text: &str| {
+        let parsed = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        parsed.map_err(|_| format!("{text} is not a range such as 10.0.0.0/8, nor an address"))
+    };
+    list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(network).collect()
+}

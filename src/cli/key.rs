@@ -1,0 +1,41 @@
+//! `hookwell key create`.
+
+use std::{io::Write, sync::Arc};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
+use crate::{
+    app::App,
+    config::Config,
+    domain::{
+        access::Caller,
+        api_key::{ApiKeyInput, Scope},
+    },
+    ops::{Permit, keys},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Create an API key and print it, alone, on stdout. Works beside a running server
+    Create {
+        /// What the key is for
+        #[arg(long, env = "HOOKWELL_NAME")]
+        name: String,
+        /// What it may do. Give one or more
+        #[arg(long = "scope", env = "HOOKWELL_SCOPE", value_name = "SCOPE", required = true, num_args = 1.., value_delimiter = ',')]
+        #[arg(value_parser = PossibleValuesParser::new(Scope::VARIANTS).try_map(|name| name.parse::<Scope>()))]
+        scopes: Vec<Scope>,
+        /// The tenants that it is granted [default: all]
+        #[arg(long = "tenant", env = "HOOKWELL_TENANT", value_name = "TENANT", num_args = 1.., value_delimiter = ',')]
+        tenants: Vec<String>,
+    },
+}
+
+pub async fn run(config: Config, Command::Create { name, scopes, tenants }: Command) -> anyhow::Result<()> {
+    let app = App::for_command(config)?;
+    let permit = Permit::for_instance(&app, Arc::new(Caller::operator()))?;
+    let created = keys::create(&permit, ApiKeyInput { name, scopes, tenants: Some(tenants), expires_at: None }).await;
+    app.store.close().await;
+    Ok(writeln!(std::io::stdout(), "{}", created?.key)?)
+}

@@ -1,0 +1,116 @@
+//! `hookwell listen`: a local receiver that verifies, prints, and may pass deliveries on.
+
+use std::{
+    net::{Ipv4Addr, TcpListener},
+    sync::Arc,
+    time::Duration,
+};
+
+use actix_web::{HttpRequest, HttpResponse, http::StatusCode};
+use anyhow::Context;
+use bytes::Bytes;
+use parking_lot::Mutex;
+use url::Url;
+
+use super::{say, stop_signal};
+use crate::{
+    clock::Clock,
+    crypto::signature::Signer,
+    domain::endpoint::Secret,
+    egress,
+    receiver::{self, Seen, Verified},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The endpoint's secret
+    #[arg(long, env = "HOOKWELL_SECRET", hide_env_values = true)]
+    secret: String,
+    /// The port on 127.0.0.1
+    #[arg(long, env = "HOOKWELL_PORT", default_value_t = 9000)]
+    port: u16,
+    /// Pass verified deliveries on to this URL, and answer as it does
+    #[arg(long, env = "HOOKWELL_FORWARD", value_name = "URL", hide_env_values = true)]
+    forward: Option<Url>,
+}
+
+struct Listener {
+    signer: Signer,
+    clock: Clock,
+    seen: Mutex<Seen>,
+    forward: Option<(reqwest::Client, Url)>,
+}
+
+pub async fn run(Args { secret, port, forward }: Args) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    let listener = Arc::new(Listener {
+        signer: Signer::new(&Secret::import(&secret)?),
+        clock: Clock::system(),
+        seen: Mutex::default(),
+        forward: forward
+            .map(|url| egress::unguarded(Duration::from_secs(60)).map(|client| (client, url)))
+            .transpose()?,
+    });
+    let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+        .with_context(|| format!("cannot listen on port {port}. Give --port another"))?;
+    say(format_args!("Waiting for deliveries on http://{}", socket.local_addr()?));
+    let server = receiver::serve(socket, move |request, body| listener.clone().receive(request, body))?;
+    tokio::select! {
+        ended = server => Ok(ended?),
+        () = stop => Ok(()),
+    }
+}
+
+impl Listener {
+    async fn receive(self: Arc<Self>, request: HttpRequest, body: Bytes) -> HttpResponse {
+        let Verified { event_id, event_type } =
+            match receiver::verify(&self.signer, request.headers(), &body, self.clock.now()) {
+                Ok(verified) => verified,
+                Err(why) => {
+                    say(format_args!("rejected: {why}"));
+                    return HttpResponse::Unauthorized().body(why.to_string());
+                }
+            };
+        let name = printable(&[&event_id, &event_type].into_iter().flatten().cloned().collect::<Vec<_>>().join(" "));
+        if event_id.as_ref().is_some_and(|id| self.seen.lock().contains(id)) {
+            say(format_args!("duplicate {name}"));
+            return HttpResponse::Ok().finish();
+        }
+        say(format_args!("verified {name}\n  {}", printable(&encoding_rs::UTF_8.decode(&body).0)));
+        let response = match &self.forward {
+            Some((client, url)) => forward(client, url, &request, body).await,
+            None => HttpResponse::Ok().finish(),
+        };
+        // One that the application refused will be retried, and must then be passed on again.
+        if let Some(id) = event_id.filter(|_| response.status().is_success()) {
+            self.seen.lock().insert(id);
+        }
+        response
+    }
+}
+
+async fn forward(client: &reqwest::Client, url: &Url, request: &HttpRequest, body: Bytes) -> HttpResponse {
+    let of_this_hop = ["host", "connection", "content-length", "transfer-encoding"];
+    let headers = request.headers().iter().filter(|(name, _)| !of_this_hop.contains(&name.as_str()));
+    let post =
+        headers.fold(client.post(url.clone()), |post, (name, value)| post.header(name.as_str(), value.as_bytes()));
+    let exchange = async {
+        let response = post.body(body).send().await?;
+        Ok::<_, reqwest::Error>((response.status(), response.bytes().await?))
+    };
+    match exchange.await {
+        Ok((status, answer)) => {
+            say(format_args!("  forwarded: {status}"));
+            HttpResponse::build(StatusCode::from_u16(status.as_u16()).unwrap_or(StatusCode::BAD_GATEWAY)).body(answer)
+        }
+        Err(error) => {
+            say(format_args!("  not forwarded: {:#}", anyhow::Error::from(error.without_url())));
+            HttpResponse::BadGateway().finish()
+        }
+    }
+}
+
+/// On one line, and without anything that a terminal would act on.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

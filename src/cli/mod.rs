@@ -1,0 +1,139 @@
+//! The command line: a file per command.
+
+mod backup;
+mod check;
+mod demo;
+mod flags;
+mod healthcheck;
+mod key;
+mod listen;
+mod serve;
+
+use std::{ffi::OsString, io::Write, path::PathBuf, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing::Level;
+
+use crate::telemetry::{self, LogFormat};
+
+const AFTER_HELP: &str = "\
+With no command, Hookwell serves. To see it at work first, run `hookwell demo`.
+
+Environment only, each also as …_FILE:
+  HOOKWELL_ADMIN_KEY   An API key with the scope `admin`, for as long as it is set (32 characters or more)
+  HOOKWELL_MASTER_KEY  Seals secrets at rest. If unset, master.key is made in a new data folder";
+
+/// Sends your product's webhooks: signed, retried and recorded, from one binary and one SQLite file.
+#[derive(Parser)]
+#[command(name = "hookwell", version, propagate_version = true, after_help = AFTER_HELP, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The data folder
+    #[arg(
+        long,
+        global = true,
+        env = "HOOKWELL_DATA",
+        value_name = "DIR",
+        default_value = "./data",
+        display_order = 90
+    )]
+    data: PathBuf,
+    /// How the log on stderr is written
+    #[arg(long, global = true, env = "HOOKWELL_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    #[arg(ignore_case = true, display_order = 91)]
+    log_format: LogFormat,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Create or migrate the data folder, and serve the API and the console
+    Serve(flags::ServerFlags),
+    /// Serve from a temporary folder, with sample receivers and traffic
+    Demo(flags::ServerFlags),
+    /// Manage API keys
+    #[command(subcommand)]
+    Key(key::Command),
+    /// Write a consistent, verified copy of the data folder, also while serving
+    Backup(backup::Args),
+    /// Verify the database, and that the master key opens its secrets
+    Check,
+    /// Exit with 0 if the local server is ready
+    Healthcheck(flags::Address),
+    /// Run a local receiver that verifies and prints each delivery
+    Listen(listen::Args),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse_from(with_default_command(std::env::args_os().collect()));
+    let level = if matches!(cli.command, Command::Serve(_)) { Level::INFO } else { Level::WARN };
+    telemetry::start_logging(cli.log_format, level);
+    let outcome = runtime().map_err(anyhow::Error::from).and_then(|runtime| {
+        let outcome = runtime.block_on(run(cli));
+        // Dropping it would wait for any DNS lookup that hangs.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.map_or_else(
+        |error| {
+            eprintln!("hookwell: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// Puts `serve` in when no command is named, so that a bare `hookwell` takes its flags.
+fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
+    let lenient = Cli::command().ignore_errors(true).try_get_matches_from(&args);
+    let starts_with_flag = args.get(1).is_none_or(|first| first.as_encoded_bytes().starts_with(b"-"));
+    if starts_with_flag && lenient.is_ok_and(|matches| matches.subcommand().is_none()) {
+        args.insert(1, "serve".into());
+    }
+    args
+}
+
+/// Lanes and chores run here. Requests have threads of their own, and so has the writer.
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).thread_name("lanes").enable_all().build()
+}
+
+async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {
+    match command {
+        Command::Serve(flags) => serve::run(flags.config(data)?).await,
+        Command::Demo(flags) => demo::run(flags).await,
+        Command::Key(command) => key::run(flags::config(data)?, command).await,
+        Command::Backup(args) => backup::run(&flags::config(data)?, &args),
+        Command::Check => check::run(&flags::config(data)?),
+        Command::Healthcheck(address) => healthcheck::run(address.listen).await,
+        Command::Listen(args) => listen::run(args).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "hookwell", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+/// Prints a line of news. Whether anyone still reads stdout must not matter to a running server.
+fn say(line: impl std::fmt::Display) {
+    writeln!(std::io::stdout(), "{line}").ok();
+}
+
+/// Ends on SIGTERM or SIGINT, which are caught from this call on.
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}

@@ -1,0 +1,20 @@
+//! `hookwell serve`.
+
+use super::{say, stop_signal};
+use crate::{clock::Clock, config::Config, server::Server};
+
+pub async fn run(config: Config) -> anyhow::Result<()> {
+    let stop = stop_signal()?;
+    let server = Server::start(config, Clock::system()).await?;
+    let config = &server.app().config;
+    say(format_args!("Hookwell is listening on http://{}", server.address()));
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), listen = %config.listen, data = %config.data.display(), "started");
+    if config.hold {
+        tracing::warn!("--hold is on: nothing is sent or pruned");
+    }
+    let stop = async {
+        stop.await;
+        tracing::info!("stopping: attempts in flight get up to 8 seconds");
+    };
+    server.serve_until(stop).await
+}
