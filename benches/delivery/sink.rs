@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
-use rustls::crypto::CryptoProvider;
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket};
@@ -164,7 +163,7 @@ fn self_signed() -> Result<(TlsAcceptor, NamedTempFile)> {
     let rcgen::CertifiedKey { cert, signing_key } = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
     let mut file = NamedTempFile::new()?;
     file.write_all(cert.pem().as_bytes())?;
-    let provider = CryptoProvider::get_default().expect("installed by main").clone();
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let config = rustls::ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
