@@ -1,0 +1,61 @@
+//! A certificate authority for one test, and receivers with the good and bad certificates that it issues.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, date_time_ymd};
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use tempfile::NamedTempFile;
+
+use super::Receiver;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    Expired,
+    SelfSigned,
+    WrongName,
+}
+
+pub struct Authority {
+    issuer: CertifiedIssuer<'static, KeyPair>,
+    pem: NamedTempFile,
+}
+
+impl Authority {
+    pub fn new() -> Self {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.distinguished_name.push(DnType::CommonName, "Hookwell test authority");
+        let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+        let pem = NamedTempFile::new().unwrap();
+        std::fs::write(&pem, issuer.pem()).unwrap();
+        Self { issuer, pem }
+    }
+
+    /// For `--ca-file`.
+    pub fn file(&self) -> PathBuf {
+        self.pem.path().to_owned()
+    }
+
+    /// An HTTPS receiver with a certificate for 127.0.0.1.
+    pub fn receiver(&self, flaw: Option<Flaw>) -> Receiver {
+        let name = if flaw == Some(Flaw::WrongName) { "elsewhere.invalid" } else { "127.0.0.1" };
+        let mut params = CertificateParams::new([name.to_owned()]).unwrap();
+        if flaw == Some(Flaw::Expired) {
+            params.not_after = date_time_ymd(2001, 1, 1);
+        }
+        let key = KeyPair::generate().unwrap();
+        let certificate = match flaw {
+            Some(Flaw::SelfSigned) => params.self_signed(&key),
+            _ => params.signed_by(&key, &self.issuer),
+        };
+        let (chain, key) = (vec![certificate.unwrap().der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()));
+        let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+        let config = builder
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(chain, key.into());
+        Receiver::listen(Some(Arc::new(config.unwrap()).into()))
+    }
+}
