@@ -296,31 +296,36 @@ CREATE TABLE users (
   created_at    INTEGER NOT NULL
 ) STRICT;
 
--- A user's sign-in, or a customer's through a portal link.
+-- A user's sign-in or, with a tenant, a customer's. That one ends with the user or key that made its portal link.
 CREATE TABLE sessions (
   hash       BLOB PRIMARY KEY,
-  user_key   INTEGER REFERENCES users ON DELETE CASCADE,
-  tenant_key INTEGER REFERENCES tenants ON DELETE CASCADE,
+  user_id    BLOB REFERENCES users (id) ON DELETE CASCADE,
   api_key_id BLOB REFERENCES api_keys (id) ON DELETE CASCADE,
-  read_only  INTEGER NOT NULL DEFAULT 0,
-  expires_at INTEGER NOT NULL
+  tenant_key INTEGER REFERENCES tenants ON DELETE CASCADE,
+  read_only  INTEGER NOT NULL,
+  expires_at INTEGER NOT NULL,
+  CHECK (user_id IS NOT NULL OR tenant_key IS NOT NULL)
 ) STRICT;
-CREATE INDEX sessions_by_user ON sessions (user_key);
-CREATE INDEX sessions_by_tenant ON sessions (tenant_key);
+CREATE INDEX sessions_by_user ON sessions (user_id);
 CREATE INDEX sessions_by_api_key ON sessions (api_key_id);
+CREATE INDEX sessions_by_tenant ON sessions (tenant_key);
 CREATE INDEX sessions_by_expiry ON sessions (expires_at);
 
--- Single-use links.
+-- Single-use links. Each ends with the user or key that made it.
 CREATE TABLE links (
   hash       BLOB PRIMARY KEY,
   purpose    TEXT NOT NULL CHECK (purpose IN ('setup', 'invitation', 'portal')),
-  email      TEXT,
+  user_id    BLOB REFERENCES users (id) ON DELETE CASCADE,
+  api_key_id BLOB REFERENCES api_keys (id) ON DELETE CASCADE,
+  email      TEXT UNIQUE,
   role       TEXT,
   tenant_key INTEGER REFERENCES tenants ON DELETE CASCADE,
-  api_key_id BLOB REFERENCES api_keys (id) ON DELETE CASCADE,
   read_only  INTEGER NOT NULL DEFAULT 0,
-  expires_at INTEGER NOT NULL
+  expires_at INTEGER NOT NULL,
+  CHECK ((purpose = 'invitation') = (email IS NOT NULL AND role IS NOT NULL)),
+  CHECK ((purpose = 'portal') = (tenant_key IS NOT NULL))
 ) STRICT;
-CREATE INDEX links_by_tenant ON links (tenant_key);
+CREATE INDEX links_by_user ON links (user_id);
 CREATE INDEX links_by_api_key ON links (api_key_id);
+CREATE INDEX links_by_tenant ON links (tenant_key);
 CREATE INDEX links_by_expiry ON links (expires_at);

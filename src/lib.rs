@@ -10,6 +10,7 @@ pub mod cli;
 pub mod server;
 
 pub mod api;
+pub mod console;
 pub mod receiver;
 
 pub mod web;

@@ -11,14 +11,14 @@ use crate::{
     app::App,
     clock::Clock,
     config::Config,
-    dispatch,
+    console, dispatch,
     egress::Egress,
     store::{
         folder::{Folder, Purpose},
         profiles,
     },
     upkeep,
-    web::{body, correlation, problem},
+    web::{body, correlation, problem, throttle::Throttle},
 };
 
 /// Requests in progress get less time to finish than attempts do, so they never make stopping take longer.
@@ -116,13 +116,14 @@ fn http_server(
     connections: usize,
 ) -> anyhow::Result<actix_web::dev::Server> {
     let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_WORKERS));
-    let (app, budget) = (app.clone(), body::Budget::default());
+    let (app, budget, throttle) = (app.clone(), body::Budget::default(), Throttle::default());
     let server = HttpServer::new(move || {
         actix_web::App::new()
             .app_data(app.clone())
             .app_data(budget.clone())
             .wrap(from_fn(correlation::middleware))
             .configure(api::configure)
+            .configure(|config| console::configure(config, &throttle))
             .default_service(actix_web::web::to(problem::no_such_route))
     });
     let server = server

@@ -10,11 +10,12 @@ use crate::{
         error::Result,
         page::{Page, PageQuery},
         tenant::{Tenant, TenantInput},
+        user::{Link, PortalLinkInput},
     },
     ops::{
-        Permit,
-        permit::{ManageTenants, ReadTenants},
-        tenants,
+        Permit, TenantPermit,
+        permit::{ManageTenants, ManageWebhooks, ReadTenants},
+        portal, tenants,
     },
 };
 
@@ -24,6 +25,7 @@ pub fn routes(router: &mut Router) {
     router.add("GET T", "getTenant", "Get a tenant", get);
     router.add("PUT T", "putTenant", "Create or update a tenant", put).read_only(&["createdAt"]);
     router.add("DELETE T", "deleteTenant", "Delete a tenant, and erase all that it owns", delete);
+    router.add("POST T/portal-links", "createPortalLink", "Make a single-use link to a tenant's portal", portal_link);
 }
 
 async fn list(permit: Permit<ReadTenants>, _: Path, Query(page): Query<PageQuery>) -> Result<Json<Page<Tenant>>> {
@@ -44,4 +46,12 @@ async fn put(permit: Permit<ManageTenants>, path: Path, Body(input): Body<Tenant
 
 async fn delete(permit: Permit<ManageTenants>, path: Path, (): ()) -> Result<()> {
     tenants::delete(&permit, path.text("tenantId")).await
+}
+
+async fn portal_link(
+    permit: TenantPermit<ManageWebhooks>,
+    _: Path,
+    Body(input): Body<PortalLinkInput>,
+) -> Result<Created<Link>> {
+    portal::create_link(&permit, input).await.map(Json)
 }

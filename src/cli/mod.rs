@@ -8,6 +8,7 @@ mod healthcheck;
 mod key;
 mod listen;
 mod serve;
+mod user;
 
 use std::{ffi::OsString, io::Write, path::PathBuf, process::ExitCode};
 
@@ -55,6 +56,9 @@ enum Command {
     /// Manage API keys
     #[command(subcommand)]
     Key(key::Command),
+    /// Manage the console's users
+    #[command(subcommand)]
+    User(user::Command),
     /// Write a consistent, verified copy of the data folder, also while serving
     Backup(backup::Args),
     /// Verify the database, and that the master key opens its secrets
@@ -110,6 +114,7 @@ async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {
         Command::Serve(flags) => serve::run(flags.config(data)?).await,
         Command::Demo(flags) => demo::run(flags).await,
         Command::Key(command) => key::run(flags::config(data)?, command).await,
+        Command::User(command) => user::run(flags::config(data)?, command).await,
         Command::Backup(args) => backup::run(&flags::config(data)?, &args),
         Command::Check => check::run(&flags::config(data)?),
         Command::Healthcheck(address) => healthcheck::run(address.listen).await,

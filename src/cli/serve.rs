@@ -1,13 +1,19 @@
 //! `hookwell serve`.
 
 use super::{say, stop_signal};
-use crate::{clock::Clock, config::Config, server::Server};
+use crate::{clock::Clock, config::Config, ops::sessions, server::Server};
 
 pub async fn run(config: Config) -> anyhow::Result<()> {
     let stop = stop_signal()?;
     let server = Server::start(config, Clock::system()).await?;
     let config = &server.app().config;
     say(format_args!("Hookwell is listening on http://{}", server.address()));
+    match sessions::setup_link(server.app()).await {
+        Ok(Some(link)) => say(format_args!("Open this link to create the first account. It works once:\n\n  {link}\n")),
+        Ok(None) => {}
+        // An instance that is used through its API alone must still start on a full disk.
+        Err(error) => tracing::warn!(%error, "cannot make the console's setup link"),
+    }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), listen = %config.listen, data = %config.data.display(), "started");
     if config.hold {
         tracing::warn!("--hold is on: nothing is sent or pruned");

@@ -185,6 +185,10 @@ pub struct DeliveryQuery {
     pub event_type: Option<String>,
     pub tag: Option<String>,
     pub status: Option<Status>,
+    /// Only those that are pending or retrying, which is what a backlog counts. For the console.
+    #[serde(skip)]
+    #[param(ignore)]
+    pub waiting: bool,
     /// The event was accepted at or after this time.
     pub since: Option<Time>,
     /// The event was accepted before this time.
@@ -193,4 +197,11 @@ pub struct DeliveryQuery {
     pub limit: Option<usize>,
     /// The previous page's `nextCursor`.
     pub cursor: Option<String>,
+}
+
+impl DeliveryQuery {
+    pub fn admits(&self, status: Status) -> bool {
+        self.status.is_none_or(|only| only == status)
+            && (!self.waiting || matches!(status, Status::Pending | Status::Retrying))
+    }
 }

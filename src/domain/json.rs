@@ -5,7 +5,7 @@
 
 #[cfg(test)]
 pub(crate) mod arbitrary;
-pub(super) mod tokens;
+pub(crate) mod tokens;
 pub(super) mod tree;
 
 use serde::de::IgnoredAny;

@@ -29,4 +29,5 @@ pub mod stats;
 pub mod template;
 pub mod tenant;
 pub mod time;
+pub mod user;
 pub mod version;

@@ -57,6 +57,18 @@ impl Route {
         })
     }
 
+    /// A route that no endpoint has yet, for a preview. It takes every type.
+    pub fn draft(
+        tenant: &TenantRef,
+        condition: Option<Condition>,
+        template: Option<Template>,
+        envelope: Envelope,
+        api_version: ApiVersion,
+    ) -> Self {
+        let (endpoint, tenant_id, filters) = (EndpointKey::default(), tenant.id.clone(), vec!["*".to_owned()]);
+        Self { endpoint, ordered: false, tenant_id, filters, condition, envelope, api_version, template }
+    }
+
     pub fn skips(&self, event: &Event) -> Option<Skip> {
         Self::each_skips(std::slice::from_ref(self), event).find_map(|(_, skip)| skip)
     }

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::time::Time;
@@ -68,6 +68,20 @@ pub struct Stats {
     pub paused_endpoints: u64,
     pub retention_days: u32,
     pub oldest_retained_event_age_days: Option<u64>,
+}
+
+/// What a list of all tenants' endpoints is ordered by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Ranking {
+    /// Deliveries in the last 24 hours. The only list that has every endpoint.
+    Busiest,
+    /// Paused or failing.
+    Trouble,
+    Waiting,
+    DeadLettered,
+    Expired,
 }
 
 /// The state of the whole instance, now.

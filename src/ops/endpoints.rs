@@ -11,6 +11,7 @@ use crate::{
         ids::{EndpointId, EndpointKey},
         page::{List, Page, PageQuery},
         profile::ProfileDefinition,
+        retry::Policy,
     },
     egress,
     store::{Db, attempts, endpoints, profiles, tenants},
@@ -113,6 +114,22 @@ pub async fn get(permit: &TenantPermit<ReadWebhooks>, id: EndpointId) -> Result<
     Ok(endpoint.view(permit.app.clock.now()))
 }
 
+/// An endpoint with what follows from its profile.
+pub struct Configured {
+    pub endpoint: Endpoint,
+    pub profile: ProfileDefinition,
+    pub policy: Policy,
+}
+
+pub async fn configured(permit: &TenantPermit<ReadWebhooks>, id: EndpointId) -> Result<Configured> {
+    let record = permit.read(move |db, permit| endpoints::find(db, permit.tenant.key, id)).await?;
+    Ok(Configured {
+        policy: record.policy(),
+        profile: record.profile.clone(),
+        endpoint: record.view(permit.app.clock.now()),
+    })
+}
+
 /// Newest first.
 pub async fn list(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Endpoint>> {
     let endpoints = permit.read(|db, permit| endpoints::of_tenant(db, permit.tenant.key)).await?;
@@ -128,7 +145,7 @@ pub struct TenantEndpoint {
     pub endpoint: Endpoint,
 }
 
-fn with_tenant(permit: &Permit<Inspect>, endpoint: EndpointRecord) -> TenantEndpoint {
+pub(super) fn with_tenant(permit: &Permit<Inspect>, endpoint: EndpointRecord) -> TenantEndpoint {
     TenantEndpoint { tenant_id: endpoint.tenant.id.to_string(), endpoint: endpoint.view(permit.app.clock.now()) }
 }
 

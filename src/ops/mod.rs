@@ -14,11 +14,16 @@ pub mod feed;
 pub mod keys;
 mod once;
 pub mod permit;
+pub mod portal;
+pub mod preview;
 pub mod profiles;
 pub mod publish;
 pub mod recoveries;
+pub mod search;
+pub mod sessions;
 pub mod stats;
 pub mod tenants;
+pub mod users;
 
 pub use once::Once;
 pub use permit::{Permit, TenantPermit};

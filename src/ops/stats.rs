@@ -1,16 +1,17 @@
 //! Figures, from the hourly roll-ups and the counters.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
     Permit, TenantPermit,
-    permit::{Need, Reach, ReadMetrics, ReadWebhooks},
+    endpoints::{TenantEndpoint, with_tenant},
+    permit::{Inspect, Need, Reach, ReadMetrics, ReadWebhooks},
 };
 use crate::{
     domain::{
         error::Result,
         ids::EndpointId,
-        stats::{Counts, Gauges, Stats, last_day},
+        stats::{Counts, Gauges, Ranking, Stats, last_day},
         time::DAY,
     },
     store::{endpoints, events, rollups},
@@ -47,6 +48,25 @@ pub async fn instance_activity(permit: &Permit<ReadMetrics>) -> Result<Activity>
 /// The last 24 hours of each endpoint that had any traffic, oldest hour first.
 pub async fn endpoint_activity(permit: &TenantPermit<ReadWebhooks>) -> Result<HashMap<EndpointId, Vec<Counts>>> {
     permit.read(|db, permit| rollups::by_endpoint(db, permit.tenant.key, &last_day(permit.app.clock.now()))).await
+}
+
+/// Endpoints of all tenants, each with its last 24 hours as in [`endpoint_activity`].
+pub async fn ranking(
+    permit: &Permit<Inspect>,
+    by: Ranking,
+    limit: usize,
+) -> Result<Vec<(TenantEndpoint, Vec<Counts>)>> {
+    let ranking = permit.read(move |db, permit| {
+        let day = last_day(permit.app.clock.now());
+        let ranked = endpoints::ranked(db, by, *day.start(), limit)?;
+        let mut hours = HashMap::new();
+        for tenant in ranked.iter().map(|endpoint| endpoint.tenant.key).collect::<HashSet<_>>() {
+            hours.extend(rollups::by_endpoint(db, tenant, &day)?);
+        }
+        let endpoints = ranked.into_iter().map(|endpoint| (hours.remove(&endpoint.id).unwrap_or_default(), endpoint));
+        Ok(endpoints.map(|(hours, endpoint)| (with_tenant(permit, endpoint), hours)).collect())
+    });
+    ranking.await
 }
 
 pub async fn summary(permit: &TenantPermit<ReadWebhooks>) -> Result<Stats> {

@@ -1,8 +1,8 @@
 //! Tenants. A caller who is granted some sees and changes only those.
 
 use super::{
-    Permit,
-    permit::{ManageTenants, ReadTenants},
+    Permit, TenantPermit,
+    permit::{ManageTenants, ReadTenants, ReadWebhooks},
 };
 use crate::{
     domain::{
@@ -21,6 +21,11 @@ pub async fn list(permit: &Permit<ReadTenants>, page: &PageQuery) -> Result<Page
 pub async fn get(permit: &Permit<ReadTenants>, id: String) -> Result<Tenant> {
     permit.caller.require_grant(&id)?;
     permit.read(move |db, _| tenants::get(db, &id)?.ok_or_else(|| Error::not_found("tenant"))).await
+}
+
+/// The permit's own tenant, which its customer may see too.
+pub async fn own(permit: &TenantPermit<ReadWebhooks>) -> Result<Tenant> {
+    permit.read(|db, permit| tenants::get(db, &permit.tenant.id)?.ok_or_else(|| Error::not_found("tenant"))).await
 }
 
 pub async fn create(permit: &Permit<ManageTenants>, input: TenantInput) -> Result<Tenant> {

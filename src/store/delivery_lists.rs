@@ -35,8 +35,7 @@ pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
     };
     for (endpoint, deleted) in endpoints::keys_of_tenant(db, tenant)? {
         if only_endpoint.is_none_or(|only| only == Some(endpoint)) {
-            let states =
-                State::VARIANTS.iter().filter(|state| query.status.is_none_or(|only| only == state.status(deleted)));
+            let states = State::VARIANTS.iter().filter(|state| query.admits(state.status(deleted)));
             streams.extend(states.map(|state| (endpoint, *state)));
         }
     }
@@ -71,8 +70,8 @@ struct Search<'a> {
 impl Search<'_> {
     /// Starts from whichever side of the query should have the fewest rows.
     fn look_in(&mut self, events: KeyRange) -> Result<()> {
-        let DeliveryQuery { event_id, event_type, tag, status, .. } = self.query;
-        let status_is_rare = status.is_some_and(|status| status != Status::Succeeded);
+        let DeliveryQuery { event_id, event_type, tag, .. } = self.query;
+        let status_is_rare = !self.query.admits(Status::Succeeded);
         if self.streams.is_empty() {
             Ok(())
         } else if let Some(id) = event_id {

@@ -15,6 +15,7 @@ use crate::{
         ids::{EndpointId, EndpointKey, TenantKey},
         page::{Page, Paging},
         routing::{Route, Routing},
+        stats::Ranking,
         tenant::TenantRef,
     },
     signals::{Effect, LaneSignal},
@@ -123,6 +124,29 @@ pub fn in_trouble(db: &Db, limit: usize) -> Result<Vec<EndpointRecord>> {
         first,
     )?;
     get_all(db, keys)
+}
+
+/// Endpoints of all tenants, those with the most of something first.
+pub fn ranked(db: &Db, by: Ranking, first_hour: i64, limit: usize) -> Result<Vec<EndpointRecord>> {
+    let keys = match by {
+        Ranking::Trouble => return in_trouble(db, limit),
+        Ranking::Busiest => db.all(
+            "SELECT key FROM endpoints LEFT JOIN
+               (SELECT endpoint_key, sum(deliveries) AS amount FROM hourly_counts WHERE hour >= ? GROUP BY endpoint_key)
+               ON endpoint_key = key
+             WHERE deleted_at IS NULL ORDER BY amount DESC, key DESC LIMIT ?",
+            params![first_hour, limit],
+            first,
+        ),
+        Ranking::Waiting | Ranking::DeadLettered | Ranking::Expired => db.all(
+            "SELECT key, CASE ? WHEN 'waiting' THEN backlog WHEN 'expired' THEN expired_unsent ELSE dead_lettered END AS amount
+             FROM endpoints JOIN endpoint_health ON endpoint_key = key
+             WHERE deleted_at IS NULL AND amount > 0 ORDER BY amount DESC, key DESC LIMIT ?",
+            params![<&str>::from(by), limit],
+            first,
+        ),
+    };
+    get_all(db, keys?)
 }
 
 /// Those that need a lane.

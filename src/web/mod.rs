@@ -4,6 +4,7 @@ pub mod body;
 pub mod correlation;
 pub mod health;
 pub mod problem;
+pub mod throttle;
 
 use actix_web::HttpRequest;
 

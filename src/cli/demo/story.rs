@@ -9,8 +9,9 @@ use super::receivers::{Receivers, Temper};
 use crate::{
     app::App,
     cli::say,
+    crypto::digest::random_token,
     domain::{
-        access::Caller,
+        access::{Caller, Role},
         api_key::{ApiKeyInput, Scope},
         delivery::{DeliveryQuery, Status},
         endpoint::{Endpoint, EndpointInput},
@@ -25,7 +26,7 @@ use crate::{
         catalog::{self, CatalogImport},
         deliveries, endpoints, keys,
         permit::Need,
-        publish, stats, tenants,
+        publish, stats, tenants, users,
     },
 };
 
@@ -152,7 +153,11 @@ impl Story {
     /// Prints how to get in.
     pub async fn introduce(&self) -> anyhow::Result<()> {
         let input = ApiKeyInput { name: "Demo".to_owned(), scopes: vec![Scope::Admin], ..ApiKeyInput::default() };
-        say(format_args!("\n  API key   {}", keys::create(&self.permit()?, input).await?.key));
+        let (email, password) = ("demo@example.com", &random_token("")[..12]);
+        users::create(&self.permit()?, email, Role::Owner, password).await?;
+        say(format_args!("\n  Console   {}", self.app.config.link("/console")));
+        say(format_args!("  Email     {email}\n  Password  {password}"));
+        say(format_args!("  API key   {}", keys::create(&self.permit()?, input).await?.key));
         Ok(())
     }
 

@@ -17,7 +17,7 @@ use crate::domain::{
     version::ApiVersion,
 };
 
-const DEFAULT_MAX_CONCURRENCY: u32 = 32;
+pub const DEFAULT_MAX_CONCURRENCY: u32 = 32;
 
 /// An option that is left out keeps its value, and `null` resets it.
 #[derive(Clone, Default, Deserialize, ToSchema)]

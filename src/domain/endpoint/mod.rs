@@ -6,7 +6,7 @@ pub mod url;
 
 use std::time::Duration;
 
-pub use edit::EndpointInput;
+pub use edit::{DEFAULT_MAX_CONCURRENCY, EndpointInput};
 use indexmap::IndexMap;
 pub use secret::Secret;
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,79 @@
+//! `hookwell user create` and `hookwell user reset-password`.
+
+use std::{io::Read, sync::Arc};
+
+use anyhow::{Context, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::say;
+use crate::{
+    app::App,
+    config::Config,
+    domain::access::{Caller, Role},
+    ops::{Permit, permit::ManageUsers, users},
+};
+
+/// Far more than the longest password, so that one too long is refused as that.
+const MAX_STDIN_BYTES: u64 = 64 * 1024;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Create a user of the console. Works beside a running server
+    Create {
+        #[command(flatten)]
+        account: Account,
+        /// An owner can do everything, an admin everything but manage users, and a viewer only read
+        #[arg(long, env = "HOOKWELL_ROLE", ignore_case = true)]
+        #[arg(value_parser = PossibleValuesParser::new(["owner", "admin", "viewer"]).try_map(|name| name.parse::<Role>()))]
+        role: Role,
+    },
+    /// Set a user's password, and sign them out everywhere. Works beside a running server
+    ResetPassword(Account),
+}
+
+#[derive(clap::Args)]
+pub struct Account {
+    /// What the user signs in with
+    #[arg(long, env = "HOOKWELL_EMAIL")]
+    email: String,
+    /// Read the password from the first line of stdin, instead of asking for it
+    #[arg(long, env = "HOOKWELL_PASSWORD_STDIN")]
+    password_stdin: bool,
+}
+
+impl Account {
+    fn password(&self) -> anyhow::Result<String> {
+        if self.password_stdin {
+            let mut bytes = Vec::new();
+            std::io::stdin().take(MAX_STDIN_BYTES).read_to_end(&mut bytes)?;
+            let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+            ensure!(!malformed, "the password on stdin is not UTF-8");
+            return Ok(text.lines().next().unwrap_or_default().to_owned());
+        }
+        let ask =
+            |prompt| rpassword::prompt_password(prompt).context("cannot ask for a password. Use --password-stdin");
+        let password = ask("Password: ")?;
+        ensure!(password == ask("The same again: ")?, "the two passwords differ");
+        Ok(password)
+    }
+}
+
+pub async fn run(config: Config, command: Command) -> anyhow::Result<()> {
+    let app = App::for_command(config)?;
+    let done = carry_out(&Permit::for_instance(&app, Arc::new(Caller::operator()))?, command).await;
+    app.store.close().await;
+    done.map(say)
+}
+
+async fn carry_out(permit: &Permit<ManageUsers>, command: Command) -> anyhow::Result<String> {
+    match command {
+        Command::Create { account, role } => {
+            let user = users::create(permit, &account.email, role, &account.password()?).await?;
+            Ok(format!("Created {}, with the role {role}.", user.email))
+        }
+        Command::ResetPassword(account) => {
+            users::reset_password(permit, &account.email, &account.password()?).await?;
+            Ok("The password is changed, and the user's sessions have ended.".to_owned())
+        }
+    }
+}

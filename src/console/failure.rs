@@ -1,0 +1,69 @@
+//! An error as a page.
+
+use actix_web::{
+    HttpResponse,
+    http::{StatusCode, header},
+};
+use askama::Template;
+
+use super::{
+    form::Form,
+    page::Page,
+    visit::{Visit, redirect, render},
+};
+use crate::{
+    domain::error::{Code, Error},
+    web::problem::{self, Problem},
+};
+
+#[derive(Template)]
+#[template(path = "failure.html")]
+struct Framed<'a> {
+    page: Page,
+    form: Form,
+    title: &'a str,
+    detail: &'a str,
+}
+
+/// For someone who is not signed in, or when not even the frame can be read.
+#[derive(Template)]
+#[template(path = "access/failure.html")]
+struct Bare<'a> {
+    title: &'a str,
+    detail: &'a str,
+}
+
+/// Gives a page the status of the error that it tells of.
+pub fn mark(response: &mut HttpResponse, error: &Error) {
+    *response.status_mut() = StatusCode::from_u16(error.code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    if matches!(error.code, Code::Throttled | Code::Overloaded | Code::StorageFailing) {
+        response.headers_mut().insert(header::RETRY_AFTER, 10.into());
+    }
+}
+
+pub async fn respond(visit: &mut Visit, error: &Error) -> HttpResponse {
+    let reply = if error.code == Code::Unauthorized {
+        let mut query = Form::default();
+        // A submission cannot be repeated by a redirect.
+        query.set_all("next", visit.request.uri().path_and_query().filter(|_| !visit.is_submission()));
+        redirect(format!("/console/sign-in?{}", query.to_query()).trim_end_matches('?'))
+    } else {
+        let Problem { detail, correlation_id, .. } = Problem::report(&visit.request, error);
+        let (title, detail) = match error.code {
+            Code::NotFound => ("Nothing is here", detail),
+            Code::Forbidden => ("That is not allowed", detail),
+            Code::Internal => ("Something went wrong", format!("{detail} ({correlation_id})")),
+            _ => ("That did not work", detail),
+        };
+        let form = Form::parse(b"", visit.form.csrf_token().to_owned());
+        let page = match Page::new(visit).await {
+            Ok(page) => render(&Framed { page, form, title, detail: &detail }),
+            Err(_) => render(&Bare { title, detail: &detail }),
+        };
+        page.map(|mut page| {
+            mark(&mut page, error);
+            page
+        })
+    };
+    reply.unwrap_or_else(|error| problem::respond(&visit.request, &error))
+}

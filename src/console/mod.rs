@@ -1,0 +1,43 @@
+//! The browser console and the customers' portal: HTML from the same operations as the API.
+//!
+//! [`router`] checks the session, the right and the CSRF token, and hands a [`visit::Visit`] to a handler in [`pages`].
+//! The handler calls `ops` and answers with a template or a redirect. Every page works without JavaScript, and none has
+//! an inline script or style, which the Content-Security-Policy would refuse.
+
+mod assets;
+mod cookies;
+mod failure;
+mod form;
+mod page;
+mod pages;
+pub mod router;
+mod view;
+mod visit;
+
+use actix_web::{
+    http::header,
+    middleware::DefaultHeaders,
+    web::{self, ServiceConfig},
+};
+pub use pages::routes;
+
+use crate::web::throttle::Throttle;
+
+const CONTENT_SECURITY_POLICY: &str =
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+pub fn configure(config: &mut ServiceConfig, throttle: &Throttle) {
+    let headers = DefaultHeaders::new()
+        .add((header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
+        .add((header::X_FRAME_OPTIONS, "DENY"))
+        .add((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        // A single-use link's token is in its address.
+        .add((header::REFERRER_POLICY, "no-referrer"))
+        // Any page can show a payload, and some a secret.
+        .add((header::CACHE_CONTROL, "no-store"));
+    let console = web::scope(router::ROOT)
+        .app_data(throttle.clone())
+        .route(assets::ROUTE, web::get().to(assets::serve))
+        .configure(|config| routes().mount(config));
+    config.service(web::redirect("/", router::ROOT).see_other()).service(console.wrap(headers));
+}

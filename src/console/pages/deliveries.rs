@@ -1,0 +1,168 @@
+//! Which deliveries failed, and why this one did.
+
+use askama::Template;
+
+use super::{MANAGER, READER};
+use crate::{
+    console::{
+        form::Form,
+        page::{Confirm, Page},
+        router::{Reply, Router},
+        view::{
+            diagnosis::{Diagnosis, Setting},
+            snippet,
+            state::{self, Tone},
+            timeline::Timeline,
+            words,
+        },
+        visit::{Visit, raw_json, render},
+    },
+    domain::{
+        attempt::{Attempt, Trigger},
+        delivery::{Delivery, DeliveryDetail, DeliveryQuery, Status},
+        endpoint::Endpoint,
+        error::{Code, Error, Result},
+        ids::DeliveryId,
+        page,
+    },
+    ops::{
+        deliveries::{self, RedriveInput},
+        endpoints,
+    },
+};
+
+pub fn routes(router: &mut Router) {
+    router.get("T/deliveries", READER, list);
+    router.get("T/deliveries/{id}", READER, show);
+    router.get("T/deliveries/{id}/body", READER, body);
+    router.post("T/deliveries/{id}/redrive", MANAGER, async |visit| redrive(visit, false).await);
+    router.form("T/deliveries/{id}/send-again", MANAGER, ask_to_send_again, async |visit| redrive(visit, true).await);
+}
+
+#[derive(Template)]
+#[template(path = "deliveries/list.html")]
+struct List<'a> {
+    page: Page,
+    form: &'a Form,
+    found: page::Page<Delivery>,
+    endpoints: Vec<Endpoint>,
+}
+
+impl List<'_> {
+    fn is_filtered(&self) -> bool {
+        self.form.uses(&["status", "endpointId", "eventType", "tag", "since", "until", "cursor"])
+    }
+
+    fn chosen(&self) -> Option<&Endpoint> {
+        let id = self.form.value("endpointId").parse().ok()?;
+        self.endpoints.iter().find(|endpoint| endpoint.id == id)
+    }
+}
+
+fn query(form: &Form) -> Result<DeliveryQuery> {
+    let waiting = form.has("status", "waiting");
+    Ok(DeliveryQuery {
+        endpoint_id: form.text("endpointId"),
+        event_type: form.text("eventType"),
+        tag: form.text("tag"),
+        status: if waiting { None } else { form.choice("status")? },
+        waiting,
+        since: form.time("since")?,
+        until: form.time("until")?,
+        cursor: form.text("cursor"),
+        ..DeliveryQuery::default()
+    })
+}
+
+async fn list(visit: &mut Visit) -> Reply {
+    let permit = visit.tenant().await?;
+    let found = deliveries::list(&permit, query(&visit.form)?).await?;
+    render(&List {
+        endpoints: endpoints::list(&permit).await?,
+        found,
+        page: Page::new(visit).await?,
+        form: &visit.form,
+    })
+}
+
+#[derive(Template)]
+#[template(path = "deliveries/show.html")]
+struct Show<'a> {
+    page: Page,
+    form: &'a Form,
+    delivery: Delivery,
+    attempts: Vec<Attempt>,
+    body: Option<String>,
+    transform_error: Option<String>,
+    /// `None` if it has been deleted.
+    endpoint: Option<Endpoint>,
+    diagnosis: Diagnosis,
+    timeline: Option<Timeline>,
+}
+
+impl Show<'_> {
+    /// Often while an outcome is near, and seldom when only the times can change.
+    fn refresh_seconds(&self) -> u64 {
+        self.delivery.next_attempt_at.map_or(10, |due| due.since(self.page.now).as_secs().clamp(1, 10))
+    }
+}
+
+async fn show(visit: &mut Visit) -> Reply {
+    let permit = visit.tenant().await?;
+    let DeliveryDetail { delivery, attempts, payload_json, transform_error, .. } =
+        deliveries::get(&permit, visit.id()?).await?;
+    let configured = match endpoints::configured(&permit, delivery.endpoint_id).await {
+        Err(error) if error.code == Code::NotFound => None,
+        found => Some(found?),
+    };
+    let page = Page::new(visit).await?;
+    let setting = Setting {
+        now: page.now,
+        timeout: configured.as_ref().map(|it| it.policy.timeout),
+        paused: configured.as_ref().is_some_and(|it| it.endpoint.paused_at.is_some()),
+        held: visit.app.config.hold,
+        for_customer: page.is_portal,
+    };
+    render(&Show {
+        page,
+        form: &visit.form,
+        diagnosis: Diagnosis::new(&delivery, setting),
+        timeline: Timeline::new(&delivery, &attempts),
+        endpoint: configured.map(|it| it.endpoint),
+        delivery,
+        attempts,
+        body: payload_json,
+        transform_error,
+    })
+}
+
+async fn body(visit: &mut Visit) -> Reply {
+    let body = deliveries::get(&visit.tenant().await?, visit.id()?).await?.payload_json;
+    raw_json(body.ok_or_else(|| Error::new(Code::NotFound, "This delivery's body could not be made."))?)
+}
+
+async fn ask_to_send_again(visit: &mut Visit) -> Reply {
+    let delivery = deliveries::get(&visit.tenant().await?, visit.id()?).await?.delivery;
+    let confirm = Confirm {
+        question: format!("Send this {} again?", delivery.event_type),
+        consequence: "It has the same event id and the same body, so a receiver that deduplicates will ignore it. \
+                      One that does not will act on it twice."
+            .to_owned(),
+        verb: "Send again",
+        back: visit.at(&format!("/deliveries/{}", delivery.id)),
+    };
+    confirm.ask(visit).await
+}
+
+async fn redrive(visit: &mut Visit, force: bool) -> Reply {
+    let id: DeliveryId = visit.id()?;
+    let location = visit.at(&format!("/deliveries/{id}"));
+    match deliveries::redrive(&visit.tenant().await?, id, RedriveInput { force: Some(force) }).await {
+        Ok(_) => visit.done(&location, "Queued. The outcome appears below."),
+        // A retry, or someone else, got there between the page and the click.
+        Err(error) if error.code == Code::NotRedrivable => {
+            visit.done(&location, "Nothing was queued: this delivery had moved on. It now stands as below.")
+        }
+        Err(error) => Err(error),
+    }
+}

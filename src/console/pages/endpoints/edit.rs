@@ -1,0 +1,244 @@
+//! The form that adds or edits an endpoint, with its starting points and its preview.
+
+use askama::Template;
+use indexmap::IndexMap;
+
+use super::{href, picker::Picker, show_secret};
+use crate::{
+    console::{
+        form::Form,
+        page::Page,
+        pages::MANAGER,
+        router::{Reply, Router},
+        view::words,
+        visit::{Visit, render},
+    },
+    domain::{
+        endpoint::{DEFAULT_MAX_CONCURRENCY, Endpoint, EndpointInput},
+        error::{Error, Result},
+        event::EventQuery,
+        template,
+    },
+    ops::{
+        catalog::{self, TenantCatalog},
+        endpoints, events,
+        preview::{self, Preview, PreviewInput},
+        profiles,
+    },
+};
+
+const RECENT_SPECIMENS: usize = 10;
+
+/// Stands for an empty list of delays, since an empty field follows the profile.
+const NO_RETRIES: &str = "none";
+
+pub fn routes(router: &mut Router) {
+    for path in ["T/endpoints/new", "T/endpoints/{id}/edit"] {
+        router.form(path, MANAGER, async |visit| show(visit, None).await, submit);
+    }
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/form.html")]
+struct Editor<'a> {
+    page: Page,
+    form: &'a Form,
+    /// `None` while adding one.
+    endpoint: Option<Endpoint>,
+    picker: Picker,
+    profiles: Vec<String>,
+    versions: Vec<String>,
+    specimens: Vec<Specimen>,
+    preview: Option<Preview>,
+}
+
+/// Something to preview with.
+struct Specimen {
+    value: String,
+    label: String,
+}
+
+impl Editor<'_> {
+    fn back(&self) -> String {
+        self.endpoint.as_ref().map_or_else(|| self.page.at("/endpoints"), |endpoint| self.page.endpoint(endpoint.id))
+    }
+
+    fn url_example(&self) -> &'static str {
+        match self.form.value("start") {
+            "slack" => "https://hooks.slack.com/services/…",
+            "discord" => "https://discord.com/api/webhooks/…",
+            _ => "https://example.com/webhooks",
+        }
+    }
+}
+
+fn is_new(visit: &Visit) -> bool {
+    visit.param("id").is_empty()
+}
+
+async fn show(visit: &mut Visit, preview: Option<Preview>) -> Reply {
+    let permit = visit.tenant().await?;
+    let catalog = catalog::for_tenant(&permit).await?;
+    let picker = Picker::new(&catalog.events);
+    let endpoint = if is_new(visit) { None } else { Some(endpoints::get(&permit, visit.id()?).await?) };
+    match &endpoint {
+        _ if visit.is_submission() => {}
+        Some(endpoint) => fill(&mut visit.form, endpoint, &picker),
+        None => {
+            visit.form.set("profile", &visit.app.config.default_profile);
+            if catalog.events.is_empty() {
+                visit.form.set("eventFilters", "*");
+            }
+        }
+    }
+    apply_starting_point(&mut visit.form);
+    render(&Editor {
+        profiles: profiles::choices(&permit).await?.into_iter().map(|profile| profile.name).collect(),
+        versions: catalog.versions.iter().rev().map(ToString::to_string).collect(),
+        specimens: specimens(visit, &catalog).await?,
+        endpoint,
+        picker,
+        preview,
+        page: Page::new(visit).await?,
+        form: &visit.form,
+    })
+}
+
+/// With both services the URL is the credential, and more than one message a second is refused.
+fn apply_starting_point(form: &mut Form) {
+    let (template, rate) = match form.value("start") {
+        "slack" => (template::SLACK, "1"),
+        "discord" => (template::DISCORD, "0.5"),
+        _ => return,
+    };
+    form.set("bodyTemplate", template);
+    form.set("secretUrl", true);
+    if form.text("rateLimitPerSecond").is_none() {
+        form.set("rateLimitPerSecond", rate);
+    }
+}
+
+/// Recent events, then the catalog's samples.
+async fn specimens(visit: &Visit, catalog: &TenantCatalog) -> Result<Vec<Specimen>> {
+    let recent = EventQuery { limit: Some(RECENT_SPECIMENS), ..EventQuery::default() };
+    let recent = events::list(&visit.tenant().await?, recent).await?.items.into_iter().filter(|event| event.livemode);
+    let recent = recent.map(|event| Specimen {
+        value: event.id.to_string(),
+        label: format!("{}, {}", event.event_type, words::relative(event.accepted_at, visit.app.clock.now())),
+    });
+    let samples = catalog.events.iter().filter(|entry| entry.sample.is_some());
+    let samples = samples.map(|entry| Specimen { value: entry.name.clone(), label: format!("{}, sample", entry.name) });
+    let empty = Specimen { value: "example.event".to_owned(), label: "An event with no data".to_owned() };
+    Ok(recent.chain(samples).chain([empty]).collect())
+}
+
+fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
+    let (picked, others): (Vec<_>, Vec<_>) = endpoint.event_filters.iter().cloned().partition(|it| picker.offers(it));
+    let headers: Vec<_> = endpoint.headers.iter().map(|(name, mask)| format!("{name}: {mask}")).collect();
+    let delays = endpoint.retry_delays_seconds.as_deref().map(|delays| match delays {
+        [] => NO_RETRIES.to_owned(),
+        _ => delays.iter().map(u32::to_string).collect::<Vec<_>>().join(", "),
+    });
+    form.set("url", &endpoint.url);
+    form.set_all("secretUrl", endpoint.secret_url.then_some(true));
+    form.set_all("description", &endpoint.description);
+    form.set_all("eventFilters", picked);
+    form.set("otherFilters", others.join(", "));
+    form.set_all("condition", &endpoint.condition);
+    form.set_all("bodyTemplate", &endpoint.body_template);
+    form.set("profile", &endpoint.profile);
+    form.set("apiVersion", endpoint.api_version);
+    form.set("headers", headers.join("\n"));
+    form.set_all("retryDelaysSeconds", delays);
+    form.set_all("timeoutSeconds", endpoint.timeout_seconds);
+    form.set_all("maxConcurrency", Some(endpoint.max_concurrency).filter(|most| *most != DEFAULT_MAX_CONCURRENCY));
+    form.set_all("rateLimitPerSecond", endpoint.rate_limit_per_second);
+    form.set_all("ordered", endpoint.ordered.then_some(true));
+}
+
+/// The form shows every option, so an empty field resets its option rather than keeping it.
+fn read(form: &Form) -> Result<EndpointInput> {
+    let event_filters: Vec<_> =
+        form.values("eventFilters").map(str::to_owned).chain(form.list("otherFilters")).collect();
+    if event_filters.is_empty() {
+        return Err(Error::invalid("eventFilters", "must have something ticked, or a type written below."));
+    }
+    Ok(EndpointInput {
+        url: form.value("url").to_owned(),
+        event_filters,
+        description: form.text("description"),
+        secret: form.text("secret"),
+        profile: Some(form.text("profile")),
+        api_version: Some(form.choice("apiVersion")?),
+        retry_delays_seconds: Some(form.text("retryDelaysSeconds").as_deref().map(delays).transpose()?),
+        timeout_seconds: Some(form.number("timeoutSeconds")?),
+        max_concurrency: Some(form.number("maxConcurrency")?),
+        headers: Some(Some(headers(form.value("headers"))?)),
+        condition: Some(form.text("condition")),
+        secret_url: Some(Some(form.is_checked("secretUrl"))),
+        rate_limit_per_second: Some(form.parsed("rateLimitPerSecond", "a number, such as 10 or 0.5")?),
+        ordered: Some(Some(form.is_checked("ordered"))),
+        body_template: Some(form.text("bodyTemplate")),
+    })
+}
+
+fn delays(text: &str) -> Result<Vec<u32>> {
+    if text.eq_ignore_ascii_case(NO_RETRIES) {
+        return Ok(Vec::new());
+    }
+    let delays = text.split([',', ' ']).filter(|delay| !delay.is_empty()).map(str::parse).collect::<Result<_, _>>();
+    delays.map_err(|_| Error::invalid("retryDelaysSeconds", "must be whole seconds set apart by commas: 60, 600."))
+}
+
+fn headers(text: &str) -> Result<IndexMap<String, String>> {
+    let mut headers = IndexMap::new();
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let refuse = |fault| Error::invalid("headers", format_args!("has {fault} on line {number}."));
+        let (name, value) = line.split_once(':').ok_or_else(|| refuse("no colon between the name and the value"))?;
+        if headers.insert(name.trim().to_owned(), value.trim().to_owned()).is_some() {
+            return Err(refuse("a name for the second time"));
+        }
+    }
+    Ok(headers)
+}
+
+async fn submit(visit: &mut Visit) -> Reply {
+    let (permit, form) = (visit.tenant().await?, &visit.form);
+    if form.uses(&["start"]) {
+        show(visit, None).await
+    } else if form.is_checked("preview") {
+        let input = PreviewInput {
+            specimen: form.value("previewWith").to_owned(),
+            condition: form.text("condition"),
+            body_template: form.text("bodyTemplate"),
+            profile: form.value("profile").to_owned(),
+            api_version: form.choice("apiVersion")?,
+        };
+        show(visit, Some(preview::preview(&permit, input).await?)).await
+    } else if is_new(visit) {
+        let endpoint = endpoints::create(&permit, read(form)?).await?;
+        show_secret(visit, endpoint).await
+    } else {
+        let endpoint = endpoints::update(&permit, visit.id()?, read(form)?).await?;
+        visit.done(&href(visit, endpoint.id), "The endpoint is saved.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headers_are_read_a_line_each_and_a_fault_names_its_line() {
+        let read = headers(" X-Team :  a:b \n\nX-Key:***").unwrap();
+        assert_eq!(Vec::from_iter(read), [("X-Team".into(), "a:b".into()), ("X-Key".into(), "***".into())]);
+        assert!(headers("A: 1\n\nBearer x").unwrap_err().detail.ends_with("line 3."));
+        assert!(headers("A: 1\nA: 2").unwrap_err().detail.ends_with("line 2."));
+    }
+
+    #[test]
+    fn delays_can_be_none() {
+        assert_eq!((delays("None"), delays("5,10 , 20")), (Ok(vec![]), Ok(vec![5, 10, 20])));
+        assert!(delays("5 min").is_err());
+    }
+}

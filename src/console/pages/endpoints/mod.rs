@@ -1,0 +1,158 @@
+//! Which endpoint is in trouble, and since when. `edit` has the form, and `controls` what can be done to one.
+
+mod controls;
+mod edit;
+mod picker;
+
+use askama::Template;
+
+use super::READER;
+use crate::{
+    console::{
+        form::Form,
+        page::Page,
+        router::{Reply, Router},
+        view::{
+            chart::{DayChart, Sparkline},
+            snippet::{self, Verifier},
+            state, words,
+        },
+        visit::{Visit, redirect, render, tenant_path},
+    },
+    domain::{
+        delivery::{Delivery, DeliveryQuery},
+        endpoint::Endpoint,
+        ids::EndpointId,
+        profile::ProfileDefinition,
+        recovery::Recovery,
+        retry::Policy,
+        stats::Counts,
+    },
+    ops::{
+        catalog::TenantCatalog,
+        deliveries,
+        endpoints::{self, Configured},
+        permit::ReadWebhooks,
+        recoveries, stats,
+    },
+};
+
+const LATEST_DELIVERIES: usize = 12;
+
+pub fn routes(router: &mut Router) {
+    router.get("T", READER, async |visit| {
+        redirect(&tenant_path(&visit.tenant::<ReadWebhooks>().await?.tenant().id, "/endpoints"))
+    });
+    router.get("T/endpoints", READER, list);
+    edit::routes(router);
+    controls::routes(router);
+    router.get("T/endpoints/{id}", READER, show);
+}
+
+/// An endpoint in a table.
+pub struct Row {
+    pub tenant_id: String,
+    pub endpoint: Endpoint,
+    pub sparkline: Sparkline,
+}
+
+impl Row {
+    pub fn new(tenant_id: String, endpoint: Endpoint, hours: &[Counts]) -> Self {
+        Self { tenant_id, endpoint, sparkline: Sparkline::new(hours) }
+    }
+
+    pub fn href(&self) -> String {
+        tenant_path(&self.tenant_id, &format!("/endpoints/{}", self.endpoint.id))
+    }
+
+    pub fn deliveries(&self, status: &str) -> String {
+        tenant_path(&self.tenant_id, &format!("/deliveries?endpointId={}&status={status}", self.endpoint.id))
+    }
+}
+
+/// The types to offer where one is typed.
+pub fn live_types(catalog: &TenantCatalog) -> Vec<String> {
+    catalog.events.iter().filter(|entry| entry.live).map(|entry| entry.name.clone()).collect()
+}
+
+fn href(visit: &Visit, id: EndpointId) -> String {
+    visit.at(&format!("/endpoints/{id}"))
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/list.html")]
+struct List<'a> {
+    page: Page,
+    form: &'a Form,
+    rows: Vec<Row>,
+}
+
+impl List<'_> {
+    /// A few: in a wide outage, the table must not be pushed out of sight.
+    fn auto_paused(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| state::is_auto_paused(&row.endpoint)).take(3)
+    }
+}
+
+async fn list(visit: &mut Visit) -> Reply {
+    let permit = visit.tenant().await?;
+    let mut activity = stats::endpoint_activity(&permit).await?;
+    let row = |endpoint: Endpoint| {
+        let hours = activity.remove(&endpoint.id).unwrap_or_default();
+        Row::new(permit.tenant().id.to_string(), endpoint, &hours)
+    };
+    let mut rows: Vec<_> = endpoints::list(&permit).await?.into_iter().map(row).collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(state::of_endpoint(&row.endpoint).tone));
+    render(&List { page: Page::new(visit).await?, form: &visit.form, rows })
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/show.html")]
+struct Show<'a> {
+    page: Page,
+    form: &'a Form,
+    endpoint: Endpoint,
+    profile: ProfileDefinition,
+    policy: Policy,
+    total: Counts,
+    chart: DayChart,
+    deliveries: Vec<Delivery>,
+    recoveries: Vec<Recovery>,
+    verifiers: Vec<Verifier>,
+}
+
+async fn show(visit: &mut Visit) -> Reply {
+    let (permit, id) = (visit.tenant().await?, visit.id()?);
+    let Configured { endpoint, profile, policy } = endpoints::configured(&permit, id).await?;
+    let hours = stats::endpoint_activity(&permit).await?.remove(&id).unwrap_or_default();
+    let latest =
+        DeliveryQuery { endpoint_id: Some(id.to_string()), limit: Some(LATEST_DELIVERIES), ..DeliveryQuery::default() };
+    let chart = DayChart::new(&hours, visit.app.clock.now());
+    render(&Show {
+        deliveries: deliveries::list(&permit, latest).await?.items,
+        recoveries: recoveries::running(&permit, id).await?,
+        verifiers: snippet::verifiers(&profile),
+        total: chart.total,
+        chart,
+        endpoint,
+        profile,
+        policy,
+        page: Page::new(visit).await?,
+        form: &visit.form,
+    })
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/secret.html")]
+struct Secret<'a> {
+    page: Page,
+    form: &'a Form,
+    endpoint: Endpoint,
+    verifiers: Vec<Verifier>,
+}
+
+/// The reply to the submission itself, since there is no address at which a secret could be fetched again.
+async fn show_secret(visit: &mut Visit, endpoint: Endpoint) -> Reply {
+    let verifiers = snippet::verifiers(&endpoints::configured(&visit.tenant().await?, endpoint.id).await?.profile);
+    render(&Secret { page: Page::new(visit).await?, form: &visit.form, endpoint, verifiers })
+}

@@ -1,0 +1,98 @@
+//! Is anything wrong? The whole instance on one page, and the lists that its counts lead to.
+
+use askama::Template;
+
+use super::{READER, STAFF, endpoints::Row};
+use crate::{
+    console::{
+        form::Form,
+        page::Page,
+        router::{ROOT, Reply, Router},
+        view::{chart::DayChart, snippet, state, words},
+        visit::{Visit, redirect, render, tenant_path},
+    },
+    domain::{
+        endpoint::PausedReason,
+        error::Result,
+        stats::{Counts, Gauges, Ranking},
+        user::Person,
+    },
+    ops::{
+        endpoints::{self, TenantEndpoint},
+        stats,
+    },
+};
+
+/// How many endpoints a list of all tenants' has, and so how many in trouble the overview can count.
+const LONGEST_LIST: usize = 100;
+const TROUBLED_SHOWN: usize = 4;
+const BUSIEST_SHOWN: usize = 8;
+
+pub fn routes(router: &mut Router) {
+    router.get("", READER, overview);
+    router.get("/", READER, async |_| redirect(ROOT));
+    router.get("/endpoints", STAFF, ranking);
+}
+
+#[derive(Template)]
+#[template(path = "overview.html")]
+struct Overview<'a> {
+    page: Page,
+    form: &'a Form,
+    /// The most pressing first.
+    troubled: Vec<Row>,
+    busiest: Vec<Row>,
+    gauges: Gauges,
+    total: Counts,
+    median_ms: Option<u32>,
+    chart: DayChart,
+}
+
+impl Overview<'_> {
+    fn verdict(&self) -> String {
+        // Whoever paused an endpoint by hand knows of it.
+        match self.troubled.iter().filter(|row| row.endpoint.paused_reason != Some(PausedReason::Manual)).count() {
+            0 if !self.page.warnings.is_empty() => "The server needs attention".to_owned(),
+            0 if self.busiest.is_empty() => "Welcome to Hookwell".to_owned(),
+            0 => "No endpoint needs attention".to_owned(),
+            LONGEST_LIST => format!("At least {LONGEST_LIST} endpoints need attention"),
+            count => format!("{} attention", words::plural(count, "endpoint needs", "endpoints need")),
+        }
+    }
+}
+
+async fn overview(visit: &mut Visit) -> Reply {
+    if let Some(Person::Customer { tenant_id, .. }) = &visit.person {
+        return redirect(&tenant_path(tenant_id, "/endpoints"));
+    }
+    let activity = stats::instance_activity(&visit.permit()?).await?;
+    let troubled = endpoints::in_trouble(&visit.permit()?, LONGEST_LIST).await?;
+    render(&Overview {
+        troubled: troubled.into_iter().map(|found| Row::new(found.tenant_id, found.endpoint, &[])).collect(),
+        busiest: ranked(visit, Ranking::Busiest, BUSIEST_SHOWN).await?,
+        gauges: stats::gauges(&visit.permit()?).await?,
+        total: activity.total,
+        median_ms: activity.median_duration_ms,
+        chart: DayChart::new(&activity.hours, visit.app.clock.now()),
+        page: Page::new(visit).await?,
+        form: &visit.form,
+    })
+}
+
+async fn ranked(visit: &Visit, by: Ranking, limit: usize) -> Result<Vec<Row>> {
+    let row = |(found, hours): (TenantEndpoint, Vec<Counts>)| Row::new(found.tenant_id, found.endpoint, &hours);
+    Ok(stats::ranking(&visit.permit()?, by, limit).await?.into_iter().map(row).collect())
+}
+
+#[derive(Template)]
+#[template(path = "endpoints/ranking.html")]
+struct Ranked<'a> {
+    page: Page,
+    form: &'a Form,
+    rows: Vec<Row>,
+}
+
+async fn ranking(visit: &mut Visit) -> Reply {
+    let rows = ranked(visit, visit.form.choice("by")?.unwrap_or(Ranking::Busiest), LONGEST_LIST).await?;
+    render(&Ranked { page: Page::new(visit).await?, form: &visit.form, rows })
+}

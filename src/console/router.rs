@@ -1,0 +1,129 @@
+//! The table of routes, and what every request goes through on its way to a handler.
+//!
+//! No handler checks a session or a CSRF token, so none can forget to.
+
+use actix_web::{
+    HttpRequest, HttpResponse,
+    http::{Method, StatusCode},
+    web::{self, Payload, ServiceConfig},
+};
+
+use super::{failure, visit::Visit};
+use crate::domain::{
+    access::Right,
+    error::{Code, Error, Result},
+};
+
+pub const ROOT: &str = "/console";
+
+/// Who may use a route. `ops` checks again; this also keeps people from forms that they could not submit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Anyone,
+    /// Someone signed in who has this right, and is granted the path's `{tenantId}`.
+    Needs(Right),
+}
+
+pub struct Route {
+    pub method: Method,
+    /// In full, with parameters in braces.
+    pub path: String,
+    pub access: Access,
+    service: actix_web::Route,
+}
+
+#[derive(Default)]
+pub struct Router {
+    /// Tried in this order, so fixed words come before `{id}`.
+    pub routes: Vec<Route>,
+}
+
+pub(super) type Reply = Result<HttpResponse>;
+
+impl Router {
+    /// `path` follows `/console`. A leading `T` stands for `/t/{tenantId}`.
+    pub(super) fn get(&mut self, path: &str, access: Access, show: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) {
+        self.add(Method::GET, path, access, show);
+    }
+
+    /// A button that has no page of its own.
+    pub(super) fn post(&mut self, path: &str, access: Access, act: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) {
+        self.add(Method::POST, path, access, act);
+    }
+
+    /// A page with a form that posts back to it. If `submit` is refused, `show` runs again with what was typed and why.
+    pub(super) fn form(
+        &mut self,
+        path: &str,
+        access: Access,
+        show: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static,
+        submit: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static,
+    ) {
+        self.get(path, access, show);
+        self.post(path, access, async move |visit| match submit(visit).await {
+            Err(error) if is_worth_resubmitting(&error) => {
+                visit.refuse(error);
+                show(visit).await
+            }
+            reply => reply,
+        });
+    }
+
+    fn add(
+        &mut self,
+        method: Method,
+        path: &str,
+        access: Access,
+        handler: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static,
+    ) {
+        let path = path
+            .strip_prefix('T')
+            .map_or_else(|| format!("{ROOT}{path}"), |rest| format!("{ROOT}/t/{{tenantId}}{rest}"));
+        let service = web::method(method.clone()).to(move |request, payload| serve(request, payload, access, handler));
+        self.routes.push(Route { method, path, access, service });
+    }
+
+    /// Into a scope at [`ROOT`].
+    pub(super) fn mount(self, config: &mut ServiceConfig) {
+        for route in self.routes {
+            config.route(&route.path[ROOT.len()..], route.service);
+        }
+        let no_such_page = async |_: &mut Visit| Err(Error::new(Code::NotFound, "There is no page at this address."));
+        config.default_service(web::to(move |request, payload| serve(request, payload, Access::Anyone, no_such_page)));
+    }
+}
+
+/// Whether the form can succeed once it is corrected, or later.
+fn is_worth_resubmitting(error: &Error) -> bool {
+    match error.code {
+        Code::Unauthorized | Code::Forbidden | Code::Internal => false,
+        Code::NotFound => error.field.is_some(),
+        _ => true,
+    }
+}
+
+async fn serve(
+    request: HttpRequest,
+    payload: Payload,
+    access: Access,
+    handler: impl AsyncFn(&mut Visit) -> Reply,
+) -> HttpResponse {
+    let mut visit = Visit::new(request);
+    let reply = async {
+        // Who is asking is settled before a byte of the body is read.
+        visit.admit(access).await?;
+        if visit.is_submission() {
+            visit.read_submission(payload).await?;
+        }
+        handler(&mut visit).await
+    };
+    let mut response = match reply.await {
+        Ok(response) => response,
+        Err(error) => failure::respond(&mut visit, &error).await,
+    };
+    if let Some(error) = visit.form.error().filter(|_| response.status() == StatusCode::OK) {
+        failure::mark(&mut response, error);
+    }
+    visit.cookies.write(&mut response);
+    response
+}

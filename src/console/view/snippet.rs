@@ -1,0 +1,50 @@
+//! Code to copy: verifiers for a profile, and the commands that would fill an empty page.
+
+use askama::Template;
+
+use crate::domain::profile::ProfileDefinition;
+
+pub struct Verifier {
+    pub name: &'static str,
+    pub code: String,
+}
+
+#[derive(Template)]
+#[template(path = "snippets/node.txt")]
+struct Node<'a> {
+    header: Option<&'a str>,
+}
+
+#[derive(Template)]
+#[template(path = "snippets/python.txt")]
+struct Python<'a> {
+    header: Option<&'a str>,
+}
+
+/// They check the profile's own signature header or, if it has none, the Standard Webhooks headers.
+pub fn verifiers(profile: &ProfileDefinition) -> Vec<Verifier> {
+    let header = profile.signature_headers.first().map(|name| name.to_ascii_lowercase());
+    let header = header.as_deref();
+    vec![
+        Verifier { name: "Node.js", code: Node { header }.to_string() },
+        Verifier { name: "Python", code: Python { header }.to_string() },
+    ]
+}
+
+/// `api` is a tenant's address in the API, here and below.
+pub fn add_endpoint(api: &str) -> String {
+    let key = "\n  -H \"Idempotency-Key: my-first-endpoint\" \\";
+    curl(api, "webhooks", key, r#"{"url": "https://example.com/webhooks", "eventFilters": ["*"]}"#)
+}
+
+pub fn publish(api: &str) -> String {
+    curl(api, "events", "", r#"{"type": "booking.created", "data": {"id": 42}}"#)
+}
+
+pub fn portal_link(api: &str) -> String {
+    curl(api, "portal-links", "", r#"{"readOnly": false}"#)
+}
+
+fn curl(api: &str, route: &str, more_headers: &str, body: &str) -> String {
+    format!("curl {api}/{route} \\\n  -H \"Authorization: Bearer $HOOKWELL_KEY\" \\{more_headers}\n  -d '{body}'")
+}

@@ -1,0 +1,106 @@
+//! The state of an endpoint, a delivery or an attempt in a word or two, the same wherever it appears.
+
+use actix_web::http::StatusCode;
+
+use super::words;
+use crate::domain::{
+    attempt::Cause,
+    delivery::{Delivery, Status, WaitingOn},
+    endpoint::{Endpoint, PausedReason},
+    time::Time,
+};
+
+/// The CSS class that colours something, from the least pressing to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Tone {
+    Good,
+    Calm,
+    Warn,
+    Bad,
+}
+
+/// A badge. It has an icon and a word, so that colour never speaks alone.
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    pub tone: Tone,
+    pub icon: &'static str,
+    pub label: &'static str,
+}
+
+pub fn of_status(status: Status) -> State {
+    let (tone, icon, label) = match status {
+        Status::Pending => (Tone::Calm, "clock", "Pending"),
+        Status::Retrying => (Tone::Warn, "retry", "Retrying"),
+        Status::Succeeded => (Tone::Good, "check", "Succeeded"),
+        Status::DeadLettered => (Tone::Bad, "cross", "Dead-lettered"),
+        Status::Cancelled => (Tone::Calm, "skip", "Cancelled"),
+    };
+    State { tone, icon, label }
+}
+
+pub fn of_endpoint(endpoint: &Endpoint) -> State {
+    let (tone, icon, label) = match endpoint.paused_reason {
+        Some(PausedReason::Manual) => (Tone::Calm, "pause", "Paused"),
+        Some(_) => (Tone::Bad, "alert", "Auto-paused"),
+        None if endpoint.health.is_failing() => (Tone::Warn, "retry", "Failing"),
+        None => (Tone::Good, "check", "Active"),
+    };
+    State { tone, icon, label }
+}
+
+/// Whether Hookwell paused it, so that it waits for a person who may not know.
+pub fn is_auto_paused(endpoint: &Endpoint) -> bool {
+    endpoint.paused_reason.is_some_and(|reason| reason != PausedReason::Manual)
+}
+
+/// What is amiss with an endpoint, if anything is.
+pub fn trouble(endpoint: &Endpoint, now: Time) -> Option<String> {
+    let health = &endpoint.health;
+    let when = |at: Option<Time>| words::relative(at.unwrap_or(now), now);
+    let last = result(health.last_status_code, health.last_cause);
+    Some(match endpoint.paused_reason {
+        Some(PausedReason::Manual) => format!("Paused by hand {}.", when(endpoint.paused_at)),
+        Some(PausedReason::Gone) => format!("Paused {}: the receiver answered 410 Gone.", when(endpoint.paused_at)),
+        Some(PausedReason::RetriesExhausted) => {
+            format!("Paused {}: a delivery ran out of attempts. Last result: {last}.", when(endpoint.paused_at))
+        }
+        None if health.is_failing() => {
+            let failures = words::count(health.failures_in_a_row);
+            format!("{failures} failures in a row, the first {}. Last result: {last}.", when(health.failing_since))
+        }
+        None => return None,
+    })
+}
+
+/// How an attempt ended: its status line, or why it has none. Empty before the first.
+pub fn result(status_code: Option<u16>, cause: Option<Cause>) -> String {
+    if let Some(code) = status_code {
+        let reason = StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
+        return reason.map_or_else(|| code.to_string(), |reason| format!("{code} {reason}"));
+    }
+    let words = cause.map_or("", |cause| match cause {
+        Cause::Dns => "Name not found",
+        Cause::BlockedAddress => "Address blocked",
+        Cause::ConnectionRefused => "Connection refused",
+        Cause::ConnectionLost => "Connection lost",
+        Cause::Tls => "TLS failed",
+        Cause::Timeout => "Timed out",
+        Cause::Redirect => "Redirected",
+        Cause::HttpStatus => "Refused",
+        Cause::Transform => "Body not made",
+    });
+    words.to_owned()
+}
+
+/// What an unfinished delivery waits on.
+pub fn wait(delivery: &Delivery, now: Time) -> Option<String> {
+    Some(match (delivery.status, delivery.waiting_on, delivery.next_attempt_at) {
+        (Status::Succeeded | Status::DeadLettered | Status::Cancelled, ..) => return None,
+        (_, Some(WaitingOn::Paused), _) => "On resume".to_owned(),
+        (_, Some(WaitingOn::Order), _) => "In order".to_owned(),
+        (_, Some(WaitingOn::RateLimit), _) => "Rate-limited".to_owned(),
+        (_, _, Some(at)) if at.since(now).as_secs() > 0 => words::relative(at, now),
+        _ => "Now".to_owned(),
+    })
+}

@@ -1,0 +1,69 @@
+//! Trying a condition and a body template on an event, before either is saved. Nothing is written or sent.
+
+use serde_json::value::RawValue;
+
+use super::{TenantPermit, permit::ManageWebhooks};
+use crate::{
+    domain::{
+        condition::Condition,
+        error::{Error, Result},
+        event::Event,
+        event_type,
+        ids::EventId,
+        routing::Route,
+        template::Template,
+        version::ApiVersion,
+    },
+    store::{events, profiles},
+};
+
+pub struct PreviewInput {
+    /// A live event's id, or a type whose sample is meant.
+    pub specimen: String,
+    pub condition: Option<String>,
+    pub body_template: Option<String>,
+    pub profile: String,
+    pub api_version: Option<ApiVersion>,
+}
+
+pub struct Preview {
+    /// Whether the condition lets the event through.
+    pub matches: bool,
+    /// What would be sent, or why it could not be made.
+    pub body: Result<String, String>,
+}
+
+pub async fn preview(permit: &TenantPermit<ManageWebhooks>, input: PreviewInput) -> Result<Preview> {
+    let PreviewInput { specimen, condition, body_template, profile, api_version } = input;
+    let id = specimen.parse::<EventId>().ok();
+    let read = permit.read(move |db, permit| {
+        let event = id.map(|id| events::get(db, events::find(db, permit.tenant.key, id)?)).transpose();
+        let profile = profiles::get(db, &profile)?.ok_or_else(|| Error::invalid("profile", "does not exist."))?;
+        Ok((event.map_err(|error| error.at("previewWith"))?, profile.definition.envelope))
+    });
+    let ((stored, envelope), catalog, shared) = (read.await?, permit.app.catalog().await?, permit.clone());
+    let preview = permit.app.heavy(move || {
+        let condition = condition.as_deref().map(Condition::parse).transpose();
+        let template = body_template.as_deref().map(Template::parse).transpose();
+        let route = Route::draft(
+            &shared.tenant,
+            condition.map_err(|why| Error::invalid("condition", why))?,
+            template.map_err(|why| Error::invalid("bodyTemplate", why))?,
+            envelope,
+            catalog.version_or_current(api_version)?,
+        );
+        event_type::check(&specimen).map_err(|error| error.at("previewWith"))?;
+        let entry = shared.rules(&catalog).types().find(|entry| entry.name == specimen);
+        let event = stored.unwrap_or_else(|| Event {
+            id: EventId(shared.app.clock.uuid()),
+            occurred_at: shared.app.clock.now(),
+            api_version: catalog.current_version(),
+            livemode: true,
+            data: entry.and_then(|entry| entry.sample.as_deref()).map_or("{}", RawValue::get).into(),
+            event_type: specimen,
+        });
+        let body = route.form(&event, &catalog).render(&event, &shared.tenant.id).map_err(str::to_owned);
+        Ok(Preview { matches: route.skips(&event).is_none(), body })
+    });
+    preview.await?
+}

@@ -1,0 +1,147 @@
+//! Getting in to the console: by a password, the setup link or an invitation. `portal` has the customers' way.
+//!
+//! These take no permit, since they are how a person comes to have one. The proof is the password or the token.
+//! Sessions are never cached: a command beside the server can end one.
+
+use super::users::{add, hash_new_password, label};
+use crate::{
+    app::App,
+    crypto::{
+        digest::{random_token, token_hash},
+        password,
+    },
+    domain::{
+        access::Role,
+        error::{Code, Error, Result},
+        time::Time,
+        user::{self, Invitation, PORTAL_SESSION_LIFE, Person, SETUP_LINK_LIFE, USER_SESSION_LIFE, User},
+    },
+    store::{
+        Db, Tx, audit,
+        links::{self, Grant},
+        sessions, users,
+    },
+};
+
+/// A session that has just begun. Not `Debug`, so that it cannot reach a log.
+pub struct Session {
+    pub token: String,
+    pub expires_at: Time,
+}
+
+pub(super) fn begin(tx: &Tx, grant: &Grant) -> Result<Session> {
+    let life = if grant.tenant.is_some() { PORTAL_SESSION_LIFE } else { USER_SESSION_LIFE };
+    let session = Session { token: random_token(""), expires_at: tx.now + life };
+    sessions::insert(tx, token_hash(&session.token), grant, session.expires_at).map(|()| session)
+}
+
+fn begin_as(tx: &Tx, user: &User) -> Result<Session> {
+    begin(tx, &Grant { user: Some(user.id), ..Grant::default() })
+}
+
+pub(super) fn spent_link() -> Error {
+    Error::new(Code::NotFound, "This link has been used already, or has expired. Get a new one where you got this.")
+}
+
+pub async fn person(app: &App, token: &str) -> Result<Option<Person>> {
+    let (hash, now) = (token_hash(token), app.clock.now());
+    app.store.read(move |db| sessions::person(db, hash, now)).await
+}
+
+pub async fn sign_in(app: &App, email: &str, password: &str) -> Result<Session> {
+    let wrong = Error::new(Code::InvalidRequest, "The email or the password is wrong.");
+    with_password(app, user::normal_email(email), password, wrong, begin_as).await
+}
+
+pub async fn sign_out(app: &App, token: &str) -> Result<()> {
+    let hash = token_hash(token);
+    app.store.write(move |tx| sessions::delete(tx, hash)).await
+}
+
+/// Ends all of the user's sessions, and begins a new one.
+pub async fn change_password(app: &App, user: &User, current: &str, new: &str) -> Result<Session> {
+    let (hash, wrong) = (hash_new_password(new).await?, Error::invalid("currentPassword", "is wrong."));
+    let change = move |tx: &Tx, user: &User| {
+        users::set_password(tx, user.id, &hash)?;
+        audit::insert(tx, &user.email, "user.change_password", None, &user.email)?;
+        begin_as(tx, user)
+    };
+    with_password(app, user.email.clone(), current, wrong, change).await
+}
+
+/// Makes a change if the password is this user's, and still is once the slow comparison is over.
+async fn with_password(
+    app: &App,
+    email: String,
+    password: &str,
+    wrong: Error,
+    change: impl FnOnce(&Tx, &User) -> Result<Session> + Send + 'static,
+) -> Result<Session> {
+    let stored = move |db: &Db| users::with_email(db, &email);
+    let compared = app.store.read(stored.clone()).await?.map(|(_, hash)| hash);
+    if !password::matches(password, compared.clone()).await? {
+        return Err(wrong);
+    }
+    let write = app.store.write(move |tx| match stored(tx)? {
+        Some((user, hash)) if compared.as_ref() == Some(&hash) => change(tx, &user),
+        _ => Err(wrong),
+    });
+    write.await
+}
+
+pub async fn needs_setup(app: &App) -> Result<bool> {
+    app.store.read(users::any).await.map(|any| !any)
+}
+
+/// A new link that makes the first Owner, unless there is a user already.
+pub async fn setup_link(app: &App) -> Result<Option<String>> {
+    if !needs_setup(app).await? {
+        return Ok(None);
+    }
+    let token = random_token("");
+    let hash = token_hash(&token);
+    app.store.write(move |tx| links::replace_setup(tx, hash, tx.now + SETUP_LINK_LIFE)).await?;
+    Ok(Some(app.config.link(&format!("/console/setup/{token}"))))
+}
+
+fn check_setup(db: &Db, hash: [u8; 32], now: Time) -> Result<()> {
+    if links::opens_setup(db, hash, now)? {
+        return Ok(());
+    }
+    let detail =
+        "This setup link no longer works. While nobody has an account, each start of Hookwell prints a new one.";
+    Err(Error::new(Code::NotFound, detail))
+}
+
+pub async fn check_setup_link(app: &App, token: &str) -> Result<()> {
+    let (hash, now) = (token_hash(token), app.clock.now());
+    app.store.read(move |db| check_setup(db, hash, now)).await
+}
+
+pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Result<Session> {
+    // First, so that nobody without the link can make the server hash.
+    check_setup_link(app, token).await?;
+    let (link, email, hash) = (token_hash(token), user::check_email(email)?, hash_new_password(password).await?);
+    app.store.write(move |tx| check_setup(tx, link, tx.now).and_then(|()| join(tx, email, Role::Owner, &hash))).await
+}
+
+pub async fn invitation(app: &App, token: &str) -> Result<Invitation> {
+    let (hash, now) = (token_hash(token), app.clock.now());
+    app.store.read(move |db| links::invitation(db, hash, now)).await?.ok_or_else(spent_link)
+}
+
+pub async fn accept_invitation(app: &App, token: &str, password: &str) -> Result<Session> {
+    invitation(app, token).await?;
+    let (link, hash) = (token_hash(token), hash_new_password(password).await?);
+    let accept = app.store.write(move |tx| {
+        let Invitation { email, role, .. } = links::invitation(tx, link, tx.now)?.ok_or_else(spent_link)?;
+        join(tx, email, role, &hash)
+    });
+    accept.await
+}
+
+fn join(tx: &Tx, email: String, role: Role, password_hash: &str) -> Result<Session> {
+    let user = add(tx, email, role, password_hash)?;
+    audit::insert(tx, &user.email, "user.create", None, &label(&user.email, role))?;
+    begin_as(tx, &user)
+}

@@ -1,0 +1,138 @@
+// Conveniences for the console: copy buttons, menus that close, "/" to search, and pages that keep themselves current.
+// Every page and form works without this file.
+
+/** How long a copy button shows its tick, in milliseconds. */
+const COPIED_MS = 1500;
+
+/**
+ * Puts text on the clipboard. The Clipboard API exists only on https and localhost, and a console on a private
+ * network is often neither.
+ * @param {string} text
+ */
+async function copyText(text) {
+  if (window.isSecureContext) return navigator.clipboard.writeText(text);
+  /** @param {ClipboardEvent} event */
+  const supply = (event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", supply, { once: true });
+  document.execCommand("copy");
+}
+
+/**
+ * Copies a button's `data-copy`, or what its `data-copy-from` address serves: HTML cannot hold a body's exact bytes,
+ * because parsers rewrite carriage returns.
+ * @param {HTMLElement} button
+ */
+async function copyFrom(button) {
+  const { copy, copyFrom: address } = button.dataset;
+  const response = address ? await fetch(address, { redirect: "error" }) : new Response(copy);
+  if (!response.ok) return announce("Could not copy. Reload the page and try again.");
+  await copyText(await response.text());
+  announce("Copied");
+  button.classList.add("copied");
+  setTimeout(() => button.classList.remove("copied"), COPIED_MS);
+}
+
+/**
+ * Tells a screen reader what just happened.
+ * @param {string} message
+ */
+function announce(message) {
+  document.getElementById("announcer")?.replaceChildren(message);
+}
+
+/** @param {Element | null} kept The element whose menu stays open. */
+function closeMenus(kept) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(kept)) menu.removeAttribute("open");
+  }
+}
+
+/**
+ * Whether `shown` can be updated into `fresh`, rather than replaced by it.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function corresponds(shown, fresh) {
+  const id = (/** @type {Node} */ node) => (node instanceof Element ? node.getAttribute("id") : null);
+  return shown.nodeName === fresh.nodeName && id(shown) === id(fresh);
+}
+
+/**
+ * Makes `shown` look like `fresh` by changing only what differs. Nodes that stay keep their focus, selection, scroll
+ * position and typed text, and the reader keeps the say over which `details` are open.
+ * @param {Node} shown
+ * @param {Node} fresh
+ */
+function morph(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  if (!(shown instanceof Element && fresh instanceof Element)) {
+    shown.nodeValue = fresh.nodeValue;
+    return;
+  }
+  for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === shown.getAttribute(name)) continue;
+    if (value === null) shown.removeAttribute(name);
+    else shown.setAttribute(name, value);
+  }
+
+  // Blank text is left out of the pairing. It corresponds to any other text, and would pair rows with their neighbours.
+  const content = (/** @type {Node} */ node) => [...node.childNodes].filter((child) => child.nodeValue?.trim() !== "");
+  const unmatched = content(shown);
+  for (const child of content(fresh)) {
+    const index = unmatched.findIndex((candidate) => corresponds(candidate, child));
+    const passed = unmatched.splice(0, index + 1);
+    const match = passed.pop();
+    for (const gone of passed) gone.remove();
+    if (match) morph(match, child);
+    else shown.insertBefore(child, unmatched[0] ?? null);
+  }
+  for (const gone of unmatched) gone.remove();
+}
+
+/** Refetches the page after `main`'s `data-refresh` seconds, for as long as the server keeps asking for that. */
+function keepCurrent() {
+  const main = document.querySelector("main");
+  const seconds = Number(main?.dataset.refresh);
+  if (!main || !seconds) return;
+  setTimeout(async () => {
+    if (!document.hidden) await refresh(main);
+    keepCurrent();
+  }, seconds * 1000);
+}
+
+/** @param {HTMLElement} main */
+async function refresh(main) {
+  // While the server restarts there is no answer; the page stays as it is and asks again.
+  const response = await fetch(location.href, { headers: { "Hookwell-Refresh": "true" } }).catch(() => null);
+  if (!response?.ok) return;
+  if (response.redirected) return location.reload();
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  main.dataset.refresh = page.querySelector("main")?.dataset.refresh ?? "";
+  for (const region of main.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(region.id);
+    if (fresh) morph(region, fresh);
+  }
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (!(target instanceof Element)) return;
+  closeMenus(target);
+  const button = target.closest(".copy");
+  if (button instanceof HTMLElement) void copyFrom(button);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    document.activeElement?.closest(".menu")?.querySelector("summary")?.focus();
+    closeMenus(null);
+  } else if (event.key === "/" && !document.activeElement?.matches("input, textarea, select")) {
+    event.preventDefault();
+    document.getElementById("search")?.focus();
+  }
+});
+
+keepCurrent();
