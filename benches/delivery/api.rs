@@ -1,11 +1,14 @@
-//! Hookwell's API through an ordinary client: everything but the load itself.
+//! Hookwell's API and console through an ordinary client: everything but the load itself.
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use reqwest::{Client, RequestBuilder, redirect};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, COOKIE, HeaderName, SET_COOKIE};
+use reqwest::{Client, Method, RequestBuilder, Response, redirect};
+use scraper::{Html, Selector};
 use serde_json::{Value, json};
+use url::form_urlencoded;
 
 use crate::events::Events;
 use crate::load::Target;
@@ -15,7 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub struct Api {
     client: Client,
     base_url: String,
-    key: String,
+    /// The header that says who is asking: a key, or a console session's cookie.
+    credential: (HeaderName, String),
 }
 
 impl Api {
@@ -23,7 +27,29 @@ impl Api {
         let client = Client::builder().no_proxy().tls_certs_only([]).redirect(redirect::Policy::none());
         // The server closes idle connections, and a request that crosses with that is lost.
         let client = client.pool_idle_timeout(Duration::from_secs(2)).timeout(PATIENCE).build()?;
-        Ok(Self { client, base_url: format!("http://{}", target.address), key: target.key.clone() })
+        let credential = (AUTHORIZATION, format!("Bearer {}", target.key));
+        Ok(Self { client, base_url: format!("http://{}", target.address), credential })
+    }
+
+    /// Fills in the console's sign-in form, and gives a client that has the session.
+    pub async fn sign_in(&self, email: &str, password: &str) -> Result<Self> {
+        let url = self.url("/console/sign-in");
+        let page = self.client.get(&url).send().await?.error_for_status()?;
+        let cookie = cookies(&page);
+        let html = Html::parse_document(&page.text().await?);
+        let hidden = Selector::parse("form input[type=hidden]").expect("the selector is valid");
+        let form = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(html.select(&hidden).filter_map(|input| input.attr("name").zip(input.attr("value"))))
+            .extend_pairs([("email", email), ("password", password)])
+            .finish();
+        let request = self.client.post(url).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+        let response = request.header(COOKIE, cookie).body(form).send().await?;
+        ensure!(response.status().is_redirection(), "signing in answered {}", response.status());
+        Ok(Self {
+            client: self.client.clone(),
+            base_url: self.base_url.clone(),
+            credential: (COOKIE, cookies(&response)),
+        })
     }
 
     pub async fn wait_until_ready(&self) -> Result<()> {
@@ -36,11 +62,11 @@ impl Api {
     }
 
     pub async fn get(&self, path: &str) -> Result<String> {
-        text(self.client.get(self.url(path)).bearer_auth(&self.key)).await
+        text(self.request(Method::GET, path)).await
     }
 
     pub async fn post(&self, path: &str, body: Value) -> Result<Value> {
-        let request = self.client.post(self.url(path)).bearer_auth(&self.key);
+        let request = self.request(Method::POST, path);
         let request = request.header("idempotency-key", rand::random::<u128>().to_string()).body(body.to_string());
         Ok(serde_json::from_str(&text(request).await?)?)
     }
@@ -66,6 +92,10 @@ impl Api {
         self.post(&format!("/api/v1/tenants/{}/webhooks/{id}/{action}", target.tenant), json!({})).await.map(drop)
     }
 
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, self.url(path)).header(&self.credential.0, &self.credential.1)
+    }
+
     fn url(&self, path: &str) -> String {
         format!("{}{path}", self.base_url)
     }
@@ -73,6 +103,12 @@ impl Api {
 
 pub fn id_of(resource: &Value) -> Result<String> {
     Ok(resource["id"].as_str().with_context(|| format!("no id in {resource}"))?.to_owned())
+}
+
+/// What a browser would send back.
+fn cookies(response: &Response) -> String {
+    let set = response.headers().get_all(SET_COOKIE).iter();
+    set.filter_map(|cookie| cookie.to_str().ok()?.split(';').next()).collect::<Vec<_>>().join("; ")
 }
 
 /// The body of a 2xx response.

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::reads::{self, Landmarks, TENANT};
-use crate::api::id_of;
+use super::reads::{self, Landmarks, Read, TENANT};
+use crate::api::{Api, id_of};
 use crate::events::{Events, KIB, MIB};
 use crate::load;
 use crate::options::Options;
@@ -20,6 +20,8 @@ use crate::sink::{Behaviour, Sink};
 const ENDPOINTS: usize = 10;
 /// Small, since it is rows that the ledger is to have many of.
 const FILLER_BYTES: usize = 64;
+const EMAIL: &str = "owner@example.com";
+const PASSWORD: &str = "only for a benchmark";
 
 pub async fn run(options: &Options) -> Result<()> {
     let active = usize::from(options.ledger_active);
@@ -28,6 +30,7 @@ pub async fn run(options: &Options) -> Result<()> {
     let (sink, events) = (Sink::start(1, Behaviour::Prompt)?, Events::new("order.created", KIB));
     let mut server = Server::fresh(options).await?;
     server.api.subscribe(&server.target, &sink.urls(), &events).await?;
+    server.folder.run(&["user", "create", "--email", EMAIL, "--role", "owner", "--password-stdin"], PASSWORD)?;
     let landmarks = lay_out(&server, &filler_sink, &filler).await?;
 
     let mut comparison = Comparison::default();
@@ -51,11 +54,15 @@ pub async fn run(options: &Options) -> Result<()> {
             start_up.push(millis(server.start_up));
         }
         comparison.row(&table, "Start-up until ready, ms", Ok(start_up));
-        for read in reads::all(&landmarks) {
-            comparison.row(&table, &format!("{}, ms", read.name), read.time(&server.api, options.rounds() + 2).await);
+        let requests = options.rounds() + 2;
+        comparison.time(&table, &server.api, reads::of_the_api(&landmarks), requests).await;
+        match server.api.sign_in(EMAIL, PASSWORD).await {
+            Ok(browser) => comparison.time(&table, &browser, reads::of_the_console(&landmarks), requests).await,
+            Err(error) => comparison.row(&table, "Console", Err(error)),
         }
 
-        // Last, because it adds to the ledger.
+        // Last, because it adds to the ledger; and in a new process, whose peak does not include a password hash.
+        server = server.restart().await?;
         let track = Track { process: &server.process, target: &server.target, events: &events, sink: &sink };
         let mut runs = Vec::new();
         for _ in 0..options.rounds() {
@@ -107,6 +114,12 @@ struct Comparison {
 }
 
 impl Comparison {
+    async fn time(&mut self, table: &Table<2>, client: &Api, reads: Vec<Read>, requests: usize) {
+        for read in reads {
+            self.row(table, &format!("{}, ms", read.name), read.time(client, requests).await);
+        }
+    }
+
     fn row(&mut self, table: &Table<2>, name: &str, samples: Result<Samples>) {
         match samples {
             Ok(samples) => {

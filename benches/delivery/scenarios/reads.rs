@@ -1,4 +1,5 @@
-//! What is read from a large ledger: every list with each of its filters, matching much, little and nothing.
+//! What is read from a large ledger: every list with each of its filters, matching much, little and nothing,
+//! and the console's pages.
 
 use std::time::Instant;
 
@@ -60,7 +61,7 @@ impl Read {
     }
 }
 
-pub fn all(landmarks: &Landmarks) -> Vec<Read> {
+pub fn of_the_api(landmarks: &Landmarks) -> Vec<Read> {
     let Landmarks { active_endpoint, rare_event, rare_delivery, .. } = landmarks;
     let lists = [
         ("Events", format!("{TENANT}/events"), shared_filters(landmarks, "type")),
@@ -89,6 +90,27 @@ pub fn all(landmarks: &Landmarks) -> Vec<Read> {
         ("Metrics", "/metrics".into(), Finds::Document),
     ];
     lists.chain(others.map(|(name, path, finds)| Read { name: name.into(), path, finds })).collect()
+}
+
+/// The console's lists make the same queries as the API's, so only the filters that it adds are tried here.
+pub fn of_the_console(landmarks: &Landmarks) -> Vec<Read> {
+    const HOME: &str = "/console/t/default";
+    let Landmarks { active_endpoint, rare_event, rare_delivery, .. } = landmarks;
+    let pages = [
+        ("overview", "/console".into()),
+        ("endpoints of all tenants", "/console/endpoints".into()),
+        ("endpoints", format!("{HOME}/endpoints")),
+        ("a busy endpoint", format!("{HOME}/endpoints/{active_endpoint}")),
+        ("recovering it", format!("{HOME}/endpoints/{active_endpoint}/recover")),
+        ("deliveries", format!("{HOME}/deliveries")),
+        ("waiting deliveries", format!("{HOME}/deliveries?status=waiting")),
+        ("dead-lettered deliveries, no match", format!("{HOME}/deliveries?status=dead_lettered")),
+        ("a delivery", format!("{HOME}/deliveries/{rare_delivery}")),
+        ("events", format!("{HOME}/events")),
+        ("an event", format!("{HOME}/events/{rare_event}")),
+        ("search, no match", format!("{HOME}/search?q=absent")),
+    ];
+    pages.map(|(page, path)| Read { name: format!("Console: {page}"), path, finds: Finds::Document }).into()
 }
 
 /// A name, a query string, and what it should find.
