@@ -20,7 +20,8 @@ const LARGE_BUDGET: usize = 2 * MAX_BYTES;
 const SMALL_BUDGET: usize = 16 << 20;
 const SMALL_BYTES: usize = 64 * 1024;
 
-/// An upload gets this long, and a second more for every `BYTES_PER_SECOND` that has arrived.
+/// An upload gets this long, and a second more for every `BYTES_PER_SECOND` that has arrived. It may never be
+/// silent for longer, or one that stalls near its end would keep its share of the budget for minutes.
 const PATIENCE: Duration = Duration::from_secs(5);
 const BYTES_PER_SECOND: usize = 64 * 1024;
 
@@ -73,7 +74,7 @@ pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> 
     let started = Instant::now();
     loop {
         let deadline = started + PATIENCE + Duration::from_secs((body.len() / BYTES_PER_SECOND) as u64);
-        let chunk = match timeout_at(deadline, payload.next()).await {
+        let chunk = match timeout_at(deadline.min(Instant::now() + PATIENCE), payload.next()).await {
             Ok(Some(chunk)) => chunk,
             Ok(None) => return Ok((body, reservation)),
             Err(_) => return Err(Error::new(Code::RequestTimeout, "The body arrived too slowly. Send it again.")),
