@@ -1,0 +1,87 @@
+//! Uploads that are too large, too many or too slow are refused, and memory stays bounded.
+
+use futures_util::FutureExt;
+use futures_util::future::{join, join_all};
+use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use crate::harness::*;
+
+const MIB: usize = 1 << 20;
+
+/// Sends a batch's head with this framing header and then `body`, never more, and returns the status of the reply.
+async fn upload(api: &Api, framing: &str, body: &[u8]) -> u16 {
+    let mut stream = TcpStream::connect(api.base.trim_start_matches("http://")).await.unwrap();
+    let head = format!(
+        "POST /api/v1/tenants/default/events/batch HTTP/1.1\r\nhost: localhost\r\nx-api-key: {ADMIN_KEY}\r\n{framing}\r\n\r\n"
+    );
+    stream.write_all(head.as_bytes()).await.unwrap();
+    let (mut reader, mut writer) = stream.split();
+    let mut line = [0; "HTTP/1.1 200".len()];
+    let send = async {
+        // A server that has already answered need not read the rest.
+        let _ = writer.write_all(body).await;
+        tokio::time::sleep(MINUTE).await;
+    };
+    tokio::select! {
+        read = reader.read_exact(&mut line) => read.unwrap(),
+        () = send => panic!("no reply to an upload with {framing}"),
+    };
+    str::from_utf8(&line[9..]).unwrap().parse().unwrap()
+}
+
+#[tokio::test]
+async fn a_huge_body_is_refused_without_being_read() {
+    let app = TestApp::start().await;
+    let endless_chunk = format!("{:x}\r\n{}", 100 * MIB, " ".repeat(17 * MIB));
+
+    assert_eq!(upload(&app, &format!("content-length: {}", 16 * MIB + 1), b"").await, 413);
+    assert_eq!(upload(&app, "transfer-encoding: chunked", endless_chunk.as_bytes()).await, 413);
+}
+
+#[tokio::test]
+async fn stalled_uploads_are_shed_or_timed_out_within_a_memory_cap() {
+    if !has_program("prlimit") {
+        return;
+    }
+    let installation = Installation::new();
+    let mut capped = installation.command_under(&format!("prlimit --data={}", 512 * MIB), "serve");
+    let (server, api) = Process::spawn(&mut capped).serving().await;
+    let (framing, nearly_all) = (format!("content-length: {}", 16 * MIB), vec![b' '; 16 * MIB - 1]);
+
+    let uploads = join_all((0..48).map(|_| upload(&api, &framing, &nearly_all)));
+    let (mut statuses, health) = join(uploads, api.get("/healthz").into_future()).await;
+
+    statuses.sort_unstable();
+    statuses.dedup();
+    assert_eq!((statuses, health.status), (vec![408, 503], 200));
+    api.publish("a.b", json!("x".repeat(MIB - 2))).await;
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    let peak_kib: usize = peak.trim_end_matches("kB").trim().parse().unwrap();
+    assert!(peak_kib < 256 * 1024, "peak resident memory was {peak_kib} KiB");
+}
+
+#[tokio::test]
+async fn when_too_many_publishes_wait_the_next_is_refused_at_once() {
+    let app = TestApp::start().await;
+    let store = &app.server().app().store;
+    let (open, gate) = std::sync::mpsc::channel::<()>();
+    let (entered, is_busy) = tokio::sync::oneshot::channel();
+    let busy = store.write(move |_| Ok(entered.send(()).map(|()| gate.recv())));
+    is_busy.await.unwrap();
+    // One poll queues a change, and it stays queued when its future is dropped.
+    let queued = (0..100_000).take_while(|_| store.take_in(|_| Ok(())).now_or_never().is_none()).count();
+    assert!(queued < 100_000, "the queue has no bound");
+
+    let refused = app.post("T/events", json!({"type": "a.b", "data": 1})).await;
+
+    refused.problem(503, "overloaded");
+    assert!(refused.header("retry-after").is_some());
+    assert!(app.list("T/events").await.is_empty(), "reading goes on");
+    drop(open);
+    busy.await.unwrap().unwrap().unwrap_err();
+    eventually(async || Ok(store.take_in(|_| Ok(())).await?)).await;
+    app.publish("a.b", json!(1)).await;
+}
