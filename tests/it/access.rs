@@ -26,6 +26,7 @@ fn routes(url: &str) -> Vec<(&'static str, &'static str, Value, u16)> {
         ("GET T/events/{event}", "event:read", none(), 200),
         ("GET T/feed", "event:read", none(), 200),
         ("POST T/erasures", "tenant:manage", json!({"tag": "none"}), 200),
+        ("POST T/portal-links", "webhook:manage", none(), 201),
         ("POST T/webhooks", "webhook:manage", endpoint.clone(), 201),
         ("GET T/webhooks", "webhook:read", none(), 200),
         ("GET T/webhooks/{endpoint}", "webhook:read", none(), 200),

@@ -12,12 +12,12 @@ use super::expect::PATIENCE;
 use super::{ADMIN_KEY, Api, eventually};
 
 /// Whether a test that needs `program` can run. If not it says so, and under CI it fails.
+#[expect(clippy::explicit_write, reason = "`eprintln!` is captured, and so hidden for a test that passes")]
 pub fn has_program(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
     if !found {
         assert!(std::env::var_os("CI").is_none(), "`{program}` must be installed under CI");
-        // `eprintln!` would be captured, and so hidden for a test that passes.
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
         writeln!(std::io::stderr(), "\nSKIPPED: {test} needs `{program}`, which is not installed").unwrap();
     }
