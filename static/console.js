@@ -72,6 +72,8 @@ function morph(shown, fresh) {
     shown.nodeValue = fresh.nodeValue;
     return;
   }
+  // A form keeps its idempotency key, so that two clicks are one submission even with a refresh between them.
+  if (shown.matches("[name=_once]")) return;
   for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (name === "open" || value === shown.getAttribute(name)) continue;

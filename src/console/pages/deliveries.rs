@@ -1,6 +1,7 @@
 //! Which deliveries failed, and why this one did.
 
 use askama::Template;
+use indexmap::IndexMap;
 
 use super::{MANAGER, READER};
 use crate::{
@@ -15,14 +16,14 @@ use crate::{
             timeline::Timeline,
             words,
         },
-        visit::{Visit, raw_json, render},
+        visit::{Visit, raw_json, redirect, render},
     },
     domain::{
         attempt::{Attempt, Trigger},
         delivery::{Delivery, DeliveryDetail, DeliveryQuery, Status},
         endpoint::Endpoint,
         error::{Code, Error, Result},
-        ids::DeliveryId,
+        ids::{DeliveryId, EndpointId},
         page,
     },
     ops::{
@@ -35,6 +36,7 @@ pub fn routes(router: &mut Router) {
     router.get("T/deliveries", READER, list);
     router.get("T/deliveries/{id}", READER, show);
     router.get("T/deliveries/{id}/body", READER, body);
+    router.get("T/endpoints/{id}/last-failure", READER, last_failure);
     router.post("T/deliveries/{id}/redrive", MANAGER, async |visit| redrive(visit, false).await);
     router.form("T/deliveries/{id}/send-again", MANAGER, ask_to_send_again, async |visit| redrive(visit, true).await);
 }
@@ -45,7 +47,7 @@ struct List<'a> {
     page: Page,
     form: &'a Form,
     found: page::Page<Delivery>,
-    endpoints: Vec<Endpoint>,
+    endpoints: IndexMap<EndpointId, Endpoint>,
 }
 
 impl List<'_> {
@@ -54,8 +56,7 @@ impl List<'_> {
     }
 
     fn chosen(&self) -> Option<&Endpoint> {
-        let id = self.form.value("endpointId").parse().ok()?;
-        self.endpoints.iter().find(|endpoint| endpoint.id == id)
+        self.endpoints.get(&self.form.value("endpointId").parse::<EndpointId>().ok()?)
     }
 }
 
@@ -77,12 +78,8 @@ fn query(form: &Form) -> Result<DeliveryQuery> {
 async fn list(visit: &mut Visit) -> Reply {
     let permit = visit.tenant().await?;
     let found = deliveries::list(&permit, query(&visit.form)?).await?;
-    render(&List {
-        endpoints: endpoints::list(&permit).await?,
-        found,
-        page: Page::new(visit).await?,
-        form: &visit.form,
-    })
+    let endpoints = endpoints::list(&permit).await?.into_iter().map(|endpoint| (endpoint.id, endpoint)).collect();
+    render(&List { endpoints, found, page: Page::new(visit).await?, form: &visit.form })
 }
 
 #[derive(Template)]
@@ -101,6 +98,10 @@ struct Show<'a> {
 }
 
 impl Show<'_> {
+    fn paused_endpoint(&self) -> Option<&Endpoint> {
+        self.endpoint.as_ref().filter(|endpoint| endpoint.paused_at.is_some())
+    }
+
     /// Often while an outcome is near, and seldom when only the times can change.
     fn refresh_seconds(&self) -> u64 {
         self.delivery.next_attempt_at.map_or(10, |due| due.since(self.page.now).as_secs().clamp(1, 10))
@@ -134,6 +135,25 @@ async fn show(visit: &mut Visit) -> Reply {
         body: payload_json,
         transform_error,
     })
+}
+
+/// From an endpoint in trouble straight to a diagnosis: of its newest failed deliveries, the one attempted last.
+async fn last_failure(visit: &mut Visit) -> Reply {
+    let (permit, endpoint) = (visit.tenant().await?, visit.id::<EndpointId>()?);
+    let mut failed = Vec::new();
+    for status in [Status::Retrying, Status::DeadLettered] {
+        let query = DeliveryQuery {
+            endpoint_id: Some(endpoint.to_string()),
+            status: Some(status),
+            limit: Some(1),
+            ..DeliveryQuery::default()
+        };
+        failed.extend(deliveries::list(&permit, query).await?.items);
+    }
+    redirect(&visit.at(&match failed.iter().max_by_key(|delivery| delivery.last_attempt_at) {
+        Some(delivery) => format!("/deliveries/{}", delivery.id),
+        None => format!("/deliveries?endpointId={endpoint}"),
+    }))
 }
 
 async fn body(visit: &mut Visit) -> Reply {

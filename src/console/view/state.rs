@@ -97,10 +97,10 @@ pub fn result(status_code: Option<u16>, cause: Option<Cause>) -> String {
 pub fn wait(delivery: &Delivery, now: Time) -> Option<String> {
     Some(match (delivery.status, delivery.waiting_on, delivery.next_attempt_at) {
         (Status::Succeeded | Status::DeadLettered | Status::Cancelled, ..) => return None,
-        (_, Some(WaitingOn::Paused), _) => "On resume".to_owned(),
-        (_, Some(WaitingOn::Order), _) => "In order".to_owned(),
-        (_, Some(WaitingOn::RateLimit), _) => "Rate-limited".to_owned(),
+        (_, Some(WaitingOn::Paused), _) => "on resume".to_owned(),
+        (_, Some(WaitingOn::Order), _) => "in its order".to_owned(),
+        (_, Some(WaitingOn::RateLimit), _) => "at the rate limit".to_owned(),
         (_, _, Some(at)) if at.since(now).as_secs() > 0 => words::relative(at, now),
-        _ => "Now".to_owned(),
+        _ => "now".to_owned(),
     })
 }
