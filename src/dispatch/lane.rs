@@ -78,6 +78,8 @@ pub struct Lane {
 
     /// Whether the database may have due deliveries that are not held.
     behind: bool,
+    /// Whether a delivery that is settling may have been redriven already. Reads pass over it while it is held.
+    behind_once_settled: bool,
     /// Whether the shared memory ran out. The lane reads again only when one of its attempts frees some.
     starved: bool,
     next_retry_at: Option<Time>,
@@ -101,6 +103,7 @@ impl Lane {
             unsettled: Vec::new(),
             settling: None,
             behind: true,
+            behind_once_settled: false,
             starved: false,
             next_retry_at: None,
             resting_until: None,
@@ -153,6 +156,7 @@ impl Lane {
     }
 
     fn take(&mut self, signal: LaneSignal) {
+        self.behind_once_settled |= self.settling.is_some() && !matches!(signal, LaneSignal::Fresh(_));
         match signal {
             LaneSignal::Fresh(_) if matches!(self.settings, Settings::Off) => {}
             // When behind, it must not overtake older deliveries that are still in the database.
@@ -312,6 +316,7 @@ impl Lane {
         for key in &keys {
             self.held.remove(key);
         }
+        self.behind |= std::mem::take(&mut self.behind_once_settled);
         self.next_retry_at = [self.next_retry_at, due_again].into_iter().flatten().min();
         self.look_at_clock();
     }

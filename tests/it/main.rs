@@ -21,6 +21,7 @@ mod overload;
 mod pacing;
 mod profiles;
 mod publishing;
+mod races;
 mod recovery;
 mod retention;
 mod retries;

@@ -1,0 +1,39 @@
+//! Unlucky timing between a lane and the writer, brought about on purpose. A slow machine can only make these pass.
+
+use std::{sync::mpsc, time::Duration};
+
+use serde_json::json;
+
+use crate::harness::*;
+
+/// A result that nobody waits for is dropped by the writer, which this holds up between two replies.
+struct SlowReply;
+
+impl Drop for SlowReply {
+    fn drop(&mut self) {
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+#[tokio::test]
+async fn a_delivery_that_is_redriven_in_the_commit_that_dead_letters_it_is_sent() {
+    let (app, receiver) = (TestApp::start().await, Receiver::answering(500));
+    let endpoint = app.subscribe(&receiver, one_attempt()).await;
+    receiver.hold();
+    let event = app.publish("a.b", json!(1)).await;
+    receiver.request(1).await;
+
+    // While the writer is kept busy, the next commit gathers a slow reply, the result, and then the redrive.
+    let (store, (go_on, wait)) = (&app.server().app().store, mpsc::channel());
+    drop(store.write(move |_| Ok(wait.recv())));
+    drop(store.write(|_| Ok(SlowReply)));
+    receiver.release();
+    receiver.stays_at(1).await;
+    let redrive = async { app.post(endpoint.to("resume"), json!({"redriveDeadLettered": true})).await.expect(200) };
+    tokio::join!(redrive, async {
+        receiver.stays_at(1).await;
+        go_on.send(()).unwrap();
+    });
+
+    app.delivery(&endpoint, &event, json!({"attemptCount": 2})).await;
+}
