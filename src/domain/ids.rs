@@ -76,7 +76,9 @@ impl FromStr for DeliveryId {
     fn from_str(text: &str) -> Result<Self, Error> {
         let parse = || {
             let (event, suffix) = text.trim().strip_prefix("dlv_")?.split_at_checked(32)?;
-            Some(Self { event: EventId(uuid(event)?), suffix: i64::from_str_radix(suffix, 16).ok()? })
+            let mut bytes = [0; 8];
+            hex::decode_to_slice(suffix, &mut bytes[2..]).ok()?;
+            Some(Self { event: EventId(uuid(event)?), suffix: i64::from_be_bytes(bytes) })
         };
         parse().ok_or_else(|| Error::not_found("delivery"))
     }
@@ -89,4 +91,34 @@ as_text!(DeliveryId, None, "dlv_019f1d8c6a007c3e9b41d27f5e08a6c45d1e77a09b32");
 pub struct DeliveryKey {
     pub event: EventKey,
     pub endpoint: EndpointKey,
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::domain::json::arbitrary::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn ids_read_back_as_their_own_kind_and_sort_as_text(bits: (u128, u128)) {
+            let [event, other] = [bits.0, bits.1].map(|bits| EventId(Uuid::from_u128(bits)));
+            let delivery = DeliveryId::new(event);
+            prop_assert_eq!(format!(" {event}\n").parse(), Ok(event));
+            prop_assert_eq!(format!(" {delivery}\n").parse(), Ok(delivery));
+            prop_assert!(event.to_string().parse::<EndpointId>().is_err());
+            prop_assert!(delivery.to_string().parse::<EventId>().is_err());
+            prop_assert_eq!(event.to_string().cmp(&other.to_string()), event.cmp(&other));
+        }
+
+        #[test]
+        fn a_delivery_has_one_id(text in "dlv_[0-9a-f]{31}[0é][0+-][0-9a-f]{10,12}") {
+            if let Ok(id) = text.parse::<DeliveryId>() {
+                prop_assert_eq!(id.to_string(), text);
+            }
+        }
+    }
 }
