@@ -1,12 +1,10 @@
 //! Walking an endpoint's history in small steps, to count or to queue what it should get again.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use super::{accept::add_delivery, redrive::redrive};
 use crate::{
+    clock::Clock,
     domain::{
         delivery::State,
         endpoint::EndpointRecord,
@@ -14,6 +12,7 @@ use crate::{
         event::Event,
         ids::{DeliveryKey, EventKey},
         routing::{Planned, Route},
+        time::Time,
     },
     signals::{Effect, LaneSignal},
     store::{
@@ -35,9 +34,9 @@ enum Find {
 }
 
 /// Counts one step's worth into `matched`, and changes nothing.
-pub fn count_step(db: &Db, recovery: &mut RecoveryRow) -> Result<()> {
+pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<()> {
     let Some(mut walk) = Walk::resume(db, recovery)? else { return Ok(()) };
-    while walk.next(db, recovery)?.is_some() {
+    while walk.next(db, clock, recovery)?.is_some() {
         recovery.matched += 1;
     }
     Ok(())
@@ -47,7 +46,7 @@ pub fn count_step(db: &Db, recovery: &mut RecoveryRow) -> Result<()> {
 pub fn step(tx: &mut Tx, recovery: &mut RecoveryRow) -> Result<()> {
     if let Some(mut walk) = Walk::resume(tx, recovery)? {
         let catalog = catalog::load(tx)?;
-        while let Some((key, find)) = walk.next(tx, recovery)? {
+        while let Some((key, find)) = walk.next(tx, tx.clock, recovery)? {
             match find {
                 Find::DeadLettered(row) => {
                     recovery.queued += u64::from(redrive(tx, row, &walk.route, &catalog)?.state == State::Pending);
@@ -72,7 +71,7 @@ struct Walk {
     keys: std::vec::IntoIter<EventKey>,
     reaches_end: bool,
     /// Set by the first row, so that every step gets somewhere.
-    deadline: Option<Instant>,
+    deadline: Option<Time>,
 }
 
 impl Walk {
@@ -95,9 +94,9 @@ impl Walk {
     }
 
     /// The next find of this step, with the recovery moved past it.
-    fn next(&mut self, db: &Db, recovery: &mut RecoveryRow) -> Result<Option<(EventKey, Find)>> {
-        while self.deadline.is_none_or(|deadline| Instant::now() < deadline) {
-            self.deadline.get_or_insert_with(|| Instant::now() + STEP_TIME);
+    fn next(&mut self, db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<Option<(EventKey, Find)>> {
+        while self.deadline.is_none_or(|deadline| clock.now() < deadline) {
+            self.deadline.get_or_insert_with(|| clock.now() + STEP_TIME);
             let Some(event) = self.keys.next() else {
                 if self.reaches_end {
                     recovery.remaining.remove(0);

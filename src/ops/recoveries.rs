@@ -39,7 +39,9 @@ pub async fn start(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input:
     // Counted in short reads: one long one would keep the WAL from being reused.
     let mut counted = plan.clone();
     while !counted.remaining.is_empty() {
-        counted = permit.read(move |db, _| recover::count_step(db, &mut counted).map(|()| counted)).await?;
+        counted = permit
+            .read(move |db, permit| recover::count_step(db, &permit.app.clock, &mut counted).map(|()| counted))
+            .await?;
     }
     let start = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
