@@ -67,3 +67,79 @@ impl RateLimit {
         Some(self.last_start? + 1000.0 / per_second?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use proptest::{collection::vec, option, prelude::*, sample::select};
+    use strum::VariantArray;
+
+    use super::*;
+    use crate::domain::{json::arbitrary::seeded, time::DAY};
+
+    const START: Time = Time::from_millis(1_782_907_200_000);
+
+    /// When a lane with a backlog starts its attempts, in milliseconds, if each sleep overruns as given.
+    fn starts(rate: f64, overruns: &[u64]) -> Vec<f64> {
+        let (mut limit, mut now) = (RateLimit::default(), START);
+        let start_one = |overrun: &u64| {
+            if let Some(until) = limit.blocked_until(Some(rate), now) {
+                now = until + Duration::from_millis(*overrun);
+                assert_eq!(limit.blocked_until(Some(rate), now), None, "one sleep is enough");
+            }
+            limit.started(Some(rate), now);
+            now.since(START).as_millis() as f64
+        };
+        overruns.iter().map(start_one).collect()
+    }
+
+    fn rate() -> impl Strategy<Value = f64> {
+        prop_oneof![0.001..1.0, 1.0..1000.0, 1000.0..20_000.0]
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn no_run_of_attempts_is_faster_than_the_rate(rate in rate(), overruns in vec(0..12_u64, 2..40)) {
+            let starts = starts(rate, &overruns);
+            for (at, first) in starts.iter().enumerate() {
+                for (gaps, last) in starts[at..].iter().enumerate() {
+                    prop_assert!(last - first + TIMER_SLACK_MILLIS + 0.01 >= gaps as f64 * 1000.0 / rate);
+                }
+            }
+        }
+
+        #[test]
+        fn slightly_late_timers_do_not_lower_the_rate(rate in rate(), overruns in vec(0..4_u64, 2..200)) {
+            let on_timetable = (overruns.len() - 1) as f64 * 1000.0 / rate;
+            prop_assert!(*starts(rate, &overruns).last().unwrap() <= on_timetable + TIMER_SLACK_MILLIS);
+        }
+
+        #[test]
+        fn after_a_restart_or_a_step_back_the_wait_is_one_interval(seconds in 1..100_u32, days_back in 0..3_u32) {
+            let (mut limit, now) = (RateLimit::default(), START - days_back * DAY);
+            limit.remember(Some(START));
+            let wait = limit.blocked_until(Some(1.0 / f64::from(seconds)), now).unwrap().since(now);
+            prop_assert!(wait.abs_diff(Duration::from_secs(seconds.into())) <= Duration::from_millis(1));
+            prop_assert_eq!(limit.blocked_until(None, now), None);
+        }
+
+        #[test]
+        fn a_window_never_closes_and_timeouts_alone_shrink_it(
+            causes in vec(option::weighted(0.3, select(Cause::VARIANTS)), 0..400),
+            max_concurrency in 1..=256_usize,
+        ) {
+            let mut window = Window::default();
+            for cause in causes {
+                let before = window.size(max_concurrency);
+                window.note(cause, max_concurrency);
+                let after = window.size(max_concurrency);
+                prop_assert!((1..=max_concurrency).contains(&after) && window.read_ahead().rows >= after);
+                prop_assert_eq!(after < before, cause == Some(Cause::Timeout) && before > 1);
+                prop_assert!(cause.is_some() || after > before || after == max_concurrency);
+            }
+        }
+    }
+}

@@ -63,3 +63,45 @@ impl<'a> Filter<'a> {
 pub fn selects(filters: &[String], event_type: &str) -> bool {
     filters.iter().any(|filter| Filter::of(filter).matches(event_type))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::domain::json::arbitrary::seeded;
+
+    /// So few letters that one name is often the start of another.
+    const TYPE: &str = r"[ab]{1,2}(\.[ab]{1,2}){0,2}";
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn filters_select_by_whole_segments(name in TYPE, event_type in TYPE) {
+            let (above, segments): (Vec<_>, Vec<_>) = (name.split('.').collect(), event_type.split('.').collect());
+            let is_below = segments.len() > above.len() && segments.starts_with(&above);
+            for (filter, expected) in [(format!("{name}.*"), is_below), (name.clone(), above == segments), ("*".into(), true)] {
+                prop_assert_eq!(Filter::parse(&filter)?.matches(&event_type), expected, "{}", filter);
+                prop_assert_eq!(selects(&["other".into(), filter], &event_type), expected);
+            }
+        }
+
+        #[test]
+        fn a_filter_is_accepted_exactly_when_its_segments_are_names_or_a_last_star(
+            segments in prop::collection::vec("[aZ0_-]{1,3}|[a* é\n]{0,2}|\\*", 1..4),
+        ) {
+            let is_name = |segment: &String| !segment.is_empty() && !segment.contains(['*', ' ', 'é', '\n']);
+            let (last, others) = segments.split_last().unwrap();
+            let text = segments.join(".");
+            prop_assert_eq!(Filter::parse(&text).is_ok(), others.iter().all(is_name) && (is_name(last) || last == "*"));
+            prop_assert_eq!(check(&text).is_ok(), segments.iter().all(is_name));
+        }
+    }
+
+    #[test]
+    fn a_type_has_at_most_128_characters() {
+        assert!(check(&"a".repeat(128)).is_ok());
+        assert!(check(&"a".repeat(129)).is_err());
+    }
+}

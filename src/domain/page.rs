@@ -114,3 +114,45 @@ impl PageQuery {
         Paging::new(list, self.limit, self.cursor.as_deref())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::btree_set, prelude::*};
+
+    use super::*;
+    use crate::domain::json::arbitrary::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_cursor_is_url_safe_and_reads_back_in_its_own_list_only(position in (0..i64::MAX, any::<i64>())) {
+            let cursor = Cursor(List::Deliveries, position);
+            let text = cursor.to_string();
+            prop_assert!(text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)));
+            prop_assert_eq!(Cursor::parse(List::Deliveries, &format!(" {text}\r\n"))?, cursor);
+            prop_assert_eq!(Cursor::parse(List::Events, &text).unwrap_err().code, Code::InvalidCursor);
+        }
+
+        #[test]
+        fn only_what_a_list_could_have_written_is_a_cursor(text in "A[Q-Z][A-Za-z0-9_-]{19,21}[AE=é]") {
+            if let Ok(cursor) = Cursor::parse(List::Events, &text) {
+                prop_assert!(cursor.1.0 >= 0);
+                prop_assert_eq!(cursor.to_string(), text);
+            }
+        }
+
+        #[test]
+        fn following_the_cursors_gives_every_row_once(rows in btree_set((0..6_i64, 0..4_i64), 0..20), limit in 1..6_usize) {
+            let (mut pages, mut cursor) = (Vec::new(), None);
+            while pages.is_empty() || cursor.is_some() {
+                let paging = Paging::new(List::Events, Some(limit), cursor.as_deref())?;
+                let page = paging.page(rows.range(..paging.before).rev().take(paging.fetch()).map(|row| (*row, *row)).collect());
+                pages.push(page.items);
+                cursor = page.next_cursor;
+            }
+            prop_assert_eq!(pages.len(), rows.len().div_ceil(limit).max(1));
+            prop_assert_eq!(pages.concat(), Vec::from_iter(rows.into_iter().rev()));
+        }
+    }
+}

@@ -111,3 +111,103 @@ pub fn check_delays(delays: Vec<u32>) -> Result<Vec<u32>> {
 pub fn check_timeout(seconds: u32) -> Result<u32> {
     input::within("timeoutSeconds", seconds, 1..=60)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, option, prelude::*, sample::select};
+    use strum::VariantArray;
+
+    use super::*;
+    use crate::domain::{attempt::Cause, json::arbitrary::seeded};
+
+    const NOW: Time = Time::from_millis(784_111_777_000);
+
+    prop_compose! {
+        fn policy()(
+            delays_seconds in vec(1..=86_400_u32, 0..4),
+            on_exhausted in select(OnExhausted::VARIANTS),
+            pause_on_gone: bool,
+        ) -> Policy {
+            Policy { delays_seconds, timeout: Duration::from_secs(10), on_exhausted, pause_on_gone }
+        }
+    }
+
+    prop_compose! {
+        fn failure()(
+            status_code in option::of(select(&[302, 410, 429, 500, 503][..])),
+            seconds in option::of(prop_oneof![0..100_000_u64, Just(u64::MAX)]),
+        ) -> Outcome {
+            let retry_after = seconds.map(Duration::from_secs);
+            Outcome { cause: Some(Cause::HttpStatus), status_code, retry_after, ..Outcome::default() }
+        }
+    }
+
+    prop_compose! {
+        fn circumstances()(attempts_made in 1..6_u32, livemode: bool, endpoint_was_up: bool) -> Circumstances {
+            Circumstances { attempts_made, ended_at: NOW, livemode, endpoint_was_up }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_success_ends_it(policy in policy(), circumstances in circumstances()) {
+            let decision = policy.decide(&Outcome::default(), circumstances);
+            prop_assert_eq!(decision, Decision { state: State::Succeeded, retry_at: None, pause: None });
+        }
+
+        #[test]
+        fn a_failure_waits_its_delay_or_as_asked_until_the_schedule_ends(
+            policy in policy(), failure in failure(), circumstances in circumstances(),
+        ) {
+            let Decision { state, retry_at, .. } = policy.decide(&failure, circumstances);
+            if circumstances.attempts_made >= policy.attempts() {
+                prop_assert_eq!((state, retry_at), (State::DeadLettered, None));
+                return Ok(());
+            }
+            let scheduled = policy.delays_seconds[circumstances.attempts_made as usize - 1].into();
+            let longest = (*policy.delays_seconds.iter().max().unwrap()).into();
+            let expected = match (failure.status_code, failure.retry_after.map(|asked| asked.as_secs())) {
+                (Some(429 | 503), Some(asked)) if asked > longest => longest,
+                (Some(429 | 503), Some(asked)) if asked > scheduled => asked,
+                _ => scheduled,
+            };
+            prop_assert_eq!((state, retry_at), (State::Retrying, Some(NOW + Duration::from_secs(expected))));
+        }
+
+        #[test]
+        fn only_a_live_delivery_that_is_gone_or_exhausted_pauses(
+            policy in policy(), failure in failure(), circumstances in circumstances(),
+        ) {
+            let Decision { state, pause, .. } = policy.decide(&failure, circumstances);
+            let expected = match (state, policy.on_exhausted, circumstances.endpoint_was_up) {
+                _ if policy.pause_on_gone && failure.status_code == Some(410) => Some(PausedReason::Gone),
+                (State::Retrying, ..) | (_, OnExhausted::Continue, _) | (_, OnExhausted::PauseIfDown, true) => None,
+                _ => Some(PausedReason::RetriesExhausted),
+            };
+            prop_assert_eq!(pause, expected.filter(|_| circumstances.livemode));
+        }
+
+        #[test]
+        fn retry_after_is_the_same_in_seconds_and_as_a_date(seconds in -100_000..1_000_000_i64) {
+            let wait = Some(Duration::from_secs(seconds.max(0) as u64));
+            let date = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs((NOW.seconds() + seconds) as u64));
+            prop_assert_eq!(parse_retry_after(&date, NOW), wait);
+            prop_assert_eq!(parse_retry_after(&format!(" {seconds}\t"), NOW), wait.filter(|_| seconds >= 0));
+        }
+
+        #[test]
+        fn nonsense_in_retry_after_is_ignored(text in "[0-9]{0,3}[-+.,e٣s][0-9]{0,3}|[ \t]{0,2}") {
+            prop_assert_eq!(parse_retry_after(&text, NOW), None);
+        }
+    }
+
+    #[test]
+    fn retry_after_takes_obsolete_dates_and_huge_numbers() {
+        for date in ["Sunday, 06-Nov-94 08:50:37 GMT", "Sun Nov  6 08:50:37 1994"] {
+            assert_eq!(parse_retry_after(date, NOW), Some(Duration::from_mins(1)));
+        }
+        assert_eq!(parse_retry_after(&"9".repeat(40), NOW), Some(Duration::MAX));
+    }
+}

@@ -99,3 +99,36 @@ pub struct Gauges {
     /// Why, if it is.
     pub storage_failing: Option<String>,
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, prelude::*};
+
+    use super::*;
+    use crate::domain::json::arbitrary::seeded;
+
+    fn millis() -> impl Strategy<Value = u32> {
+        prop_oneof![0..120_u32, 0..1200_u32, 0..100_000_u32]
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn buckets_have_two_digits_keep_their_order_and_are_within_five_percent(millis in millis()) {
+            let bucket = duration_bucket(millis);
+            prop_assert!(bucket.to_string().trim_end_matches('0').len() <= 2);
+            prop_assert!(bucket <= duration_bucket(millis + 1));
+            prop_assert!(bucket.abs_diff(millis) * 20 <= millis);
+        }
+
+        #[test]
+        fn the_median_of_a_histogram_is_the_bucket_of_the_middle_duration(mut durations in vec(millis(), 0..40)) {
+            durations.sort_unstable();
+            let buckets = durations.chunk_by(|a, b| duration_bucket(*a) == duration_bucket(*b));
+            let histogram: Vec<_> = buckets.map(|same| (duration_bucket(same[0]), same.len() as u64)).collect();
+            let middle = durations.get(durations.len().saturating_sub(1) / 2);
+            prop_assert_eq!(median(&histogram), middle.copied().map(duration_bucket));
+        }
+    }
+}

@@ -45,3 +45,104 @@ pub fn verify(signer: &Signer, headers: &HeaderMap, body: &[u8], now: Time) -> R
         event_type: header("webhook-event-type").map(str::to_owned).or(envelope.event_type),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use proptest::{collection::vec, prelude::*, sample::Index};
+
+    use super::*;
+    use crate::domain::{
+        endpoint::Secret,
+        event::Event,
+        ids::EventId,
+        json::arbitrary::seeded,
+        request::{Slot, Stamp},
+        version::ApiVersion,
+    };
+
+    const NOW: Time = Time::from_millis(1_782_907_200_000);
+
+    const STANDARD: &[(&str, Slot)] = &[
+        ("webhook-id", Slot::EventId),
+        ("webhook-timestamp", Slot::Timestamp),
+        ("webhook-signature", Slot::StandardSignature),
+    ];
+    const TIMESTAMPED: &[(&str, Slot)] = &[("acme-signature", Slot::TimestampedSignature)];
+
+    fn secret() -> impl Strategy<Value = Secret> {
+        "whsec_[A-Za-z0-9+/]{32}|[!-~]{16,80}".prop_map(|text| Secret::import(&text).unwrap())
+    }
+
+    /// One scheme's headers, as a delivery that is sent `NOW` has them.
+    fn signed(scheme: &[(&'static str, Slot)], secrets: &[Secret], body: &[u8]) -> Vec<(&'static str, String)> {
+        let event = Event {
+            id: EventId(uuid::Uuid::max()),
+            event_type: "a.b".to_owned(),
+            occurred_at: NOW,
+            api_version: ApiVersion(20_260_701),
+            livemode: true,
+            data: "{}".into(),
+        };
+        let (id, timestamp) = (event.id.to_string(), NOW.seconds().to_string());
+        let both = |signer: Signer| [signer.standard(&id, &timestamp, body), signer.timestamped(&timestamp, body)];
+        let signatures: Vec<_> = secrets.iter().map(Signer::new).flat_map(both).flatten().collect();
+        let stamp = Stamp { event: &event, timestamp: NOW.seconds(), signatures: &signatures, timestamped: true };
+        scheme.iter().map(|(name, slot)| (*name, stamp.fill(slot).unwrap())).collect()
+    }
+
+    fn rejection(secret: &Secret, headers: &[(&str, String)], body: &[u8], now: Time) -> Option<Rejection> {
+        let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+        verify(&Signer::new(secret), &headers, body, now).err()
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn each_secret_of_a_rotation_verifies_and_no_other_does(
+            secrets in vec(secret(), 1..=2), other in secret(), body in vec(any::<u8>(), 0..40),
+        ) {
+            for scheme in [STANDARD, TIMESTAMPED] {
+                let headers = signed(scheme, &secrets, &body);
+                for secret in &secrets {
+                    prop_assert_eq!(rejection(secret, &headers, &body, NOW), None);
+                }
+                prop_assert_eq!(rejection(&other, &headers, &body, NOW), Some(Rejection::Signature));
+            }
+        }
+
+        #[test]
+        fn a_change_to_the_body_or_a_header_is_rejected(secret in secret(), body in vec(any::<u8>(), 1..40), at: [Index; 2]) {
+            for scheme in [STANDARD, TIMESTAMPED] {
+                let (mut headers, mut changed) = (signed(scheme, std::slice::from_ref(&secret), &body), body.clone());
+                *at[0].get_mut(&mut changed) ^= 1;
+                prop_assert_eq!(rejection(&secret, &headers, &changed, NOW), Some(Rejection::Signature));
+
+                let value = &mut at[0].get_mut(&mut headers).1;
+                let at = at[1].index(value.len());
+                value.replace_range(at..=at, if value[at..].starts_with('0') { "1" } else { "0" });
+                prop_assert_eq!(rejection(&secret, &headers, &body, NOW), Some(Rejection::Signature));
+            }
+        }
+
+        #[test]
+        fn five_minutes_either_way_are_tolerated(secret in secret(), seconds in 298..303_u64) {
+            let (apart, expected) = (Duration::from_secs(seconds), (seconds > 300).then_some(Rejection::Timestamp));
+            for (scheme, now) in [(STANDARD, NOW + apart), (TIMESTAMPED, NOW - apart)] {
+                let headers = signed(scheme, std::slice::from_ref(&secret), b"{}");
+                prop_assert_eq!(rejection(&secret, &headers, b"{}", now), expected);
+            }
+        }
+
+        #[test]
+        fn entries_of_other_versions_are_passed_over(secret in secret(), entry in "v[0-2]a?[,=][A-Za-z0-9+/=]{0,44}") {
+            for (scheme, separator) in [(STANDARD, ' '), (TIMESTAMPED, ',')] {
+                let mut headers = signed(scheme, std::slice::from_ref(&secret), b"{}");
+                headers.last_mut().unwrap().1.insert_str(0, &format!("{entry}{separator}"));
+                prop_assert_eq!(rejection(&secret, &headers, b"{}", NOW), None);
+            }
+        }
+    }
+}

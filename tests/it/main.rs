@@ -15,6 +15,7 @@ mod full_disk;
 mod guard;
 mod idempotency;
 mod ledger;
+mod low_disk;
 mod monitoring;
 mod openapi;
 mod overload;
