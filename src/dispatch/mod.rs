@@ -12,6 +12,7 @@ use std::{sync::Arc, time::Duration};
 use allowance::Allowances;
 use anyhow::Context;
 use lane::Lane;
+pub use pace::RateLimit;
 use tokio::task::JoinSet;
 
 use crate::{app::App, egress::Egress, signals::LaneSignal, store::endpoints};

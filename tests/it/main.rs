@@ -33,6 +33,7 @@ mod rotation;
 mod secrets;
 mod shaping;
 mod short_routes;
+mod simulation;
 mod source;
 mod stopping;
 mod tenants;
