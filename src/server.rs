@@ -18,7 +18,7 @@ use crate::{
         profiles,
     },
     upkeep,
-    web::{body, correlation, problem, throttle::Throttle},
+    web::{body, correlation, throttle::Throttle},
 };
 
 /// Requests in progress get less time to finish than attempts do, so they never make stopping take longer.
@@ -122,9 +122,8 @@ fn http_server(
             .app_data(app.clone())
             .app_data(budget.clone())
             .wrap(from_fn(correlation::middleware))
-            .configure(api::configure)
             .configure(|config| console::configure(config, &throttle))
-            .default_service(actix_web::web::to(problem::no_such_route))
+            .default_service(actix_web::web::to(api::respond))
     });
     let server = server
         .workers(workers)

@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use actix_web::HttpRequest;
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::{IntoParams, ToSchema};
 
@@ -12,11 +11,16 @@ use crate::domain::{
     input,
 };
 
-pub struct Path(pub HttpRequest);
+/// The parameters in a request's path, by name.
+pub struct Path(pub Vec<(&'static str, String)>);
 
 impl Path {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(own, _)| *own == name).map(|(_, value)| value.as_str())
+    }
+
     pub fn text(&self, name: &str) -> String {
-        self.0.match_info().get(name).unwrap_or_default().to_owned()
+        self.get(name).unwrap_or_default().to_owned()
     }
 
     /// The `{id}` of the route.

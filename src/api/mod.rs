@@ -11,26 +11,30 @@ mod input;
 mod instance;
 pub mod openapi;
 mod reply;
+mod request;
 mod router;
 mod short;
 mod tenants;
 
-use actix_web::web::ServiceConfig;
-use router::Router;
+use std::sync::LazyLock;
 
-/// Routes are tried in this order: publishing first, since it is the busiest, and fixed words before `{id}`.
+use actix_web::{HttpRequest, HttpResponse, web::Payload};
+use router::{Matcher, Router};
+
 fn routes() -> Router {
     let mut router = Router::default();
     events::routes(router.tag("Events"));
+    endpoints::routes(router.tag("Endpoints"));
     deliveries::routes(router.tag("Deliveries"));
     catalog::routes(router.tag("Catalog"));
-    endpoints::routes(router.tag("Endpoints"));
     short::routes(router.tag("Short routes"));
     tenants::routes(router.tag("Tenants"));
     instance::routes(router.tag("Instance"));
     router
 }
 
-pub fn configure(config: &mut ServiceConfig) {
-    routes().mount(config);
+/// Answers every request that is not the console's.
+pub async fn respond(request: HttpRequest, payload: Payload) -> HttpResponse {
+    static MATCHER: LazyLock<Matcher> = LazyLock::new(|| routes().into_matcher());
+    MATCHER.respond(&request, payload).await
 }

@@ -6,8 +6,8 @@ use actix_web::{HttpRequest, HttpResponse, http::StatusCode};
 use serde_json::{Map, Value, json};
 use utoipa::{IntoParams, ToSchema, openapi::path::ParameterIn};
 
-use super::router::{Idempotency, Route};
-use crate::{domain::access::Right, web::problem::Problem};
+use super::{request::Idempotency, router::Route};
+use crate::{domain::{access::Right, error::Result}, web::problem::Problem};
 
 /// Fields that a reply has only at times. All its others are always there, if only as null.
 const OPTIONAL_IN_REPLIES: &[&str] = &["transformError"];
@@ -106,12 +106,12 @@ fn describe(route: &Route, schemas: &mut BTreeMap<String, Value>) -> Value {
     let mut parameters: Vec<_> = in_path
         .map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}))
         .collect();
-    if route.idempotency() != Idempotency::NotApplicable {
+    if route.options.idempotency != Idempotency::NotApplicable {
         parameters.push(json!({
             "name": "Idempotency-Key",
             "in": "header",
             "description": "A repeat with the same key gets the first reply, and changes nothing.",
-            "required": route.idempotency() == Idempotency::Required,
+            "required": route.options.idempotency == Idempotency::Required,
             "schema": {"type": "string", "minLength": 1, "maxLength": 255},
         }));
     }
@@ -165,6 +165,6 @@ pub fn document() -> &'static Value {
     &DOCUMENT
 }
 
-pub(super) async fn serve(_: HttpRequest) -> HttpResponse {
-    HttpResponse::Ok().json(document())
+pub(super) fn serve(_: &HttpRequest) -> Result<HttpResponse> {
+    Ok(HttpResponse::Ok().json(document()))
 }

@@ -2,20 +2,17 @@
 
 use actix_web::{HttpRequest, HttpResponse};
 
-use super::problem;
-use crate::domain::error::{Code, Error};
+use crate::domain::error::{Code, Error, Result};
 
-pub async fn alive(_: HttpRequest) -> HttpResponse {
-    HttpResponse::Ok().json(serde_json::json!({"status": "ok"}))
+pub fn alive(_: &HttpRequest) -> Result<HttpResponse> {
+    Ok(HttpResponse::Ok().json(serde_json::json!({"status": "ok"})))
 }
 
-pub async fn ready(request: HttpRequest) -> HttpResponse {
-    let app = super::app(&request);
-    match app.store.check_writable() {
-        Err(error) => problem::respond(&request, &error),
-        Ok(()) if app.stopping.is_cancelled() => {
-            problem::respond(&request, &Error::new(Code::Overloaded, "Hookwell is stopping."))
-        }
-        Ok(()) => alive(request).await,
+pub fn ready(request: &HttpRequest) -> Result<HttpResponse> {
+    let app = super::app(request);
+    app.store.check_writable()?;
+    if app.stopping.is_cancelled() {
+        return Err(Error::new(Code::Overloaded, "Hookwell is stopping."));
     }
+    alive(request)
 }

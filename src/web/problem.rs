@@ -1,7 +1,7 @@
 //! Errors as RFC 9457 problem details, and as log lines.
 
 use actix_web::{
-    HttpRequest, HttpResponse,
+    HttpMessage, HttpRequest, HttpResponse,
     http::{StatusCode, header},
 };
 use serde::Serialize;
@@ -9,6 +9,9 @@ use utoipa::ToSchema;
 
 use super::correlation::CorrelationId;
 use crate::domain::error::{Code, Error};
+
+/// What the log calls a request's route, where actix did not match it.
+pub struct RoutePattern(pub &'static str);
 
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +34,8 @@ impl Problem {
         let (status, code) = (error.code.status(), <&str>::from(error.code));
         let correlation_id = CorrelationId::of(request).to_string();
         // The pattern rather than the path, and for a refusal not its detail: those can quote a secret.
-        let (method, route) = (request.method().as_str(), request.match_pattern());
+        let noted = request.extensions().get::<RoutePattern>().map(|pattern| pattern.0.to_owned());
+        let (method, route) = (request.method().as_str(), noted.or_else(|| request.match_pattern()));
         let detail = if error.code == Code::Internal {
             tracing::error!(correlation_id = %correlation_id, method, route, status, code, %error, "request failed");
             "Hookwell failed, and nothing was changed. Its log has the cause, under this correlation id.".to_owned()
@@ -59,8 +63,4 @@ pub fn respond(request: &HttpRequest, error: &Error) -> HttpResponse {
         _ => &mut response,
     };
     response.content_type("application/problem+json").json(problem)
-}
-
-pub async fn no_such_route(request: HttpRequest) -> HttpResponse {
-    respond(&request, &Error::new(Code::NotFound, "There is no such route. /openapi.json lists them."))
 }

@@ -1,0 +1,130 @@
+//! What every request goes through on its way to a handler: key, permit, body, idempotency key.
+
+use std::sync::Arc;
+
+use actix_web::{
+    HttpRequest, HttpResponse,
+    http::header::{self, HeaderName, HeaderValue},
+    web::Payload,
+};
+
+use super::{
+    input::{Input, Path, Raw},
+    reply::Reply,
+};
+use crate::{
+    app::App,
+    domain::{
+        access::{Caller, Right},
+        error::{Code, Error, Result},
+    },
+    ops::{Once, Permit, TenantPermit, keys, permit::Need},
+    web::{self, body},
+};
+
+/// Room for an event's other fields, round its data.
+const ENVELOPE_BYTES: usize = 64 * 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Idempotency {
+    NotApplicable,
+    Honoured,
+    Required,
+}
+
+/// How a route treats requests, beyond what its handler's types say.
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub idempotency: Idempotency,
+    /// Fields of the matching GET that a PUT accepts and passes over.
+    pub read_only: &'static [&'static str],
+    /// Takes a body of up to 16 MiB, rather than one event's worth.
+    pub bulk: bool,
+}
+
+/// A permit that can be made from a request.
+pub trait Authorize: Sized + 'static {
+    const RIGHT: Right;
+
+    async fn authorize(app: &App, caller: Arc<Caller>, path: &Path) -> Result<Self>;
+
+    fn with(self, once: Option<Once>) -> Self;
+}
+
+impl<N: Need> Authorize for Permit<N> {
+    const RIGHT: Right = N::RIGHT;
+
+    async fn authorize(app: &App, caller: Arc<Caller>, _: &Path) -> Result<Self> {
+        Self::for_instance(app, caller)
+    }
+
+    fn with(self, once: Option<Once>) -> Self {
+        self.once(once)
+    }
+}
+
+impl<N: Need> Authorize for TenantPermit<N> {
+    const RIGHT: Right = N::RIGHT;
+
+    async fn authorize(app: &App, caller: Arc<Caller>, path: &Path) -> Result<Self> {
+        caller.require(N::RIGHT)?;
+        let tenant_id = path.get("tenantId").map_or_else(|| caller.implied_tenant(), Ok)?;
+        Self::for_tenant(app, caller.clone(), tenant_id).await
+    }
+
+    fn with(self, once: Option<Once>) -> Self {
+        self.once(once)
+    }
+}
+
+/// Who is calling is settled before a byte of the body is read.
+pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R>>>(
+    request: &HttpRequest,
+    payload: Payload,
+    path: Path,
+    options: Options,
+    handler: impl Fn(P, Path, I) -> F,
+) -> Result<HttpResponse> {
+    let app = web::app(request);
+    let caller = keys::authenticate(app, presented_key(request)?).await?;
+    let permit = P::authorize(app, caller, &path).await?;
+
+    let limit = if options.bulk { body::MAX_BYTES } else { app.config.max_payload_bytes.max(1 << 20) + ENVELOPE_BYTES };
+    let (bytes, _reservation) = body::read(request, payload, limit).await?;
+    let (once, input) = {
+        let text = body::text(&bytes)?;
+        let raw = Raw { query: request.query_string(), body: text.trim(), read_only: options.read_only };
+        (once(request, options.idempotency, raw.body)?, I::parse(raw)?)
+    };
+    drop(bytes);
+
+    let mut response = handler(permit.with(once.clone()), path, input).await?.respond();
+    if once.is_some_and(|once| once.was_replayed()) {
+        response.headers_mut().insert(HeaderName::from_static("idempotent-replayed"), HeaderValue::from_static("true"));
+    }
+    Ok(response)
+}
+
+fn presented_key(request: &HttpRequest) -> Result<&str> {
+    let text = |name: HeaderName| request.headers().get(name)?.to_str().ok();
+    let bearer = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+    let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, key)| key);
+    bearer.or_else(|| text(HeaderName::from_static("x-api-key"))).map(str::trim).ok_or_else(|| {
+        Error::new(Code::Unauthorized, "No API key was sent. Put it in `Authorization: Bearer …` or `x-api-key`.")
+    })
+}
+
+fn once(request: &HttpRequest, idempotency: Idempotency, body: &str) -> Result<Option<Once>> {
+    match (idempotency, request.headers().get(HeaderName::from_static("idempotency-key"))) {
+        (Idempotency::NotApplicable, _) | (Idempotency::Honoured, None) => Ok(None),
+        (Idempotency::Required, None) => {
+            let detail = "this header is needed here. Send any text that is unique to the change, such as a UUID.";
+            Err(Error::new(Code::IdempotencyKeyRequired, detail).at("Idempotency-Key"))
+        }
+        (_, Some(key)) => {
+            let key =
+                str::from_utf8(key.as_bytes()).map_err(|_| Error::invalid("Idempotency-Key", "must be UTF-8."))?;
+            Once::new(key, [request.method().as_str(), request.path(), body].map(str::as_bytes)).map(Some)
+        }
+    }
+}
