@@ -7,7 +7,10 @@ use serde_json::{Map, Value, json};
 use utoipa::{IntoParams, ToSchema, openapi::path::ParameterIn};
 
 use super::{request::Idempotency, router::Route};
-use crate::{domain::{access::Right, error::Result}, web::problem::Problem};
+use crate::{
+    domain::{access::Right, error::Result},
+    web::problem::Problem,
+};
 
 /// Fields that a reply has only at times. All its others are always there, if only as null.
 const OPTIONAL_IN_REPLIES: &[&str] = &["transformError"];

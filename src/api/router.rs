@@ -69,8 +69,9 @@ impl Router {
         summary: &'static str,
         handler: impl Fn(P, Path, I) -> F + Copy + Send + Sync + 'static,
     ) -> &mut Route {
-        let service: Service =
-            Box::new(move |request, payload, path, options| serve(request, payload, path, options, handler).boxed_local());
+        let service: Service = Box::new(move |request, payload, path, options| {
+            serve(request, payload, path, options, handler).boxed_local()
+        });
         let signature = Signature { right: Some(P::RIGHT), input: I::describe, reply: R::describe };
         self.push(line, operation_id, summary, signature, service)
     }
@@ -126,7 +127,10 @@ impl Matcher {
     pub async fn respond(&'static self, request: &HttpRequest, payload: Payload) -> HttpResponse {
         // Unlike `request.path()`, this is percent-decoded.
         let Ok(matchit::Match { value: routes, params }) = self.0.at(request.match_info().as_str()) else {
-            return problem::respond(request, &Error::new(Code::NotFound, "There is no such route. /openapi.json lists them."));
+            return problem::respond(
+                request,
+                &Error::new(Code::NotFound, "There is no such route. /openapi.json lists them."),
+            );
         };
         // HTTP asks for HEAD wherever there is GET, and uptime checks use it. actix drops the body.
         let method = if request.method() == Method::HEAD { &Method::GET } else { request.method() };

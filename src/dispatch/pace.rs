@@ -30,7 +30,7 @@ impl Window {
 
     /// How far to read ahead: a lane earns memory as it earns connections.
     pub fn read_ahead(&self) -> Room {
-        Room { rows: (self.0 * self.0).clamp(4, 1024), bytes: (self.0 * self.0 * 2048).min(2 << 20) }
+        Room { rows: (self.0 * self.0).clamp(4, 256), bytes: (self.0 * self.0 * 2048).min(512 * 1024) }
     }
 }
 

@@ -4,7 +4,11 @@ mod client;
 mod failure;
 pub mod guard;
 
-use std::{cell::Cell, sync::Arc, time::Duration};
+use std::{
+    cell::Cell,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use anyhow::Context;
 use bytes::Bytes;
@@ -30,6 +34,9 @@ const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
 /// The status has decided the attempt, so a slow response body is not worth a send slot for long.
 const BODY_PATIENCE: Duration = Duration::from_secs(2);
 
+/// Enough for all that one tenant can have in flight, since its endpoints often share a host.
+const IDLE_CONNECTIONS_PER_HOST: usize = 512;
+
 pub struct Request {
     /// Without userinfo.
     pub url: Url,
@@ -40,8 +47,9 @@ pub struct Request {
 pub struct Egress {
     guard: Arc<Guard>,
     pooled: Client,
-    /// Always connects anew.
-    fresh: Client,
+    /// Always connects anew. Made when first needed, since each client loads the system's certificates.
+    fresh: OnceLock<Client>,
+    roots: Vec<Certificate>,
     clock: Clock,
 }
 
@@ -52,11 +60,13 @@ impl Egress {
             None => Vec::new(),
         };
         let guard = guard(config);
-        let client = |idle_per_host| {
-            client::guarded(&guard, &roots, idle_per_host)
-                .context("cannot set up TLS. Install the system's CA certificates, or give --ca-file")
-        };
-        Ok(Self { pooled: client(256)?, fresh: client(0)?, guard, clock })
+        let pooled = client::guarded(&guard, &roots, IDLE_CONNECTIONS_PER_HOST)
+            .context("cannot set up TLS. Install the system's CA certificates, or give --ca-file")?;
+        Ok(Self { guard, pooled, fresh: OnceLock::new(), roots, clock })
+    }
+
+    fn fresh(&self) -> &Client {
+        self.fresh.get_or_init(|| client::guarded(&self.guard, &self.roots, 0).unwrap_or_else(|_| self.pooled.clone()))
     }
 
     /// Makes one attempt. Whatever the receiver does is an `Outcome`; an `Err` is Hookwell's own failure, and
@@ -79,7 +89,7 @@ impl Egress {
                 // The peer closed a kept-alive connection just as we wrote to it. That says nothing about the
                 // receiver, and should not cost it a whole retry delay.
                 Err(error) if !client::CONNECTED.with(Cell::get) && failure::is_silent_close(&error) => {
-                    execute(&self.fresh, request()).await
+                    execute(self.fresh(), request()).await
                 }
                 result => result,
             }

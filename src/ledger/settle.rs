@@ -54,15 +54,7 @@ pub fn settle(tx: &mut Tx, config: &Config, endpoint: EndpointKey, reports: &[Re
     let mut batch = Batch { config, endpoint, standing, sums: AttemptSums::default(), shape: None };
     let mut due_again = None;
     for report in reports {
-        let Some(row) = deliveries::get(tx, DeliveryKey { event: report.event_key, endpoint })? else { continue };
-        // The counts differ if this report is on disk already, by a commit that was said to have failed.
-        let row = if row.progress.attempt_count == report.progress.attempt_count {
-            batch.record(tx, row, report)?
-        } else {
-            row
-        };
-        let due = if row.state == State::Pending { Some(Time::default()) } else { row.retry_at };
-        due_again = [due_again, due].into_iter().flatten().min();
+        due_again = [due_again, batch.settle(tx, report)?].into_iter().flatten().min();
     }
     endpoints::save_health(tx, endpoint, &batch.standing.health)?;
     batch.sums.write(tx, batch.standing.tenant, endpoint)?;
@@ -79,10 +71,30 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    fn record(&mut self, tx: &mut Tx, before: DeliveryRow, report: &Report) -> Result<DeliveryRow> {
+    /// Returns when the delivery is due again, if it is.
+    fn settle(&mut self, tx: &mut Tx, report: &Report) -> Result<Option<Time>> {
+        let key = DeliveryKey { event: report.event_key, endpoint: self.endpoint };
+        let has_succeeded = report.outcome.cause.is_none() && !self.standing.deleted;
+        if has_succeeded && deliveries::succeed_if_untouched(tx, key, report.progress)? {
+            return self.record(tx, key, report, State::Succeeded).map(|()| None);
+        }
+        let Some(mut row) = deliveries::get(tx, key)? else { return Ok(None) };
+        // The counts differ if this report is on disk already, by a commit that was said to have failed.
+        if row.progress.attempt_count == report.progress.attempt_count {
+            let pause = self.advance(tx, &mut row, report)?;
+            self.record(tx, key, report, row.state)?;
+            if pause.is_some() && endpoints::set_paused(tx, self.endpoint, pause)? {
+                alert::about_endpoint(tx, self.config, Alert::Paused, self.endpoint, report.outcome.cause)?;
+            }
+        }
+        Ok(if row.state == State::Pending { Some(Time::default()) } else { row.retry_at })
+    }
+
+    /// Writes the attempt, which left its delivery in `state`, and counts it.
+    fn record(&mut self, tx: &mut Tx, delivery: DeliveryKey, report: &Report, state: State) -> Result<()> {
         let Progress { attempt_count, cycle, cycle_start } = report.progress;
         let attempt = NewAttempt {
-            delivery: before.key,
+            delivery,
             number: attempt_count + 1,
             tenant: self.standing.tenant,
             at: report.started_at,
@@ -94,23 +106,34 @@ impl Batch<'_> {
         attempts::insert(tx, &attempt)?;
         self.sums.add(report.started_at, attempt_count == 0, &report.outcome);
 
-        let mut row = before;
+        let health = &mut self.standing.health;
+        let was_failing = health.is_failing();
+        health.note(report.started_at, report.ended_at, &report.outcome, state);
+        if health.is_failing() != was_failing {
+            let change = if was_failing { Alert::Recovered } else { Alert::Failing };
+            alert::about_endpoint(tx, self.config, change, self.endpoint, report.outcome.cause)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the delivery past the attempt. Returns why the endpoint should pause, if it should.
+    fn advance(&self, tx: &mut Tx, row: &mut DeliveryRow, report: &Report) -> Result<Option<PausedReason>> {
+        let before = *row;
         row.progress.attempt_count += 1;
         let mut pause = None;
-        if row.progress.cycle != cycle {
+        if row.progress.cycle != report.progress.cycle {
             // The redrive's fresh schedule is not this attempt's to use up.
             row.progress.cycle_start += 1;
         } else if row.state.is_unfinished() && !self.standing.deleted {
-            let decision = self.decide(tx, &row, report)?;
+            let decision = self.decide(tx, row, report)?;
             (row.state, row.retry_at, pause) = (decision.state, decision.retry_at, decision.pause);
             row.line = row.line.filter(|_| row.state.is_unfinished());
         }
-        deliveries::update(tx, before.state, &row)?;
+        deliveries::update(tx, before.state, row)?;
         if let (Some(line), None) = (before.line, row.line) {
             order::advance(tx, self.endpoint, line)?;
         }
-        self.note_health(tx, report, row.state, pause)?;
-        Ok(row)
+        Ok(pause)
     }
 
     fn shape_key(&mut self, tx: &Tx, terms: &Arc<Terms>) -> Result<i64> {
@@ -133,19 +156,5 @@ impl Batch<'_> {
             endpoint_was_up: self.standing.health.last_success_at > first_attempt_at,
         };
         Ok(report.terms.policy.decide(&report.outcome, circumstances))
-    }
-
-    fn note_health(&mut self, tx: &mut Tx, report: &Report, state: State, pause: Option<PausedReason>) -> Result<()> {
-        let health = &mut self.standing.health;
-        let was_failing = health.is_failing();
-        health.note(report.started_at, report.ended_at, &report.outcome, state);
-        if health.is_failing() != was_failing {
-            let change = if was_failing { Alert::Recovered } else { Alert::Failing };
-            alert::about_endpoint(tx, self.config, change, self.endpoint, report.outcome.cause)?;
-        }
-        if pause.is_some() && endpoints::set_paused(tx, self.endpoint, pause)? {
-            alert::about_endpoint(tx, self.config, Alert::Paused, self.endpoint, report.outcome.cause)?;
-        }
-        Ok(())
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     },
     ledger::accept::{Entry, accept},
     store::{
-        Tx, catalog, endpoints,
+        Refusal, Tx, catalog, endpoints,
         events::{self, PublishKey},
         replies::{self, Lifetime},
         tenants,
@@ -78,6 +78,7 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
     }
     let bytes: usize = submission.entries.iter().map(|entry| entry.event.data.len()).sum();
     let submission = Arc::new(submission);
+    let refusal = if is_batch { Refusal::AtAnyPoint } else { Refusal::BeforeWriting };
 
     for replans_left in (0..=REPLANS).rev() {
         let routing = app.routing(&permit.tenant.id).await?;
@@ -97,7 +98,7 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
             };
             submission.write(tx, plan).map(Some)
         };
-        if let Some((receipts, accepted)) = app.store.take_in(write).await? {
+        if let Some((receipts, accepted)) = app.store.take_in(refusal, write).await? {
             app.metrics.events_accepted(accepted);
             return Ok(receipts);
         }
@@ -174,11 +175,12 @@ impl Submission {
             let (key, receipt) = match self.first_receipt(tx, entry).map_err(|error| self.locate(index, error))? {
                 Some(first) => first,
                 None => {
+                    let deliveries = deliveries.map_err(|error| self.locate(index, error))?;
                     accepted += 1;
                     if let Identity::User(_) = caller.identity {
                         self.permit.audit(tx, "event.publish", &entry.event.id.to_string())?;
                     }
-                    accept(tx, tenant.key, entry, deliveries.map_err(|error| self.locate(index, error))?)?
+                    accept(tx, tenant.key, entry, deliveries)?
                 }
             };
             newest = newest.max(key);

@@ -38,7 +38,7 @@ pub(super) fn open_writer(database: &Path) -> Result<Connection> {
          PRAGMA secure_delete = ON;     -- Erased data is overwritten, not only unlinked.
          PRAGMA wal_autocheckpoint = 0; -- `space` checkpoints, after the replies have gone out.
          PRAGMA journal_size_limit = 33554432;
-         PRAGMA cache_size = -8192;",
+         PRAGMA cache_size = -4096;",
     )?;
     Ok(connection)
 }

@@ -127,6 +127,20 @@ pub fn update(tx: &mut Tx, from: State, row: &DeliveryRow) -> Result<()> {
     .map(drop)
 }
 
+/// The commonest change, without reading the row first. False, with nothing changed, unless the delivery is
+/// pending, in no line, and exactly as far as `progress` says.
+pub fn succeed_if_untouched(tx: &mut Tx, key: DeliveryKey, progress: Progress) -> Result<bool> {
+    let changed = tx.run(
+        "UPDATE deliveries SET state = ?, attempt_count = attempt_count + 1
+         WHERE event_key = ? AND endpoint_key = ? AND +state = ? AND attempt_count = ? AND cycle = ? AND line IS NULL",
+        params![State::Succeeded, key.event, key.endpoint, State::Pending, progress.attempt_count, progress.cycle],
+    )? > 0;
+    if changed {
+        tx.tally.delivery_moved(key.endpoint, Some(State::Pending), Some(State::Succeeded));
+    }
+    Ok(changed)
+}
+
 pub fn first_in_line(db: &Db, endpoint: EndpointKey, line: i64) -> Result<Option<DeliveryRow>> {
     db.optional(
         "SELECT * FROM deliveries INDEXED BY deliveries_in_line WHERE endpoint_key = ? AND line = ? ORDER BY event_key LIMIT 1",

@@ -1,6 +1,6 @@
 //! Events and their tags.
 
-use rusqlite::params;
+use rusqlite::{Row, params};
 use serde_json::value::RawValue;
 
 use super::{
@@ -85,17 +85,20 @@ pub fn find(db: &Db, tenant: TenantKey, id: EventId) -> Result<EventKey> {
     key_of(db, tenant, id)?.ok_or_else(|| Error::not_found("event"))
 }
 
-pub fn get(db: &Db, key: EventKey) -> Result<Event> {
-    db.one("SELECT id, type, occurred_at, api_version, livemode, data FROM events WHERE key = ?", [key], |row| {
-        Ok(Event {
-            id: row.get(0)?,
-            event_type: row.get(1)?,
-            occurred_at: row.get(2)?,
-            api_version: row.get(3)?,
-            livemode: row.get(4)?,
-            data: row.get(5)?,
-        })
+/// Reads the six columns that [`get`] selects, from the start of a row.
+pub(super) fn read(row: &Row) -> rusqlite::Result<Event> {
+    Ok(Event {
+        id: row.get(0)?,
+        event_type: row.get(1)?,
+        occurred_at: row.get(2)?,
+        api_version: row.get(3)?,
+        livemode: row.get(4)?,
+        data: row.get(5)?,
     })
+}
+
+pub fn get(db: &Db, key: EventKey) -> Result<Event> {
+    db.one("SELECT id, type, occurred_at, api_version, livemode, data FROM events WHERE key = ?", [key], read)
 }
 
 pub fn data(db: &Db, key: EventKey) -> Result<Box<RawValue>> {

@@ -39,6 +39,7 @@ use folder::Folder;
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::OpenFlags;
 use tokio::sync::{Semaphore, watch};
+pub use writer::Refusal;
 use writer::{Queue, Writer};
 
 use crate::{
@@ -91,17 +92,18 @@ impl Store {
         &self,
         change: F,
     ) -> impl Future<Output = Result<T>> + Send + use<T, F> {
-        self.writer.submit(Queue::Inner, change)
+        self.writer.submit(Queue::Inner, Refusal::AtAnyPoint, change)
     }
 
     /// As [`Self::write`], for new events. These are what is refused under overload and while storage is
     /// failing, so that results, pruning and people's repairs still get through.
     pub async fn take_in<T: Send + 'static>(
         &self,
+        refusal: Refusal,
         change: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.check_writable()?;
-        self.writer.submit(Queue::Intake, change).await
+        self.writer.submit(Queue::Intake, refusal, change).await
     }
 
     pub fn check_writable(&self) -> Result<()> {

@@ -7,12 +7,12 @@ use rusqlite::params;
 use super::{
     Db,
     db::{first, pair},
-    deliveries, endpoints, events,
+    endpoints, events,
 };
 use crate::domain::{
-    delivery::{Parcel, State},
+    delivery::{Body, Form, Parcel, Progress, State},
     error::Result,
-    ids::{DeliveryKey, EndpointKey, EventKey},
+    ids::{EndpointKey, EventKey},
     time::Time,
 };
 
@@ -61,15 +61,29 @@ pub fn due(db: &Db, endpoint: EndpointKey, now: Time, held: &HashSet<EventKey>, 
         if parcels.len() == room.rows || bytes >= room.bytes {
             return Ok(Due { parcels, more: true, next_retry_at });
         }
-        if let Some(row) = deliveries::get(db, DeliveryKey { event: *event_key, endpoint })? {
-            let event = events::get(db, *event_key)?;
-            let form = deliveries::form(db, &row, &event)?;
-            let parcel = Parcel { event_key: *event_key, event: Arc::new(event), form, progress: row.progress };
-            bytes += parcel.bytes();
-            parcels.push(parcel);
-        }
+        bytes += parcels.push_mut(parcel(db, endpoint, *event_key)?).bytes();
     }
     Ok(Due { parcels, more: false, next_retry_at })
+}
+
+fn parcel(db: &Db, endpoint: EndpointKey, event_key: EventKey) -> Result<Parcel> {
+    db.one(
+        "SELECT id, type, occurred_at, e.api_version, livemode, data,
+                envelope, coalesce(d.api_version, e.api_version), body, attempt_count, cycle, cycle_start
+         FROM deliveries d JOIN events e ON key = d.event_key LEFT JOIN bodies USING (event_key, endpoint_key)
+         WHERE d.event_key = ? AND d.endpoint_key = ?",
+        params![event_key, endpoint],
+        |row| {
+            // A delivery whose body could not be made is never due.
+            let body = row.get::<_, Option<_>>(8)?.map_or(Body::Wrapped, Body::Made);
+            Ok(Parcel {
+                event_key,
+                event: Arc::new(events::read(row)?),
+                form: Form { envelope: row.get(6)?, api_version: row.get(7)?, body },
+                progress: Progress { attempt_count: row.get(9)?, cycle: row.get(10)?, cycle_start: row.get(11)? },
+            })
+        },
+    )
 }
 
 /// Since when the longest-waiting delivery of any active endpoint has been due.

@@ -2,6 +2,7 @@
 
 use futures_util::FutureExt;
 use futures_util::future::{join, join_all};
+use hookwell::store::Refusal;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -72,7 +73,8 @@ async fn when_too_many_publishes_wait_the_next_is_refused_at_once() {
     let busy = store.write(move |_| Ok(entered.send(()).map(|()| gate.recv())));
     is_busy.await.unwrap();
     // One poll queues a change, and it stays queued when its future is dropped.
-    let queued = (0..100_000).take_while(|_| store.take_in(|_| Ok(())).now_or_never().is_none()).count();
+    let queued =
+        (0..100_000).take_while(|_| store.take_in(Refusal::AtAnyPoint, |_| Ok(())).now_or_never().is_none()).count();
     assert!(queued < 100_000, "the queue has no bound");
 
     let refused = app.post("T/events", json!({"type": "a.b", "data": 1})).await;
@@ -82,6 +84,6 @@ async fn when_too_many_publishes_wait_the_next_is_refused_at_once() {
     assert!(app.list("T/events").await.is_empty(), "reading goes on");
     drop(open);
     busy.await.unwrap().unwrap().unwrap_err();
-    eventually(async || Ok(store.take_in(|_| Ok(())).await?)).await;
+    eventually(async || Ok(store.take_in(Refusal::AtAnyPoint, |_| Ok(())).await?)).await;
     app.publish("a.b", json!(1)).await;
 }

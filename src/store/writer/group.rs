@@ -1,10 +1,10 @@
-//! One group commit: many changes, each in its savepoint, and one sync.
+//! One group commit: many changes, and one sync.
 
 use std::time::{Duration, Instant};
 
-use super::{Job, Reply, Thread};
+use super::{Job, Refusal, Reply, Thread};
 use crate::{
-    domain::error::{Code, Error, Result},
+    domain::error::{Code, Result},
     signals::Effect,
     store::{Db, Tx, tally::Tally},
 };
@@ -45,22 +45,30 @@ impl Thread {
         let (started, now) = (Instant::now(), self.clock.now());
         let mut tally = Tally::default();
         let mut next = Some(first);
-        while let Some(job) = next {
-            db.run("SAVEPOINT change", [])?;
+        while let Some(Job { refusal, run }) = next {
+            let (has_savepoint, changes) = (refusal == Refusal::AtAnyPoint, self.connection.total_changes());
+            if has_savepoint {
+                db.run("SAVEPOINT change", [])?;
+            }
             let mut tx = Tx::new(&self.connection, &self.clock, now);
-            let (error, reply) = job(&mut tx);
+            let (error, reply) = run(&mut tx);
             group.replies.push(reply);
             match error {
                 None => {
                     tally.absorb(tx.tally);
                     group.effects.append(&mut tx.effects);
                 }
-                Some(error) if error.code == Code::StorageFailing => return Err(error),
                 // Some errors make SQLite roll back the whole transaction, not only the statement.
-                Some(error) if self.connection.is_autocommit() => return Err(Error::internal(error)),
-                Some(_) => drop(db.run("ROLLBACK TO change", [])?),
+                Some(error) if error.code == Code::StorageFailing || self.connection.is_autocommit() => {
+                    return Err(error);
+                }
+                Some(_) if has_savepoint => drop(db.run("ROLLBACK TO change", [])?),
+                Some(error) if self.connection.total_changes() != changes => return Err(error),
+                Some(_) => {}
             }
-            db.run("RELEASE change", [])?;
+            if has_savepoint {
+                db.run("RELEASE change", [])?;
+            }
             next = (started.elapsed() < LONGEST_GROUP).then(|| self.next_job()).flatten();
         }
         tally.write(&db, now)?;

@@ -32,8 +32,21 @@ pub enum Queue {
     Inner,
 }
 
+/// When a change may be refused. A savepoint copies every page that is written under it, so a change that does
+/// not need one goes without. If such a change fails after writing all the same, its whole group fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refusal {
+    AtAnyPoint,
+    BeforeWriting,
+}
+
+struct Job {
+    refusal: Refusal,
+    run: Run,
+}
+
 /// Runs a change, and returns its error, if any, with the reply to send after the commit.
-type Job = Box<dyn FnOnce(&mut Tx) -> (Option<Error>, Reply) + Send>;
+type Run = Box<dyn FnOnce(&mut Tx) -> (Option<Error>, Reply) + Send>;
 type Reply = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
@@ -85,17 +98,16 @@ impl Writer {
     pub fn submit<T: Send + 'static, F: FnOnce(&mut Tx) -> Result<T> + Send + 'static>(
         &self,
         queue: Queue,
+        refusal: Refusal,
         change: F,
     ) -> impl Future<Output = Result<T>> + Send + use<T, F> {
         let (reply, answer) = oneshot::channel();
-        let queued = self.push(
-            queue,
-            Box::new(move |tx| {
-                let result = catch_unwind(AssertUnwindSafe(|| change(tx)));
-                let result = result.unwrap_or_else(|_| Err(Error::internal("a change panicked")));
-                (result.as_ref().err().cloned(), Box::new(move || drop(reply.send(result))))
-            }),
-        );
+        let run: Run = Box::new(move |tx| {
+            let result = catch_unwind(AssertUnwindSafe(|| change(tx)));
+            let result = result.unwrap_or_else(|_| Err(Error::internal("a change panicked")));
+            (result.as_ref().err().cloned(), Box::new(move || drop(reply.send(result))))
+        });
+        let queued = self.push(queue, Job { refusal, run });
         async move {
             queued?;
             answer.await.unwrap_or_else(|_| Err(storage_failing("the commit failed, and nothing was changed")))
