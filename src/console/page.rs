@@ -162,10 +162,10 @@ async fn current_tenant(visit: &Visit) -> Result<Named> {
 
 fn warnings(visit: &Visit) -> Vec<Warning> {
     let failing = visit.app.store.check_writable().err().map(|error| Warning {
-        title: "New events are being refused",
+        title: "New events are refused, and nothing is being sent",
         detail: format!(
-            "{} Accepted events are safe, and everything resumes by itself once storage works.",
-            error.detail
+            "{} Accepted events are safe. Once the data folder can be written to again, everything resumes by itself.",
+            error.detail.trim_end_matches(" Try again shortly.")
         ),
     });
     let held = visit.app.config.hold.then(|| Warning {

@@ -48,10 +48,14 @@ pub async fn reset_password(permit: &Permit<ManageUsers>, email: &str, password:
     reset.await
 }
 
-/// Holds from the user's next request.
+/// Holds from the user's next request. A demotion ends the links that they made, which could lead them back.
 pub async fn set_role(permit: &Permit<ManageUsers>, id: UserId, role: Role) -> Result<User> {
     let set = permit.change(move |tx, permit| {
-        let user = User { role, ..users::find(tx, id)? };
+        let user = users::find(tx, id)?;
+        if matches!((user.role, role), (Role::Owner, Role::Admin) | (Role::Owner | Role::Admin, Role::Viewer)) {
+            users::withdraw_links(tx, id)?;
+        }
+        let user = User { role, ..user };
         users::set_role(tx, id, role)?;
         check_an_owner_remains(tx)?;
         permit.audit(tx, "user.set_role", &label(&user.email, role)).map(|()| user)

@@ -56,6 +56,12 @@ pub fn set_role(tx: &Tx, id: UserId, role: Role) -> Result<()> {
 pub fn set_password(tx: &Tx, id: UserId, password_hash: &str) -> Result<()> {
     tx.run("UPDATE users SET password_hash = ?2 WHERE id = ?1", params![id, password_hash])?;
     tx.run("DELETE FROM sessions WHERE user_id = ?", [id])?;
+    withdraw_links(tx, id)
+}
+
+/// Ends the invitations and portal links that they made, and the customers' sessions that those began.
+pub fn withdraw_links(tx: &Tx, id: UserId) -> Result<()> {
+    tx.run("DELETE FROM sessions WHERE user_id = ? AND tenant_key IS NOT NULL", [id])?;
     tx.run("DELETE FROM links WHERE user_id = ?", [id]).map(drop)
 }
 
