@@ -112,3 +112,17 @@ async fn a_disk_that_fills_in_the_middle_of_a_group_commit_keeps_exactly_what_go
     assert_eq!(BTreeSet::from_iter(receiver.event_ids()), accepted);
     assert_eq!(app.on_writer("PRAGMA integrity_check").await, Text("ok".into()));
 }
+
+#[tokio::test]
+async fn the_console_says_why_for_as_long_as_it_lasts() {
+    let app = TestApp::start().await;
+    let overview = app.watch_overview().await;
+
+    fill(&app).await;
+    readiness_becomes(&app, 503).await;
+    assert!(overview().await.contains("disk is full"));
+
+    leave_room_for(&app, 1_000_000).await;
+    readiness_becomes(&app, 200).await;
+    assert!(!overview().await.contains("disk is full"));
+}

@@ -23,6 +23,8 @@ async fn events_expire_from_when_they_were_accepted_and_unsent_deliveries_are_co
     app.get(format!("T/webhooks/deliveries/{}", text(&sent[0]["id"]))).await.refused(404, "");
     assert_eq!(app.read(&paused.path).await["expiredUnsent"], 3);
     assert_eq!(app.read(&active.path).await["expiredUnsent"], 0);
+    let overview = app.watch_overview().await;
+    assert!(overview().await.contains("3 deliveries</a> expired unsent"));
     app.act(paused.to("resume")).await.expect(200);
     receiver.stays_at(5).await;
 }

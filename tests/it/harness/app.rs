@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use hookwell::clock::Clock;
 use hookwell::config::Config;
+use hookwell::ops::sessions;
 use hookwell::server::Server;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -94,6 +95,15 @@ impl TestApp {
             self.clock.set(text(&delivery["nextAttemptAt"]).parse().unwrap());
         }
         panic!("the delivery outlasted the longest possible schedule");
+    }
+
+    /// Signs a first user in, and returns a function that fetches the console's overview as them.
+    pub async fn watch_overview(&self) -> impl AsyncFn() -> String {
+        let app = self.server().app();
+        let link = sessions::setup_link(app).await.unwrap().unwrap();
+        let session = sessions::set_up(app, link.rsplit('/').next().unwrap(), "ops@example.com", "correct horse").await;
+        let cookie = format!("hookwell_session={}", session.unwrap().token);
+        async move || self.without_key().get("/console").header("cookie", &cookie).await.text
     }
 
     /// Runs a statement on the writer's own connection, and returns the first column of its first row.
