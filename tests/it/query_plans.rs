@@ -63,6 +63,8 @@ fn slow_steps(db: &Connection, sql: &str) -> Vec<String> {
     let grows = |name: &str| is_growing(name) || words.windows(2).any(|pair| pair[1] == name && is_growing(pair[0]));
     let is_slow = |step: &String| match step.split(' ').collect::<Vec<_>>()[..] {
         ["SCAN", table, ..] => grows(table),
+        // Any `min` or `max` is called a search, even one that has no index to help it.
+        ["SEARCH", table, ..] if !step.contains('(') => grows(table) && !sql.contains("(key) FROM"),
         ["SEARCH", table, ..] => grows(table) && (step.contains("AUTOMATIC") || step.contains("ANY(")),
         _ => step.contains("TEMP B-TREE") && words.iter().any(|word| is_growing(word)),
     };
@@ -77,6 +79,7 @@ fn scans_sorts_and_automatic_indexes_are_noticed() {
         "SELECT number FROM attempts a WHERE a.cause = ?",
         "SELECT key FROM events WHERE tenant_key = ? ORDER BY occurred_at LIMIT 1",
         "SELECT e.key FROM tenants t CROSS JOIN events AS e ON e.occurred_at = t.created_at",
+        "SELECT min(accepted_at) FROM events",
         "DELETE FROM audit WHERE target = ?",
     ] {
         assert!(!slow_steps(&db, sql).is_empty(), "{sql}");
