@@ -1,7 +1,8 @@
 //! The parts that every operation, lane and chore shares.
 
-use std::{ops::Deref, sync::Arc};
+use std::{collections::HashMap, ops::Deref, sync::Arc};
 
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -12,6 +13,7 @@ use crate::{
     domain::{
         catalog::Catalog,
         error::{Error, Result},
+        ids::TenantKey,
         routing::Routing,
         time::{DAY, Time},
     },
@@ -38,6 +40,8 @@ pub struct Parts {
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
     heavy_jobs: Arc<Semaphore>,
+    /// One heavy job each, so that a tenant with slow templates leaves room for the others. `None` is the instance.
+    heavy_turns: Mutex<HashMap<Option<TenantKey>, Arc<Semaphore>>>,
 }
 
 impl Deref for App {
@@ -66,6 +70,7 @@ impl App {
             metrics: Metrics::default(),
             stopping: CancellationToken::new(),
             heavy_jobs: Arc::new(Semaphore::new(HEAVY_JOBS)),
+            heavy_turns: Mutex::default(),
         })))
     }
 
@@ -94,10 +99,16 @@ impl App {
     }
 
     /// Runs work that may take much time or memory off the async threads, a few jobs at a time.
-    pub async fn heavy<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        let turn = self.heavy_jobs.clone().acquire_owned().await.map_err(Error::internal)?;
+    pub async fn heavy<T: Send + 'static>(
+        &self,
+        tenant: Option<TenantKey>,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let own = self.heavy_turns.lock().entry(tenant).or_insert_with(|| Arc::new(Semaphore::new(1))).clone();
+        let own = own.acquire_owned().await.map_err(Error::internal)?;
+        let shared = self.heavy_jobs.clone().acquire_owned().await.map_err(Error::internal)?;
         let job = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
+            let _turns = (own, shared);
             job()
         });
         job.await.map_err(Error::internal)

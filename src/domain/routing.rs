@@ -20,6 +20,8 @@ use super::{
     version::ApiVersion,
 };
 
+const FEW_CONDITIONS: usize = 8;
+
 /// What decides whether one endpoint gets an event, and how.
 #[derive(Debug)]
 pub struct Route {
@@ -138,7 +140,9 @@ impl Routing {
         })
     }
 
-    pub fn has_templates(&self) -> bool {
+    /// Whether planning can take long even for a small event. Customers write templates and conditions.
+    pub fn is_costly(&self) -> bool {
         self.routes.iter().any(|route| route.template.is_some())
+            || self.routes.iter().filter(|route| route.condition.is_some()).count() > FEW_CONDITIONS
     }
 }

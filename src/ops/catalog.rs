@@ -118,7 +118,7 @@ impl CatalogImport {
 
 /// Adds and updates, and removes nothing.
 pub async fn import(permit: &Permit<Administer>, import: CatalogImport) -> Result<CatalogExport> {
-    let CatalogImport { events, versions } = permit.app.heavy(|| import.checked()).await??;
+    let CatalogImport { events, versions } = permit.heavy(|| import.checked()).await??;
     let import = permit.change(move |tx, permit| {
         let versions = versions.unwrap_or_default();
         permit.audit(tx, "catalog.import", &format!("{} types, {} versions", events.len(), versions.len()))?;
@@ -136,7 +136,7 @@ pub async fn put_event_type(permit: &Permit<Administer>, name: String, input: Ev
     if input.name.as_ref().is_some_and(|stated| *stated != name) {
         return Err(Error::invalid("type", "differs from the one in the path. Leave it out."));
     }
-    let (name, input) = permit.app.heavy(|| input.check(&name).map(|()| (name, input))).await??;
+    let (name, input) = permit.heavy(|| input.check(&name).map(|()| (name, input))).await??;
     let put = permit.change(move |tx, permit| {
         permit.audit(tx, "event_type.put", &name)?;
         catalog::changed(tx)?;

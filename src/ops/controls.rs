@@ -153,7 +153,7 @@ pub async fn test(permit: &Permit, id: EndpointId, input: TestInput) -> Result<T
 async fn prepare_test(permit: &Permit, id: EndpointId, input: TestInput) -> Result<(Event, Form)> {
     let endpoint = permit.read(move |db, permit| endpoints::find(db, permit.tenant.key, id)).await?;
     let (catalog, shared) = (permit.app.catalog().await?, permit.clone());
-    let prepare = permit.app.heavy(move || {
+    let prepare = permit.heavy(move || {
         let TestInput { event_type, data } = input;
         let entry = event_type::check(&event_type).and_then(|()| shared.rules(&catalog).check_type(&event_type));
         let sample = entry.map_err(|error| error.at("eventType"))?.and_then(|entry| entry.sample.as_deref());

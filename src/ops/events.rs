@@ -57,7 +57,7 @@ pub async fn skips(permit: &TenantPermit<ReadWebhooks>, id: EventId) -> Result<V
         Ok((event, endpoints::of_tenant(db, permit.tenant.key)?))
     });
     let ((event, endpoints), now) = (read.await?, permit.app.clock.now());
-    let judge = permit.app.heavy(move || {
+    let judge = permit.heavy(move || {
         let routes = endpoints.iter().map(Route::new).collect::<Result<Vec<_>>>()?;
         let skips = Route::each_skips(&routes, &event).map(|(_, skip)| skip);
         Ok(endpoints.into_iter().map(|endpoint| endpoint.view(now)).zip(skips).collect())

@@ -117,6 +117,10 @@ impl<N: Need, R: Reach> Permit<N, R> {
         self.app.store.read(move |db| query(db, &permit)).await
     }
 
+    pub(super) async fn heavy<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.app.heavy(self.tenant.tenant().map(|tenant| tenant.key), job).await
+    }
+
     /// Makes a change, and commits it with its idempotency key. A repeat gets the first result instead.
     pub(super) async fn change<T: Serialize + DeserializeOwned + Send + 'static>(
         &self,

@@ -42,7 +42,7 @@ pub async fn preview(permit: &TenantPermit<ManageWebhooks>, input: PreviewInput)
         Ok((event.map_err(|error| error.at("previewWith"))?, profile.definition.envelope))
     });
     let ((stored, envelope), catalog, shared) = (read.await?, permit.app.catalog().await?, permit.clone());
-    let preview = permit.app.heavy(move || {
+    let preview = permit.heavy(move || {
         let condition = condition.as_deref().map(Condition::parse).transpose();
         let template = body_template.as_deref().map(Template::parse).transpose();
         let route = Route::draft(

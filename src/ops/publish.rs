@@ -31,6 +31,7 @@ const MAX_TRANSFORMED_BYTES: usize = 16 << 20;
 const LIGHT_BYTES: usize = 32 * 1024;
 
 /// After settings have changed under a plan this often, the writer plans it itself, and so cannot be outrun.
+/// A costly plan is refused instead, since every tenant would wait for it.
 const REPLANS: usize = 2;
 
 pub async fn publish(permit: &TenantPermit<Publish>, mut event: NewEvent) -> Result<Receipt> {
@@ -82,11 +83,12 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
 
     for replans_left in (0..=REPLANS).rev() {
         let routing = app.routing(&permit.tenant.id).await?;
-        let plan = if bytes <= LIGHT_BYTES && !routing.has_templates() {
+        let is_costly = routing.is_costly();
+        let plan = if bytes <= LIGHT_BYTES && !is_costly {
             submission.plan(&routing, &catalog)
         } else {
             let submission = submission.clone();
-            app.heavy(move || submission.plan(&routing, &catalog)).await?
+            permit.heavy(move || submission.plan(&routing, &catalog)).await?
         };
         let submission = submission.clone();
         let write = move |tx: &mut Tx| {
@@ -94,6 +96,12 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
             let plan = match tenants::revisions(tx, tenant.key)? {
                 revisions if revisions == plan.revisions => plan,
                 _ if replans_left > 0 => return Ok(None),
+                _ if is_costly => {
+                    return Err(Error::new(
+                        Code::Overloaded,
+                        "This tenant's endpoints keep changing. Try again shortly.",
+                    ));
+                }
                 _ => submission.plan(&endpoints::routing(tx, &tenant.id)?, &catalog::load(tx)?),
             };
             submission.write(tx, plan).map(Some)

@@ -87,3 +87,33 @@ async fn when_too_many_publishes_wait_the_next_is_refused_at_once() {
     eventually(async || Ok(store.take_in(Refusal::AtAnyPoint, |_| Ok(())).await?)).await;
     app.publish("a.b", json!(1)).await;
 }
+
+#[tokio::test]
+async fn one_tenants_slow_work_does_not_hold_up_anothers() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let other = app.new_tenant("other").await;
+    other.subscribe(&receiver, json!({"bodyTemplate": "{}"})).await;
+    let parts = app.server().app();
+    let tenant = parts.routing("default").await.unwrap().tenant.key;
+    let (open, gates): (Vec<_>, Vec<_>) = (0..8).map(|_| std::sync::mpsc::channel::<()>()).unzip();
+    let slow = join_all(gates.into_iter().map(|gate| parts.heavy(Some(tenant), move || gate.recv())));
+
+    join(slow, async {
+        other.publish("a.b", json!(1)).await;
+        drop(open);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn the_writer_plans_for_endpoints_that_keep_changing_unless_that_is_costly() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    for (options, status) in [(json!({}), 202), (json!({"bodyTemplate": "{}"}), 503)] {
+        app.subscribe(&receiver, options).await;
+        app.publish("a.b", json!(1)).await;
+        // The cache is not told, so every plan is out of date when it reaches the writer.
+        app.on_writer("UPDATE tenants SET routing_revision = routing_revision + 1 RETURNING 1").await;
+
+        app.post("T/events", json!({"type": "a.b", "data": 2})).await.expect(status);
+    }
+}
