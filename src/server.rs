@@ -18,7 +18,7 @@ use crate::{
         profiles,
     },
     upkeep,
-    web::{body, correlation, throttle::Throttle},
+    web::{body::Budget, correlation, throttle::Throttle},
 };
 
 /// Requests in progress get less time to finish than attempts do, so they never make stopping take longer.
@@ -116,13 +116,14 @@ fn http_server(
     connections: usize,
 ) -> anyhow::Result<actix_web::dev::Server> {
     let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_WORKERS));
-    let (app, budget, throttle) = (app.clone(), body::Budget::default(), Throttle::default());
+    let (app, throttle) = (app.clone(), Throttle::default());
+    let (budget, console_budget) = (Budget::for_api(), Budget::for_console());
     let server = HttpServer::new(move || {
         actix_web::App::new()
             .app_data(app.clone())
             .app_data(budget.clone())
             .wrap(from_fn(correlation::middleware))
-            .configure(|config| console::configure(config, &throttle))
+            .configure(|config| console::configure(config, &throttle, &console_budget))
             .default_service(actix_web::web::to(api::respond))
     });
     let server = server

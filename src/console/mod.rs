@@ -21,12 +21,12 @@ use actix_web::{
 };
 pub use pages::routes;
 
-use crate::web::throttle::Throttle;
+use crate::web::{body::Budget, throttle::Throttle};
 
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-pub fn configure(config: &mut ServiceConfig, throttle: &Throttle) {
+pub fn configure(config: &mut ServiceConfig, throttle: &Throttle, budget: &Budget) {
     let headers = DefaultHeaders::new()
         .add((header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
         .add((header::X_FRAME_OPTIONS, "DENY"))
@@ -37,6 +37,7 @@ pub fn configure(config: &mut ServiceConfig, throttle: &Throttle) {
         .add((header::CACHE_CONTROL, "no-store"));
     let console = web::scope(router::ROOT)
         .app_data(throttle.clone())
+        .app_data(budget.clone())
         .route(assets::ROUTE, web::get().to(assets::serve))
         .configure(|config| routes().mount(config));
     config.service(web::redirect("/", router::ROOT).see_other()).service(console.wrap(headers));

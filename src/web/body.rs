@@ -15,9 +15,7 @@ use crate::domain::error::{Code, Error, Result};
 /// The most that any one body may be.
 pub const MAX_BYTES: usize = 16 << 20;
 
-/// Large bodies share one budget and small ones another, so a few slow giants cannot shut everyone out.
-const LARGE_BUDGET: usize = 2 * MAX_BYTES;
-const SMALL_BUDGET: usize = 16 << 20;
+/// Bodies up to this size share one pool and larger ones another, so a few slow giants cannot shut everyone out.
 const SMALL_BYTES: usize = 64 * 1024;
 
 /// An upload gets this long, and a second more for every `BYTES_PER_SECOND` that has arrived. It may never be
@@ -32,9 +30,18 @@ pub struct Budget {
     large: Arc<Semaphore>,
 }
 
-impl Default for Budget {
-    fn default() -> Self {
-        Self { small: Arc::new(Semaphore::new(SMALL_BUDGET)), large: Arc::new(Semaphore::new(LARGE_BUDGET)) }
+impl Budget {
+    pub fn for_api() -> Self {
+        Self::new(16 << 20, 2 * MAX_BYTES)
+    }
+
+    /// Apart from the API's, because anyone can begin a sign-in, and must not use up what publishers need.
+    pub fn for_console() -> Self {
+        Self::new(4 << 20, MAX_BYTES)
+    }
+
+    fn new(small: usize, large: usize) -> Self {
+        Self { small: Arc::new(Semaphore::new(small)), large: Arc::new(Semaphore::new(large)) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Uploads that are too large, too many or too slow are refused, and memory stays bounded.
 
 use futures_util::FutureExt;
-use futures_util::future::{join, join_all};
+use futures_util::future::{join, join_all, select_all};
 use hookwell::store::Refusal;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -116,4 +116,19 @@ async fn the_writer_plans_for_endpoints_that_keep_changing_unless_that_is_costly
 
         app.post("T/events", json!({"type": "a.b", "data": 2})).await.expect(status);
     }
+}
+
+#[tokio::test]
+async fn stalled_sign_ins_leave_publishers_their_share_of_memory() {
+    let app = TestApp::start().await;
+    let head = "POST /console/sign-in HTTP/1.1\r\nhost: localhost\r\ncontent-length: 32768\r\n\r\n";
+    let mut stalled = Vec::new();
+    for _ in 0..520 {
+        let stream = stalled.push_mut(TcpStream::connect(app.server().address()).await.unwrap());
+        stream.write_all(head.as_bytes()).await.unwrap();
+    }
+    // The first to be answered found no memory left.
+    select_all(stalled.iter_mut().map(|stream| stream.read_u8().boxed())).await.0.unwrap();
+
+    app.publish("a.b", json!(1)).await;
 }
