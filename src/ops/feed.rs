@@ -25,6 +25,10 @@ use crate::{
 const SCAN_ROWS: usize = 2000;
 const REPLY_BYTES: usize = 4 << 20;
 
+/// After this many full reads without a match, the reply is empty and its cursor has moved on. A client that gave
+/// up waiting for a walk through the whole ledger would never get any further.
+const FRUITLESS_SCANS: usize = 25;
+
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct FeedQuery {
@@ -63,13 +67,16 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery) -> Result
         query.after.map(|text| Cursor::parse(List::Feed, &text)).transpose().map_err(|error| error.at("after"))?;
     let mut after = after.map(|cursor| cursor.1);
 
+    let mut fruitless = 0;
     loop {
         // Listen before looking, so that an event which comes in between is not slept through.
         let next_event = permit.app.signals.next_event(permit.tenant.key);
         let filters = filters.clone();
         let scan = permit.read(move |db, permit| scan(db, &permit.tenant, after, &filters, limit)).await?;
         after = Some(scan.position);
+        fruitless += usize::from(!scan.reached_end);
         let is_over = !scan.items.is_empty()
+            || fruitless == FRUITLESS_SCANS
             || scan.reached_end
                 && tokio::select! {
                     biased;

@@ -74,3 +74,22 @@ async fn a_cursor_expires_only_when_it_has_missed_something_or_is_ahead() {
     assert_eq!(ids(&app.read(after(&level)).await), [young]);
     TestApp::start().await.get(after(&level)).await.problem(410, "cursor_expired");
 }
+
+#[tokio::test]
+async fn a_long_run_of_other_types_is_passed_over_in_several_requests() {
+    let app = TestApp::start().await;
+    app.publish("other.type", json!(0)).await;
+    app.on_writer(
+        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 51000)
+         INSERT INTO events (id, tenant_key, type, accepted_at, occurred_at, api_version, livemode, fan_out, routed, data)
+         SELECT unhex(format('%032x', n)), tenant_key, type, accepted_at, occurred_at, api_version, 1, 0, 0, data
+         FROM events, copies RETURNING 1",
+    )
+    .await;
+    let wanted = app.publish("a.b", json!(1)).await;
+
+    let first = app.read("T/feed?types=a.b").await;
+
+    assert_eq!(first["items"], json!([]));
+    assert_eq!(ids(&app.read(format!("{}&types=a.b", after(&first))).await), [wanted]);
+}
