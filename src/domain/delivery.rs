@@ -15,7 +15,7 @@ use super::{
 };
 
 /// What the queue knows. The numbers are stored, and the schema says why they are in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr, strum::VariantArray)]
 #[repr(u8)]
 pub enum State {
     Succeeded = 0,

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 
+use indexmap::IndexSet;
 use rusqlite::params;
 use strum::VariantArray;
 
@@ -27,7 +28,7 @@ use crate::domain::{
 };
 
 pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, now: Time) -> Result<Page<Delivery>> {
-    let mut streams = Vec::new();
+    let mut streams = IndexSet::new();
     let only_endpoint = match query.endpoint_id.as_deref().map(str::parse) {
         Some(Ok(id)) => Some(endpoints::key_of(db, tenant, id)?),
         Some(Err(_)) => Some(None),
@@ -60,7 +61,7 @@ struct Search<'a> {
     tenant: TenantKey,
     query: &'a DeliveryQuery,
     /// The pairs that the query's endpoint and status allow, newest endpoint first.
-    streams: Vec<(EndpointKey, State)>,
+    streams: IndexSet<(EndpointKey, State)>,
     before: DeliveryKey,
     wanted: usize,
     /// The newest so far.
