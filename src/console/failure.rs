@@ -1,9 +1,6 @@
 //! An error as a page.
 
-use actix_web::{
-    HttpResponse,
-    http::{StatusCode, header},
-};
+use actix_web::HttpResponse;
 use askama::Template;
 
 use super::{
@@ -33,14 +30,6 @@ struct Bare<'a> {
     detail: &'a str,
 }
 
-/// Gives a page the status of the error that it tells of.
-pub fn mark(response: &mut HttpResponse, error: &Error) {
-    *response.status_mut() = StatusCode::from_u16(error.code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    if matches!(error.code, Code::Throttled | Code::Overloaded | Code::StorageFailing) {
-        response.headers_mut().insert(header::RETRY_AFTER, 10.into());
-    }
-}
-
 pub async fn respond(visit: &mut Visit, error: &Error) -> HttpResponse {
     let reply = if error.code == Code::Unauthorized {
         let mut query = Form::default();
@@ -61,7 +50,7 @@ pub async fn respond(visit: &mut Visit, error: &Error) -> HttpResponse {
             Err(_) => render(&Bare { title, detail: &detail }),
         };
         page.map(|mut page| {
-            mark(&mut page, error);
+            problem::mark(&mut page, error);
             page
         })
     };

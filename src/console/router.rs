@@ -9,9 +9,12 @@ use actix_web::{
 };
 
 use super::{failure, visit::Visit};
-use crate::domain::{
-    access::Right,
-    error::{Code, Error, Result},
+use crate::{
+    domain::{
+        access::Right,
+        error::{Code, Error, Result},
+    },
+    web::problem,
 };
 
 pub const ROOT: &str = "/console";
@@ -122,7 +125,7 @@ async fn serve(
         Err(error) => failure::respond(&mut visit, &error).await,
     };
     if let Some(error) = visit.form.error().filter(|_| response.status() == StatusCode::OK) {
-        failure::mark(&mut response, error);
+        problem::mark(&mut response, error);
     }
     visit.cookies.write(&mut response);
     response

@@ -53,7 +53,7 @@ pub async fn delete(permit: &Permit<Administer>, name: String) -> Result<()> {
     let delete = permit.change(move |tx, permit| {
         let default = &permit.app.config.default_profile;
         check_is_custom(&find(tx, &name)?)?;
-        let in_use = match profiles::count_users(tx, &name)? {
+        let in_use = match profiles::count_endpoints(tx, &name)? {
             0 if name == *default => "It is the --default-profile. Start Hookwell with another first.".to_owned(),
             0 => return profiles::delete(tx, &name, default).and_then(|()| permit.audit(tx, "profile.delete", &name)),
             count => format!("Endpoints that use it: {count}. Give them another profile first."),

@@ -37,10 +37,6 @@ async fn activity<N: Need, R: Reach>(permit: &Permit<N, R>) -> Result<Activity> 
     activity.await
 }
 
-pub async fn tenant_activity(permit: &TenantPermit<ReadWebhooks>) -> Result<Activity> {
-    activity(permit).await
-}
-
 pub async fn instance_activity(permit: &Permit<ReadMetrics>) -> Result<Activity> {
     activity(permit).await
 }

@@ -51,7 +51,7 @@ pub fn put(tx: &mut Tx, profile: &Profile) -> Result<()> {
     .map(drop)
 }
 
-pub fn count_users(db: &Db, name: &str) -> Result<u64> {
+pub fn count_endpoints(db: &Db, name: &str) -> Result<u64> {
     db.one("SELECT count(*) FROM endpoints WHERE profile = ? AND deleted_at IS NULL", [name], first)
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use rusqlite::{Row, params};
 
-use super::{Db, Tx, db::pair, queue};
+use super::{Db, Tx, db::pair, queue, tenants};
 use crate::domain::{
     attempt::Outcome,
     error::Result,
@@ -72,14 +72,9 @@ fn read(row: &Row) -> rusqlite::Result<(i64, Counts)> {
     ))
 }
 
-/// The keys of one tenant, or of all.
-fn tenant_range(tenant: Option<TenantKey>) -> (i64, i64) {
-    tenant.map_or((0, i64::MAX), |tenant| (tenant.0, tenant.0))
-}
-
 /// One entry for each of `hours`, oldest first. `None` sums all tenants.
 pub fn by_hour(db: &Db, tenant: Option<TenantKey>, hours: &RangeInclusive<i64>) -> Result<Vec<Counts>> {
-    let (low, high) = tenant_range(tenant);
+    let (low, high) = tenants::key_range(tenant);
     let rows = db.all(
         "SELECT hour, sum(deliveries), sum(successes), sum(failures), sum(first_attempts), sum(first_successes)
          FROM tenants CROSS JOIN hourly_counts ON tenant_key = key
@@ -115,7 +110,7 @@ pub fn by_endpoint(
 }
 
 pub fn median_duration_ms(db: &Db, tenant: Option<TenantKey>, hours: &RangeInclusive<i64>) -> Result<Option<u32>> {
-    let (low, high) = tenant_range(tenant);
+    let (low, high) = tenants::key_range(tenant);
     let histogram = db.all(
         "SELECT duration_ms, sum(attempts) FROM tenants CROSS JOIN hourly_durations ON tenant_key = key
          WHERE key BETWEEN ? AND ? AND hour BETWEEN ? AND ? GROUP BY duration_ms ORDER BY duration_ms",

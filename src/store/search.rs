@@ -6,6 +6,7 @@ use super::{
     Db,
     db::{first, pair},
     events::{self, Selection},
+    tenants,
 };
 use crate::domain::{
     error::Result,
@@ -52,7 +53,7 @@ pub fn has_key(db: &Db, id: ApiKeyId) -> Result<bool> {
 
 /// The tenants that have an event with this tag. A tag is hashed with its tenant, so this is a lookup for each.
 pub fn tag(db: &Db, tag: &str, only: Option<TenantKey>, limit: usize) -> Result<Vec<String>> {
-    let (low, high) = only.map_or((0, i64::MAX), |tenant| (tenant.0, tenant.0));
+    let (low, high) = tenants::key_range(only);
     let tenants =
         db.all("SELECT key, id FROM tenants WHERE key BETWEEN ? AND ? AND id IS NOT NULL", [low, high], pair)?;
     let selection = Selection { tag: Some(tag), ..Selection::default() };

@@ -26,6 +26,11 @@ fn read(row: &Row) -> rusqlite::Result<Tenant> {
     })
 }
 
+/// The keys of one tenant, or of all.
+pub(super) fn key_range(tenant: Option<TenantKey>) -> (i64, i64) {
+    tenant.map_or((0, i64::MAX), |tenant| (tenant.0, tenant.0))
+}
+
 pub fn find(db: &Db, id: &str) -> Result<TenantRef> {
     let key = db.optional("SELECT key FROM tenants WHERE id = ?", [id], first)?;
     Ok(TenantRef { key: key.ok_or_else(|| Error::not_found("tenant"))?, id: id.into() })

@@ -7,7 +7,10 @@ use std::ops::Range;
 
 use rusqlite::params;
 
-use super::{Db, db::first};
+use super::{
+    Db,
+    db::{first, pair},
+};
 use crate::domain::{error::Result, ids::EventKey, time::Time};
 
 pub type KeyRange = Range<i64>;
@@ -39,7 +42,7 @@ fn first_at_or_after(db: &Db, Range { mut start, mut end }: KeyRange, time: Time
         let next: Option<(i64, Time)> = db.optional(
             "SELECT key, accepted_at FROM events WHERE key >= ? AND key < ? ORDER BY key LIMIT 1",
             [middle, end],
-            super::db::pair,
+            pair,
         )?;
         match next {
             Some((key, accepted_at)) if accepted_at < time => start = key + 1,

@@ -2,7 +2,7 @@
 
 use actix_web::{
     HttpMessage, HttpRequest, HttpResponse,
-    http::{StatusCode, header},
+    http::{ConnectionType, StatusCode, header},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -52,15 +52,23 @@ fn status_code(status: u16) -> StatusCode {
     StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
 }
 
-pub fn respond(request: &HttpRequest, error: &Error) -> HttpResponse {
-    let problem = Problem::report(request, error);
-    let mut response = HttpResponse::build(status_code(problem.status));
-    match error.code {
-        Code::Unauthorized => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
-        Code::Overloaded | Code::Throttled => response.insert_header((header::RETRY_AFTER, "1")),
-        Code::StorageFailing => response.insert_header((header::RETRY_AFTER, "5")),
-        Code::RequestTimeout => response.force_close(),
-        _ => &mut response,
+/// Gives a reply, whether JSON or a page, the status and the headers of the error that it tells of.
+pub fn mark(response: &mut HttpResponse, error: &Error) {
+    *response.status_mut() = status_code(error.code.status());
+    let (name, value) = match error.code {
+        Code::Unauthorized => (header::WWW_AUTHENTICATE, "Bearer"),
+        Code::Overloaded => (header::RETRY_AFTER, "1"),
+        Code::StorageFailing => (header::RETRY_AFTER, "5"),
+        Code::Throttled => (header::RETRY_AFTER, "10"),
+        Code::RequestTimeout => return response.head_mut().set_connection_type(ConnectionType::Close),
+        _ => return,
     };
-    response.content_type("application/problem+json").json(problem)
+    response.headers_mut().insert(name, header::HeaderValue::from_static(value));
+}
+
+pub fn respond(request: &HttpRequest, error: &Error) -> HttpResponse {
+    let mut response =
+        HttpResponse::Ok().content_type("application/problem+json").json(Problem::report(request, error));
+    mark(&mut response, error);
+    response
 }
