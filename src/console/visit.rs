@@ -27,11 +27,14 @@ use crate::{
         permit::Need,
         sessions::{self, Session},
     },
-    web::{self, body, problem::Problem},
+    web::{self, body, problem::Problem, throttle::Throttle},
 };
 
 /// Room for an email and the longest password, percent-encoded.
 const SIGNED_OUT_BODY_BYTES: usize = 32 * 1024;
+
+/// Room for the longest template with all of an endpoint's other fields, or for a test's data.
+const CUSTOMER_BODY_BYTES: usize = 256 * 1024;
 
 const FLASH_LIFE: Duration = Duration::from_mins(1);
 
@@ -94,9 +97,12 @@ impl Visit {
     }
 
     pub async fn read_submission(&mut self, payload: Payload) -> Result<()> {
-        // Percent-encoding can triple an event's data.
-        let signed_in = (4 * self.app.config.max_payload_bytes).clamp(4 << 20, body::MAX_BYTES);
-        let limit = if self.person.is_some() { signed_in } else { SIGNED_OUT_BODY_BYTES };
+        let limit = match self.person {
+            // Percent-encoding can triple an event's data.
+            Some(Person::User(_)) => (4 * self.app.config.max_payload_bytes).clamp(4 << 20, body::MAX_BYTES),
+            Some(Person::Customer { .. }) => CUSTOMER_BODY_BYTES,
+            None => SIGNED_OUT_BODY_BYTES,
+        };
         let (bytes, reservation) = body::read(&self.request, payload, limit).await?;
         self.form = Form::parse(&bytes, self.form.csrf_token().to_owned());
         self._body = reservation;
@@ -107,6 +113,12 @@ impl Visit {
         if !is_from_here || !bool::from(self.form.value("_csrf").as_bytes().ct_eq(self.form.csrf_token().as_bytes())) {
             let detail = "This form is out of date, or came from another site. Go back, reload the page and try again.";
             return Err(Error::new(Code::Forbidden, detail));
+        }
+        // Signing in and out name no tenant, and are always possible.
+        if let (Some(Person::Customer { .. }), Some(tenant_id)) =
+            (&self.person, self.request.match_info().get("tenantId"))
+        {
+            Throttle::of(&self.request).count_submission(tenant_id)?;
         }
         let request = [self.request.path().as_bytes(), self.request.query_string().as_bytes(), &bytes];
         self.once = self.form.text("_once").map(|key| Once::new(&key, request)).transpose()?;

@@ -1,4 +1,4 @@
-//! Limits on guessing passwords, and the client address that they count against.
+//! Limits on guessing passwords and on what customers submit, and the client address that guesses count against.
 
 use std::{
     hash::Hash,
@@ -28,11 +28,17 @@ const TIDY_ABOVE: usize = 10_000;
 pub struct Throttle {
     addresses: Arc<DefaultKeyedRateLimiter<IpAddr>>,
     accounts: Arc<DefaultKeyedRateLimiter<[u8; 32]>>,
+    /// By tenant id.
+    customers: Arc<DefaultKeyedRateLimiter<String>>,
 }
 
 impl Default for Throttle {
     fn default() -> Self {
-        Self { addresses: limiter(10, Duration::from_secs(10)), accounts: limiter(30, Duration::from_secs(5)) }
+        Self {
+            addresses: limiter(10, Duration::from_secs(10)),
+            accounts: limiter(30, Duration::from_secs(5)),
+            customers: limiter(100, Duration::from_secs(10)),
+        }
     }
 }
 
@@ -49,8 +55,20 @@ fn admits<K: Clone + Eq + Hash>(limiter: &DefaultKeyedRateLimiter<K>, key: &K) -
 }
 
 impl Throttle {
+    pub fn of(request: &HttpRequest) -> &Self {
+        request.app_data().expect("the console registers the throttle")
+    }
+
+    /// Counts one form from a tenant's portal. Tests and redrives take room on a disk that all tenants share.
+    pub fn count_submission(&self, tenant_id: &str) -> Result<()> {
+        if admits(&self.customers, &tenant_id.to_owned()) {
+            return Ok(());
+        }
+        Err(Error::new(Code::Throttled, "Too many changes. Wait a minute, then try again."))
+    }
+
     /// Counts one try at a password, whether or not anyone has this email.
-    pub fn count(&self, request: &HttpRequest, email: &str) -> Result<()> {
+    pub fn count_guess(&self, request: &HttpRequest, email: &str) -> Result<()> {
         let peer = request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip());
         let forwarded: Vec<_> =
             request.headers().get_all(header::X_FORWARDED_FOR).map(header::HeaderValue::as_bytes).collect();

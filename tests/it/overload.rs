@@ -132,3 +132,29 @@ async fn stalled_sign_ins_leave_publishers_their_share_of_memory() {
 
     app.publish("a.b", json!(1)).await;
 }
+
+#[tokio::test]
+async fn a_customer_can_submit_only_so_much() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let form = format!("/console/t/default/endpoints/{}/test", app.subscribe(&receiver, json!({})).await.id);
+    let link = text(&app.act("T/portal-links").await.expect(201)["url"]);
+    let entered = app.get(link.trim_start_matches(&app.base)).await;
+    let cookie = entered.header("set-cookie").unwrap().split(';').next().unwrap();
+    let page = scraper::Html::parse_document(&app.get(&form).header("cookie", cookie).await.text);
+    let csrf = page.select(&scraper::Selector::parse("[name=_csrf]").unwrap()).next().unwrap().attr("value").unwrap();
+    let submit = || app.act(&form).header("cookie", cookie).body(format!("_csrf={csrf}&eventType=a.b"));
+
+    let mut sent = 0;
+    while submit().await.status == 303 {
+        sent += 1;
+        assert!(sent < 200, "submissions are not throttled");
+    }
+
+    assert!(sent >= 100, "refused after {sent}");
+    let mut large = TcpStream::connect(app.server().address()).await.unwrap();
+    let head = format!("POST {form} HTTP/1.1\r\nhost: localhost\r\ncookie: {cookie}\r\ncontent-length: {MIB}\r\n\r\n");
+    large.write_all(head.as_bytes()).await.unwrap();
+    let mut line = [0; "HTTP/1.1 413".len()];
+    large.read_exact(&mut line).await.unwrap();
+    assert_eq!(&line, b"HTTP/1.1 413");
+}

@@ -12,7 +12,7 @@ use crate::{
         visit::{Visit, redirect, render},
     },
     domain::{
-        error::{Error, Result},
+        error::Error,
         user::{Invitation, Person},
     },
     ops::sessions,
@@ -39,14 +39,10 @@ async fn sign_in_form(visit: &mut Visit) -> Reply {
 }
 
 async fn sign_in(visit: &mut Visit) -> Reply {
-    count_a_try(visit, visit.form.value("email"))?;
+    Throttle::of(&visit.request).count_guess(&visit.request, visit.form.value("email"))?;
     let session = sessions::sign_in(&visit.app, visit.form.value("email"), visit.form.value("password")).await?;
     visit.begin_session(session).await?;
     redirect(return_address(visit.form.value("next")))
-}
-
-fn count_a_try(visit: &Visit, email: &str) -> Result<()> {
-    visit.request.app_data::<Throttle>().expect("the console registers the throttle").count(&visit.request, email)
 }
 
 /// Only a page of the console. Whatever follows this prefix, a browser stays on the same host.
@@ -104,7 +100,7 @@ async fn account_form(visit: &mut Visit) -> Reply {
 
 async fn change_password(visit: &mut Visit) -> Reply {
     let Some(Person::User(user)) = &visit.person else { return Err(Error::not_found("user")) };
-    count_a_try(visit, &user.email)?;
+    Throttle::of(&visit.request).count_guess(&visit.request, &user.email)?;
     let (current, new) = (visit.form.value("currentPassword"), visit.form.value("password"));
     let session = sessions::change_password(&visit.app, user, current, new).await?;
     visit.begin_session(session).await?;
