@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::{TenantPermit, permit::ManageTenants};
 use crate::{
     domain::{
-        error::{Error, Result},
+        error::{Code, Error, Result},
         ids::TenantKey,
         input,
     },
@@ -45,13 +45,14 @@ pub async fn erase(permit: &TenantPermit<ManageTenants>, input: ErasureInput) ->
     let end = permit.read(|db, _| timeline::last_key(db)).await?.0 + 1;
     let (tenant, mut erased) = (permit.tenant.key, 0);
     // All but the last batch commit by themselves. The last commits with the reply and the audit entry.
-    while let Some(count) = {
+    let batch = || {
         let input = input.clone();
-        permit.app.store.write(move |tx| erase_batch(tx, tenant, &input, end, 1)).await?
-    } {
+        permit.app.store.write(move |tx| erase_batch(tx, tenant, &input, end, 1))
+    };
+    while let Some(count) = with_room(batch).await? {
         erased += count;
     }
-    let finish = permit.change(move |tx, permit| {
+    let last = move |tx: &mut Tx, permit: &TenantPermit<ManageTenants>| {
         let erased = erased + erase_batch(tx, tenant, &input, end, 0)?.unwrap_or(0);
         if input.event_id.is_some() && erased == 0 {
             return Err(Error::not_found("event").at("eventId"));
@@ -59,10 +60,19 @@ pub async fn erase(permit: &TenantPermit<ManageTenants>, input: ErasureInput) ->
         // The tag may be personal data itself, so the trail keeps only the count.
         permit.audit(tx, "event.erase", &input.event_id.unwrap_or_else(|| format!("{erased} by tag")))?;
         Ok(Erased { erased })
-    });
-    let erased = finish.await?;
+    };
+    let erased = with_room(|| permit.change(last.clone())).await?;
     permit.app.store.empty_wal().await?;
     Ok(erased)
+}
+
+/// Erasing takes room before it gives any back. A commit that finds none makes the store give up its reserve, so a
+/// second try gets through, and the erasure is not left half done.
+async fn with_room<T, F: Future<Output = Result<T>>>(commit: impl Fn() -> F) -> Result<T> {
+    match commit().await {
+        Err(error) if error.code == Code::StorageFailing => commit().await,
+        result => result,
+    }
 }
 
 /// Erases a batch, but not the last `spare` events. `None` if there was nothing to erase.

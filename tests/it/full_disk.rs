@@ -126,3 +126,22 @@ async fn the_console_says_why_for_as_long_as_it_lasts() {
     readiness_becomes(&app, 200).await;
     assert!(!overview().await.contains("disk is full"));
 }
+
+#[tokio::test]
+async fn an_erasure_that_is_the_first_to_find_the_disk_full_goes_on() {
+    let app = TestApp::start().await;
+    app.publish_many(3, |n| json!({"type": "a.b", "data": n, "tags": ["t"]})).await;
+    leave_room_for(&app, 200).await;
+    // The first removal does not fit. It is known by `total_changes`, which a rollback does not undo.
+    let Integer(changes) = app.on_writer("SELECT total_changes()").await else { panic!("a count is an integer") };
+    let trigger = format!(
+        "CREATE TEMP TRIGGER too_big_once AFTER DELETE ON events WHEN total_changes() < {changes} + 1000 BEGIN
+           INSERT INTO probe SELECT x'' FROM json_each('{}');
+           INSERT INTO probe VALUES (zeroblob(1e7));
+         END",
+        json!(vec![0; 1000])
+    );
+    app.server().app().store.write(move |tx| Ok(tx.connection().execute_batch(&trigger)?)).await.unwrap();
+
+    assert_eq!(app.post("T/erasures", json!({"tag": "t"})).await.expect(200)["erased"], 3);
+}
