@@ -70,7 +70,8 @@ pub fn insert_portal(tx: &Tx, hash: [u8; 32], grant: &Grant, expires_at: Time) -
 /// Spends a portal link.
 pub fn take_portal(tx: &Tx, hash: [u8; 32]) -> Result<Option<Grant>> {
     tx.optional(
-        "DELETE FROM links WHERE hash = ? AND purpose = 'portal' AND expires_at > ?
+        "DELETE FROM links WHERE hash = ?1 AND purpose = 'portal' AND expires_at > ?2
+           AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = api_key_id AND k.expires_at <= ?2)
          RETURNING user_id, api_key_id, tenant_key, read_only",
         params![hash, tx.now],
         |row| Ok(Grant { user: row.get(0)?, api_key: row.get(1)?, tenant: row.get(2)?, read_only: row.get(3)? }),

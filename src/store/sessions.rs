@@ -19,7 +19,8 @@ pub fn person(db: &Db, hash: [u8; 32], now: Time) -> Result<Option<Person>> {
         "SELECT u.*, t.id AS tenant_id, s.read_only FROM sessions s
          LEFT JOIN users u ON u.id = s.user_id AND s.tenant_key IS NULL
          LEFT JOIN tenants t ON t.key = s.tenant_key
-         WHERE s.hash = ? AND s.expires_at > ?",
+         WHERE s.hash = ?1 AND s.expires_at > ?2
+           AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = s.api_key_id AND k.expires_at <= ?2)",
         params![hash, now],
         |row| match row.get("tenant_id")? {
             Some(tenant_id) => Ok(Person::Customer { tenant_id, read_only: row.get("read_only")? }),

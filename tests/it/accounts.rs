@@ -138,3 +138,19 @@ async fn commands_create_a_user_and_reset_a_password_beside_a_running_server() {
     assert!(sessions::sign_in(app, "ops@example.com", PASSWORD).await.is_err());
     assert!(sessions::sign_in(app, "ops@example.com", "battery staple").await.is_ok());
 }
+
+#[tokio::test]
+async fn a_keys_portal_links_and_sign_ins_end_when_it_expires() {
+    let test = TestApp::start().await;
+    let app = test.server().app();
+    let key = json!({"name": "n", "scopes": ["webhook:manage"], "expiresAt": test.time_in(MINUTE)});
+    let key = test.with_key(&text(&test.post("/api/v1/keys", key).await.expect(201)["key"]));
+    let link = async || text(&key.act("T/portal-links").await.expect(201)["url"]);
+    let (session, unused) = (portal::enter(app, token(&link().await)).await.unwrap(), link().await);
+    assert!(holds(app, &session).await);
+
+    test.advance(MINUTE);
+
+    assert!(!holds(app, &session).await);
+    assert!(portal::enter(app, token(&unused)).await.is_err());
+}
