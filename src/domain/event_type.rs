@@ -19,6 +19,11 @@ pub fn check(event_type: &str) -> Result<()> {
     Err(Error::new(Code::InvalidRequest, format_args!("\"{event_type:.140}\" is not an event type. {fix}")))
 }
 
+/// For a list that is narrowed to one type. An empty list would read as "none was sent", and `order.*` is an easy slip.
+pub fn check_criterion(field: &str, event_type: Option<&str>) -> Result<()> {
+    event_type.map_or(Ok(()), check).map_err(|error| error.at(field))
+}
+
 /// The first segment, by which the catalog groups types.
 pub fn family(event_type: &str) -> &str {
     event_type.split_once('.').map_or(event_type, |(family, _)| family)

@@ -12,6 +12,7 @@ use crate::{
         attempt::AttemptLine,
         delivery::{Delivery, DeliveryDetail, DeliveryQuery, State},
         error::{Code, Error, Result},
+        event_type,
         ids::DeliveryId,
         page::{List, Page, Paging},
         routing::Route,
@@ -26,6 +27,7 @@ use crate::{
 };
 
 pub async fn list(permit: &TenantPermit<ReadWebhooks>, query: DeliveryQuery) -> Result<Page<Delivery>> {
+    event_type::check_criterion("eventType", query.event_type.as_deref())?;
     let (paging, now) = (Paging::new(List::Deliveries, query.limit, query.cursor.as_deref())?, permit.app.clock.now());
     permit.read(move |db, permit| delivery_lists::list(db, permit.tenant.key, &query, paging, now)).await
 }

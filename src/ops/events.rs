@@ -9,6 +9,7 @@ use crate::{
         endpoint::Endpoint,
         error::Result,
         event::{EventDetail, EventQuery, EventSummary},
+        event_type,
         ids::EventId,
         page::{List, Page, Paging},
         routing::{Route, Skip},
@@ -23,6 +24,7 @@ use crate::{
 };
 
 pub async fn list(permit: &TenantPermit<ReadEvents>, query: EventQuery) -> Result<Page<EventSummary>> {
+    event_type::check_criterion("type", query.event_type.as_deref())?;
     let paging = Paging::new(List::Events, query.limit, query.cursor.as_deref())?;
     let list = permit.read(move |db, permit| {
         let selection =
