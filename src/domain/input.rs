@@ -40,11 +40,25 @@ pub fn parse_ignoring<T: DeserializeOwned>(json: &str, ignored: &[&str]) -> Resu
 /// Turns serde's complaint about a well-formed body or query into a refusal.
 pub fn misread(error: &serde_path_to_error::Error<impl Display>) -> Error {
     // The complaint quotes the value, which can be as long as the body.
-    let refusal = Error::new(Code::InvalidRequest, format_args!("{:.600}", error.inner().to_string()));
+    let refusal = Error::new(Code::InvalidRequest, format_args!("{:.600}", in_json_terms(error.inner().to_string())));
     match error.path().iter().next() {
         Some(_) => refusal.at(format_args!("{:.200}", error.path().to_string())),
         None => refusal,
     }
+}
+
+/// serde names the Rust type that it expected, which tells a client nothing.
+fn in_json_terms(complaint: String) -> String {
+    let Some((found, rest)) = complaint.rsplit_once(", expected ") else { return complaint };
+    let (expected, place) = rest.split_at(rest.find(" at line ").unwrap_or(rest.len()));
+    let expected = match expected {
+        "u16" | "u32" | "u64" | "usize" => "a whole number within this field's range, in plain digits",
+        "f64" => "a number",
+        "a sequence" => "an array",
+        _ if expected == "a map" || expected.starts_with("struct ") => "an object",
+        _ => expected,
+    };
+    format!("{found}, expected {expected}{place}")
 }
 
 /// For `#[serde(default, deserialize_with)]`: tells a field that is `null` from one that is left out.

@@ -214,3 +214,19 @@ async fn a_tenant_has_at_most_a_thousand_endpoints() {
     app.delete(&first.path).await.expect(204);
     app.subscribe(&receiver, json!({})).await;
 }
+
+#[tokio::test]
+async fn a_value_of_the_wrong_kind_is_refused_in_the_terms_of_json() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    for (option, expected) in [
+        (json!({"timeoutSeconds": "5"}), "expected a whole number"),
+        (json!({"maxConcurrency": -1}), "expected a whole number"),
+        (json!({"rateLimitPerSecond": "fast"}), "expected a number"),
+        (json!({"eventFilters": "*"}), "expected an array"),
+        (json!({"headers": ["x-team"]}), "expected an object"),
+    ] {
+        let body = merged(json!({"url": receiver.url(), "eventFilters": ["*"]}), option);
+        app.post("T/webhooks", body).await.refused(400, expected);
+    }
+    app.post("T/events/batch", json!({"events": ["a.b"]})).await.refused(400, "expected an object");
+}
