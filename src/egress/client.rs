@@ -16,7 +16,11 @@ tokio::task_local! {
 }
 
 fn builder() -> ClientBuilder {
-    Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never())
+    let builder = Client::builder();
+    // Or the kernel gives up on a receiver that is slow to accept or read after 30 seconds, whatever its timeout is.
+    #[cfg(target_os = "linux")]
+    let builder = builder.tcp_user_timeout(None);
+    builder.no_proxy().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never())
 }
 
 /// For the two commands that talk to an address which the operator typed: `healthcheck` and `listen --forward`.
