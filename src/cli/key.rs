@@ -5,8 +5,8 @@ use std::{io::Write, sync::Arc};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
+use super::open_or_create;
 use crate::{
-    app::App,
     config::Config,
     domain::{
         access::Caller,
@@ -33,7 +33,7 @@ pub enum Command {
 }
 
 pub async fn run(config: Config, Command::Create { name, scopes, tenants }: Command) -> anyhow::Result<()> {
-    let app = App::for_command(config)?;
+    let app = open_or_create(config)?;
     let permit = Permit::for_instance(&app, Arc::new(Caller::operator()))?;
     let created = keys::create(&permit, ApiKeyInput { name, scopes, tenants: Some(tenants), expires_at: None }).await;
     app.store.close().await;

@@ -12,22 +12,28 @@ mod user;
 
 use std::{ffi::OsString, io::Write, path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::Level;
 
-use crate::telemetry::{self, LogFormat};
+use crate::{
+    app::App,
+    config::Config,
+    telemetry::{self, LogFormat},
+};
 
 const AFTER_HELP: &str = "\
-With no command, Hookwell serves. To see it at work first, run `hookwell demo`.
+With no command, Hookwell serves, with the flags of `hookwell serve --help`.
+To see it at work first, run `hookwell demo`.
 
 Environment only, each also as …_FILE:
-  HOOKWELL_ADMIN_KEY   An API key with the scope `admin`, for as long as it is set (32 characters or more)
-  HOOKWELL_MASTER_KEY  Seals secrets at rest. If unset, master.key is made in a new data folder";
+  HOOKWELL_ADMIN_KEY   An `admin` API key while set. 32 characters or more
+  HOOKWELL_MASTER_KEY  Seals secrets at rest [default: the folder's master.key]";
 
 /// Sends your product's webhooks: signed, retried and recorded, from one binary and one SQLite file.
 #[derive(Parser)]
 #[command(name = "hookwell", version, propagate_version = true, after_help = AFTER_HELP, max_term_width = 110)]
+#[command(override_usage = "hookwell [OPTIONS] [COMMAND]")]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -75,7 +81,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse_from(with_default_command(std::env::args_os().collect()));
+    let matches = under_one_name(Cli::command()).get_matches_from(with_default_command(std::env::args_os().collect()));
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let level = if matches!(cli.command, Command::Serve(_)) { Level::INFO } else { Level::WARN };
     telemetry::start_logging(cli.log_format, level);
     let outcome = runtime().map_err(anyhow::Error::from).and_then(|runtime| {
@@ -91,6 +98,11 @@ pub fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// Or `hookwell key create --version` would speak of a program called hookwell-key-create.
+fn under_one_name(command: clap::Command) -> clap::Command {
+    command.display_name("hookwell").mut_subcommands(under_one_name)
 }
 
 /// Puts `serve` in when no command is named, so that a bare `hookwell` takes its flags.
@@ -125,6 +137,17 @@ async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {
             Ok(std::io::stdout().write_all(&script)?)
         }
     }
+}
+
+/// For a command that may come before the first start. It says when it does, since a mistyped `--data` or another
+/// working folder would otherwise give a key or a user that the server has never heard of.
+fn open_or_create(config: Config) -> anyhow::Result<App> {
+    let is_new = !config.data.exists();
+    let app = App::for_command(config)?;
+    if is_new {
+        eprintln!("Created the data folder {}.", std::path::absolute(&app.config.data)?.display());
+    }
+    Ok(app)
 }
 
 /// Prints a line of news. Whether anyone still reads stdout must not matter to a running server.

@@ -3,14 +3,14 @@
 use std::{io::Read, sync::Arc};
 
 use anyhow::{Context, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
-use super::say;
+use super::{open_or_create, say};
 use crate::{
-    app::App,
     config::Config,
     domain::access::{Caller, Role},
     ops::{Permit, permit::ManageUsers, users},
+    store::folder::Folder,
 };
 
 /// Far more than the longest password, so that one too long is refused as that.
@@ -37,7 +37,7 @@ pub struct Account {
     #[arg(long, env = "HOOKWELL_EMAIL")]
     email: String,
     /// Read the password from the first line of stdin, instead of asking for it
-    #[arg(long, env = "HOOKWELL_PASSWORD_STDIN")]
+    #[arg(long, env = "HOOKWELL_PASSWORD_STDIN", value_parser = BoolishValueParser::new())]
     password_stdin: bool,
 }
 
@@ -59,7 +59,11 @@ impl Account {
 }
 
 pub async fn run(config: Config, command: Command) -> anyhow::Result<()> {
-    let app = App::for_command(config)?;
+    if let Command::ResetPassword(_) = command {
+        // A new folder would have no such user, and the email would get the blame.
+        Folder::inspect(&config.data, config.master_key.as_ref())?;
+    }
+    let app = open_or_create(config)?;
     let done = carry_out(&Permit::for_instance(&app, Arc::new(Caller::operator()))?, command).await;
     app.store.close().await;
     done.map(say)

@@ -33,6 +33,28 @@ async fn a_key_can_be_made_before_the_first_start_and_bare_hookwell_serves() {
 }
 
 #[tokio::test]
+async fn a_mistyped_data_folder_does_not_pass_unnoticed() {
+    let installation = Installation::new();
+    let mut reset = installation.command("user reset-password --email owner@example.com --data dta");
+    Process::spawn(reset.env("HOOKWELL_PASSWORD_STDIN", "1")).fails("Check --data").await;
+    assert!(!installation.path("dta").exists());
+
+    for is_new in [true, false] {
+        let mut create = Process::spawn(&mut installation.command("key create --name ci --scope admin --data dta"));
+        create.succeeds().await;
+        assert_eq!(create.stderr().contains("Created the data folder"), is_new, "{}", create.stderr());
+    }
+}
+
+#[tokio::test]
+async fn every_command_gives_the_same_version() {
+    for command in ["", "serve", "key create"] {
+        let printed = Installation::new().run(&format!("{command} --version")).await;
+        assert_eq!(printed, concat!("hookwell ", env!("CARGO_PKG_VERSION"), "\n"));
+    }
+}
+
+#[tokio::test]
 async fn every_flag_is_also_a_variable_and_the_flag_wins() {
     let (installation, receiver) = (Installation::new(), Receiver::start());
     let help = installation.run("serve --help").await;
