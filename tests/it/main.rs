@@ -18,6 +18,7 @@ mod idempotency;
 mod layers;
 mod ledger;
 mod low_disk;
+mod manual;
 mod migrations;
 mod monitoring;
 mod openapi;
