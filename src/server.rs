@@ -123,7 +123,7 @@ fn http_server(
             .app_data(app.clone())
             .app_data(budget.clone())
             .wrap(from_fn(correlation::middleware))
-            .configure(|config| console::configure(config, &throttle, &console_budget))
+            .configure(|config| console::configure(config, &throttle, &console_budget, api::openapi::document()))
             .default_service(actix_web::web::to(api::respond))
     });
     let server = server

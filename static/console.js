@@ -137,4 +137,11 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A file chooser that names a field in `data-fills` puts the file's text there, so forms need no upload.
+document.addEventListener("change", async ({ target }) => {
+  if (!(target instanceof HTMLInputElement)) return;
+  const [field, file] = [document.getElementById(target.dataset.fills ?? ""), target.files?.[0]];
+  if (field instanceof HTMLTextAreaElement && file) field.value = await file.text();
+});
+
 keepCurrent();

@@ -39,6 +39,7 @@ pub struct Page {
     pub is_portal: bool,
     pub may_manage: bool,
     pub may_administer: bool,
+    pub may_manage_users: bool,
     pub flash: Option<String>,
     pub warnings: Vec<Warning>,
     api: String,
@@ -96,6 +97,7 @@ impl Page {
             is_portal,
             may_manage: caller.has(Right::ManageWebhooks),
             may_administer: caller.has(Right::Administer),
+            may_manage_users: caller.has(Right::ManageUsers),
             flash: visit.flash.take(),
             warnings: if is_portal { Vec::new() } else { warnings(visit) },
         })

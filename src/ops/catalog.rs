@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     Permit, TenantPermit,
+    existing::Existing,
     permit::{Administer, Inspect, ReadWebhooks},
 };
 use crate::{
@@ -132,12 +133,27 @@ pub async fn import(permit: &Permit<Administer>, import: CatalogImport) -> Resul
     import.await
 }
 
+pub async fn create_event_type(permit: &Permit<Administer>, name: String, input: EventTypeInput) -> Result<EventType> {
+    declare(permit, name, input, Existing::Refuse).await
+}
+
+/// Creates or updates.
 pub async fn put_event_type(permit: &Permit<Administer>, name: String, input: EventTypeInput) -> Result<EventType> {
+    declare(permit, name, input, Existing::Update).await
+}
+
+async fn declare(
+    permit: &Permit<Administer>,
+    name: String,
+    input: EventTypeInput,
+    existing: Existing,
+) -> Result<EventType> {
     if input.name.as_ref().is_some_and(|stated| *stated != name) {
         return Err(Error::invalid("type", "differs from the one in the path. Leave it out."));
     }
     let (name, input) = permit.heavy(|| input.check(&name).map(|()| (name, input))).await??;
     let put = permit.change(move |tx, permit| {
+        existing.check("type", catalog::event_type(tx, &name)?.is_some())?;
         permit.audit(tx, "event_type.put", &name)?;
         catalog::changed(tx)?;
         save_event_type(tx, name, input)
@@ -162,10 +178,19 @@ pub async fn delete_event_type(permit: &Permit<Administer>, name: String) -> Res
     delete.await
 }
 
+pub async fn create_version(permit: &Permit<Administer>, version: Version) -> Result<Version> {
+    release(permit, version, Existing::Refuse).await
+}
+
 /// Adds the next version, or corrects one.
 pub async fn put_version(permit: &Permit<Administer>, version: Version) -> Result<Version> {
+    release(permit, version, Existing::Update).await
+}
+
+async fn release(permit: &Permit<Administer>, version: Version, existing: Existing) -> Result<Version> {
     version.patches()?;
     let put = permit.change(move |tx, permit| {
+        existing.check("version", catalog::versions(tx)?.iter().any(|known| known.version == version.version))?;
         save_version(tx, &version)?;
         catalog::changed(tx)?;
         permit.audit(tx, "version.put", &version.version.to_string())?;

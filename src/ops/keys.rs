@@ -84,6 +84,10 @@ pub async fn list(permit: &Permit<Inspect>, page: &PageQuery) -> Result<Page<Api
     permit.read(move |db, _| keys::list(db, paging)).await
 }
 
+pub async fn get(permit: &Permit<Inspect>, id: ApiKeyId) -> Result<ApiKey> {
+    permit.read(move |db, _| keys::get(db, id)?.ok_or_else(|| Error::not_found("API key"))).await
+}
+
 /// Holds from the next request.
 pub async fn revoke(permit: &Permit<Administer>, id: ApiKeyId) -> Result<()> {
     let revoke = permit.change(move |tx, permit| match keys::delete(tx, id)? {

@@ -10,6 +10,7 @@ pub mod deliveries;
 pub mod endpoints;
 pub mod erasures;
 pub mod events;
+mod existing;
 pub mod feed;
 pub mod keys;
 mod once;

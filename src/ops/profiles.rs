@@ -2,6 +2,7 @@
 
 use super::{
     Permit, TenantPermit,
+    existing::Existing,
     permit::{Administer, Inspect, ReadWebhooks},
 };
 use crate::{
@@ -23,6 +24,10 @@ pub async fn choices(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Profile>
     permit.read(|db, _| profiles::names(db)?.iter().map(|name| find(db, name)).collect()).await
 }
 
+pub async fn get(permit: &Permit<Inspect>, name: String) -> Result<Profile> {
+    permit.read(move |db, _| find(db, &name)).await
+}
+
 fn find(db: &Db, name: &str) -> Result<Profile> {
     profiles::get(db, name)?.ok_or_else(|| Error::not_found("profile"))
 }
@@ -34,10 +39,21 @@ fn check_is_custom(profile: &Profile) -> Result<()> {
     Ok(())
 }
 
+pub async fn create(permit: &Permit<Administer>, name: String, input: ProfileInput) -> Result<Profile> {
+    save(permit, name, input, Existing::Refuse).await
+}
+
+/// Creates or updates.
 pub async fn put(permit: &Permit<Administer>, name: String, input: ProfileInput) -> Result<Profile> {
+    save(permit, name, input, Existing::Update).await
+}
+
+async fn save(permit: &Permit<Administer>, name: String, input: ProfileInput, existing: Existing) -> Result<Profile> {
     profile::check_name(&name)?;
     let put = permit.change(move |tx, permit| {
-        let start = match profiles::get(tx, &name)? {
+        let stored = profiles::get(tx, &name)?;
+        existing.check("name", stored.is_some())?;
+        let start = match stored {
             Some(stored) => check_is_custom(&stored).map(|()| stored.definition)?,
             None => find(tx, &permit.app.config.default_profile)?.definition.without_own_headers(),
         };

@@ -33,6 +33,10 @@ pub fn with_hash(db: &Db, hash: [u8; 32]) -> Result<Option<ApiKey>> {
     db.optional("SELECT * FROM api_keys WHERE hash = ?", [hash], read)
 }
 
+pub fn get(db: &Db, id: ApiKeyId) -> Result<Option<ApiKey>> {
+    db.optional("SELECT * FROM api_keys WHERE id = ?", [id], read)
+}
+
 pub fn list(db: &Db, paging: Paging) -> Result<Page<ApiKey>> {
     let rows = db.all(
         "SELECT * FROM api_keys WHERE key < ? ORDER BY key DESC LIMIT ?",

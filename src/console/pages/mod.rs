@@ -1,12 +1,16 @@
 //! The pages. A file for each subject, with its routes, its templates' data and its handlers.
 
 mod access;
+mod catalog;
+mod delays;
 mod deliveries;
 mod endpoints;
 mod events;
 mod overview;
 mod portal;
+mod reference;
 mod search;
+mod settings;
 
 use super::router::{Access, Router};
 use crate::domain::access::Right;
@@ -19,6 +23,8 @@ const MANAGER: Access = Access::Needs(Right::ManageWebhooks);
 const STAFF: Access = Access::Needs(Right::Inspect);
 /// Owners and Admins.
 const ADMIN: Access = Access::Needs(Right::Administer);
+/// Owners alone.
+const OWNER: Access = Access::Needs(Right::ManageUsers);
 
 pub fn routes() -> Router {
     let mut router = Router::default();
@@ -27,6 +33,9 @@ pub fn routes() -> Router {
     endpoints::routes(&mut router);
     deliveries::routes(&mut router);
     events::routes(&mut router);
+    catalog::routes(&mut router);
+    reference::routes(&mut router);
+    settings::routes(&mut router);
     portal::routes(&mut router);
     search::routes(&mut router);
     router

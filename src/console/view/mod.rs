@@ -3,6 +3,7 @@
 pub mod chart;
 pub mod diagnosis;
 pub mod json;
+pub mod openapi;
 pub mod snippet;
 pub mod state;
 pub mod timeline;

@@ -45,6 +45,11 @@ pub fn portal_link(api: &str) -> String {
     curl(api, "portal-links", "", r#"{"readOnly": false}"#)
 }
 
+/// `catalog` is the catalog's address in the API.
+pub fn declare_type(catalog: &str) -> String {
+    curl(catalog, "events/booking.created -X PUT", "", r#"{"description": "A guest has booked."}"#)
+}
+
 fn curl(api: &str, route: &str, more_headers: &str, body: &str) -> String {
     format!("curl {api}/{route} \\\n  -H \"Authorization: Bearer $HOOKWELL_KEY\" \\{more_headers}\n  -d '{body}'")
 }

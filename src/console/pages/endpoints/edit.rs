@@ -8,7 +8,7 @@ use crate::{
     console::{
         form::Form,
         page::Page,
-        pages::MANAGER,
+        pages::{MANAGER, delays},
         router::{Reply, Router},
         view::words,
         visit::{Visit, render},
@@ -28,9 +28,6 @@ use crate::{
 };
 
 const RECENT_SPECIMENS: usize = 10;
-
-/// Stands for an empty list of delays, since an empty field follows the profile.
-const NO_RETRIES: &str = "none";
 
 pub fn routes(router: &mut Router) {
     for path in ["T/endpoints/new", "T/endpoints/{id}/edit"] {
@@ -135,10 +132,6 @@ async fn specimens(visit: &Visit, catalog: &TenantCatalog) -> Result<Vec<Specime
 fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
     let (picked, others): (Vec<_>, Vec<_>) = endpoint.event_filters.iter().cloned().partition(|it| picker.offers(it));
     let headers: Vec<_> = endpoint.headers.iter().map(|(name, mask)| format!("{name}: {mask}")).collect();
-    let delays = endpoint.retry_delays_seconds.as_deref().map(|delays| match delays {
-        [] => NO_RETRIES.to_owned(),
-        _ => delays.iter().map(u32::to_string).collect::<Vec<_>>().join(", "),
-    });
     form.set("url", &endpoint.url);
     form.set_all("secretUrl", endpoint.secret_url.then_some(true));
     form.set_all("description", &endpoint.description);
@@ -149,7 +142,7 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
     form.set("profile", &endpoint.profile);
     form.set("apiVersion", endpoint.api_version);
     form.set("headers", headers.join("\n"));
-    form.set_all("retryDelaysSeconds", delays);
+    form.set_all("retryDelaysSeconds", endpoint.retry_delays_seconds.as_deref().map(delays::write));
     form.set_all("timeoutSeconds", endpoint.timeout_seconds);
     form.set_all("maxConcurrency", Some(endpoint.max_concurrency).filter(|most| *most != DEFAULT_MAX_CONCURRENCY));
     form.set_all("rateLimitPerSecond", endpoint.rate_limit_per_second);
@@ -170,7 +163,7 @@ fn read(form: &Form) -> Result<EndpointInput> {
         secret: form.text("secret"),
         profile: Some(form.text("profile")),
         api_version: Some(form.choice("apiVersion")?),
-        retry_delays_seconds: Some(form.text("retryDelaysSeconds").as_deref().map(delays).transpose()?),
+        retry_delays_seconds: Some(form.text("retryDelaysSeconds").as_deref().map(delays::read).transpose()?),
         timeout_seconds: Some(form.number("timeoutSeconds")?),
         max_concurrency: Some(form.number("maxConcurrency")?),
         headers: Some(Some(headers(form.value("headers"))?)),
@@ -180,14 +173,6 @@ fn read(form: &Form) -> Result<EndpointInput> {
         ordered: Some(Some(form.is_checked("ordered"))),
         body_template: Some(form.text("bodyTemplate")),
     })
-}
-
-fn delays(text: &str) -> Result<Vec<u32>> {
-    if text.eq_ignore_ascii_case(NO_RETRIES) {
-        return Ok(Vec::new());
-    }
-    let delays = text.split([',', ' ']).filter(|delay| !delay.is_empty()).map(str::parse).collect::<Result<_, _>>();
-    delays.map_err(|_| Error::invalid("retryDelaysSeconds", "must be whole seconds set apart by commas: 60, 600."))
 }
 
 fn headers(text: &str) -> Result<IndexMap<String, String>> {
@@ -234,11 +219,5 @@ mod tests {
         assert_eq!(Vec::from_iter(read), [("X-Team".into(), "a:b".into()), ("X-Key".into(), "***".into())]);
         assert!(headers("A: 1\n\nBearer x").unwrap_err().detail.ends_with("line 3."));
         assert!(headers("A: 1\nA: 2").unwrap_err().detail.ends_with("line 2."));
-    }
-
-    #[test]
-    fn delays_can_be_none() {
-        assert_eq!((delays("None"), delays("5,10 , 20")), (Ok(vec![]), Ok(vec![5, 10, 20])));
-        assert!(delays("5 min").is_err());
     }
 }

@@ -22,6 +22,7 @@ use crate::{
     domain::{
         delivery::{Delivery, DeliveryQuery},
         endpoint::Endpoint,
+        error::Result,
         ids::EndpointId,
         profile::ProfileDefinition,
         recovery::Recovery,
@@ -29,6 +30,7 @@ use crate::{
         stats::Counts,
     },
     ops::{
+        TenantPermit,
         catalog::TenantCatalog,
         deliveries,
         endpoints::{self, Configured},
@@ -94,15 +96,20 @@ impl List<'_> {
     }
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let permit = visit.tenant().await?;
-    let mut activity = stats::endpoint_activity(&permit).await?;
+/// A tenant's endpoints, the most pressing first.
+pub async fn rows(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Row>> {
+    let mut activity = stats::endpoint_activity(permit).await?;
     let row = |endpoint: Endpoint| {
         let hours = activity.remove(&endpoint.id).unwrap_or_default();
         Row::new(permit.tenant().id.to_string(), endpoint, &hours)
     };
-    let mut rows: Vec<_> = endpoints::list(&permit).await?.into_iter().map(row).collect();
+    let mut rows: Vec<_> = endpoints::list(permit).await?.into_iter().map(row).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(state::of_endpoint(&row.endpoint).tone));
+    Ok(rows)
+}
+
+async fn list(visit: &mut Visit) -> Reply {
+    let rows = rows(&visit.tenant().await?).await?;
     render(&List { page: Page::new(visit).await?, form: &visit.form, rows })
 }
 

@@ -1,0 +1,176 @@
+//! Changing the catalog: event types, versions, and importing a whole one.
+
+use askama::Template;
+
+use super::{entry, indented, stored_version};
+use crate::{
+    console::{
+        form::Form,
+        page::{Confirm, Page},
+        pages::ADMIN,
+        router::{Reply, Router},
+        view::words,
+        visit::{Visit, render},
+    },
+    domain::{
+        catalog::{Downgrades, EventTypeInput, Version},
+        error::{Error, Result},
+        input, json,
+    },
+    ops::catalog::{self, CatalogImport},
+};
+
+const DOWNGRADES_EXAMPLE: &str = r#"{
+  "booking.created": [
+    {"op": "move", "from": "/guest/name", "path": "/guest_name"}
+  ]
+}"#;
+
+const IMPORT_EXAMPLE: &str = r#"{
+  "events": [
+    {"type": "booking.created", "description": "A guest has booked."}
+  ]
+}"#;
+
+pub fn routes(router: &mut Router) {
+    for path in ["T/catalog/new", "T/catalog/events/{type}/edit"] {
+        router.form(path, ADMIN, type_form, save_type);
+    }
+    router.form("T/catalog/events/{type}/delete", ADMIN, ask_to_delete, delete);
+    for path in ["T/catalog/versions/new", "T/catalog/versions/{version}/edit"] {
+        router.form(path, ADMIN, version_form, save_version);
+    }
+    router.form("T/catalog/import", ADMIN, import_form, import);
+}
+
+/// What the path names, or `None` while adding one.
+fn editing(visit: &Visit, param: &str) -> Option<String> {
+    visit.request.match_info().get(param).map(str::to_owned)
+}
+
+fn type_href(visit: &Visit, name: &str) -> String {
+    visit.at(&format!("/catalog/events/{name}"))
+}
+
+#[derive(Template)]
+#[template(path = "catalog/event_type_form.html")]
+struct TypeEditor<'a> {
+    page: Page,
+    form: &'a Form,
+    editing: Option<String>,
+}
+
+async fn type_form(visit: &mut Visit) -> Reply {
+    let editing = editing(visit, "type");
+    if editing.is_some() && !visit.is_submission() {
+        let (entry, form) = (entry(visit).await?, &mut visit.form);
+        form.set_all("description", entry.description);
+        form.set_all("objectType", entry.object_type);
+        form.set_all("comingSoon", (!entry.live).then_some(true));
+        form.set_all("sample", entry.sample.map(|sample| json::pretty(sample.get())));
+        form.set_all("schema", entry.schema.map(|schema| json::pretty(schema.get())));
+    }
+    render(&TypeEditor { page: Page::new(visit).await?, form: &visit.form, editing })
+}
+
+async fn save_type(visit: &mut Visit) -> Reply {
+    let (permit, form) = (visit.permit()?, &visit.form);
+    // The form shows every field, so an empty one resets it rather than keeping it.
+    let input = EventTypeInput {
+        description: Some(form.text("description")),
+        object_type: Some(form.text("objectType")),
+        live: Some(Some(!form.is_checked("comingSoon"))),
+        sample: Some(form.json("sample")?),
+        schema: Some(form.json("schema")?),
+        ..EventTypeInput::default()
+    };
+    let entry = match editing(visit, "type") {
+        Some(name) => catalog::put_event_type(&permit, name, input).await?,
+        None => catalog::create_event_type(&permit, form.text("type").unwrap_or_default(), input).await?,
+    };
+    visit.done(&type_href(visit, &entry.name), "The event type is saved.")
+}
+
+async fn ask_to_delete(visit: &mut Visit) -> Reply {
+    let name = entry(visit).await?.name;
+    let publishing = match visit.app.config.strict_catalog {
+        true => "Publishing it will be refused, since --strict-catalog is on.",
+        false => "It can still be published, as an undeclared type whose data is not checked.",
+    };
+    let confirm = Confirm {
+        question: format!("Delete {name} from the catalog?"),
+        consequence: format!(
+            "Its description, sample and schema are removed for every tenant. {publishing} Past events stay."
+        ),
+        verb: "Delete event type",
+        back: type_href(visit, &name),
+    };
+    confirm.ask(visit).await
+}
+
+async fn delete(visit: &mut Visit) -> Reply {
+    catalog::delete_event_type(&visit.permit()?, visit.param("type").to_owned()).await?;
+    visit.done(&visit.at("/catalog"), "The event type is deleted.")
+}
+
+#[derive(Template)]
+#[template(path = "catalog/version_form.html")]
+struct VersionEditor<'a> {
+    page: Page,
+    form: &'a Form,
+    editing: Option<String>,
+}
+
+async fn version_form(visit: &mut Visit) -> Reply {
+    let editing = editing(visit, "version");
+    if editing.is_some() && !visit.is_submission() {
+        let downgrades = indented(&stored_version(visit).await?.0.downgrades)?;
+        visit.form.set("downgrades", downgrades);
+    }
+    render(&VersionEditor { page: Page::new(visit).await?, form: &visit.form, editing })
+}
+
+/// A field that holds a JSON object.
+fn object(form: &Form, name: &str) -> Result<Option<String>> {
+    match form.json(name)? {
+        Some(json) if !json.get().starts_with('{') => Err(Error::invalid(name, "must be an object, starting with {.")),
+        json => Ok(json.map(|json| json.get().to_owned())),
+    }
+}
+
+async fn save_version(visit: &mut Visit) -> Reply {
+    let (permit, form) = (visit.permit()?, &visit.form);
+    let downgrades = object(form, "downgrades")?.as_deref().map(input::parse::<Downgrades>).transpose();
+    let downgrades = downgrades.map_err(|error| error.at("downgrades"))?.unwrap_or_default();
+    let saved = match editing(visit, "version") {
+        Some(_) => catalog::put_version(&permit, Version { downgrades, ..stored_version(visit).await?.0 }).await?,
+        None => {
+            let version = form.parsed("version", "a date, such as 2026-07-01")?;
+            let version = version.ok_or_else(|| Error::invalid("version", "is needed."))?;
+            catalog::create_version(&permit, Version { version, downgrades }).await?
+        }
+    };
+    visit.done(&visit.at(&format!("/catalog/versions/{}", saved.version)), "The version is saved.")
+}
+
+#[derive(Template)]
+#[template(path = "catalog/import.html")]
+struct Import<'a> {
+    page: Page,
+    form: &'a Form,
+}
+
+async fn import_form(visit: &mut Visit) -> Reply {
+    render(&Import { page: Page::new(visit).await?, form: &visit.form })
+}
+
+async fn import(visit: &mut Visit) -> Reply {
+    let json = object(&visit.form, "catalog")?.ok_or_else(|| Error::invalid("catalog", "is needed."))?;
+    let import: CatalogImport =
+        input::parse_ignoring(&json, CatalogImport::READ_ONLY).map_err(|error| error.at("catalog"))?;
+    let types = words::plural(import.events.len(), "event type", "event types");
+    let versions = words::plural(import.versions.iter().flatten().count(), "version", "versions");
+    let within_the_field = |error: Error| if error.field.is_some() { error.at("catalog") } else { error };
+    catalog::import(&visit.permit()?, import).await.map_err(within_the_field)?;
+    visit.done(&visit.at("/catalog"), &format!("Imported {types} and {versions}."))
+}

@@ -1,0 +1,135 @@
+//! What can I receive? The catalog as one tenant sees it. `edit` changes it, for all tenants.
+//!
+//! What has been published, and the downgrades, tell of the whole instance. Only users are shown them.
+
+mod edit;
+
+use std::collections::{BTreeMap, HashMap};
+
+use actix_web::http::header::{self, ContentDisposition, TryIntoHeaderValue};
+use askama::Template;
+
+use super::{READER, STAFF};
+use crate::{
+    console::{
+        form::Form,
+        page::Page,
+        router::{Reply, Router},
+        view::{snippet, words},
+        visit::{Visit, raw_json, render},
+    },
+    domain::{
+        access::Right,
+        alert,
+        catalog::{EventType, Version},
+        error::{Error, Result},
+        event_type, json,
+        time::Time,
+        version::ApiVersion,
+    },
+    ops::catalog::{self, CatalogExport, TenantCatalog, UndeclaredType},
+};
+
+pub fn routes(router: &mut Router) {
+    router.get("T/catalog", READER, list);
+    router.get("T/catalog/events/{type}", READER, show);
+    router.get("T/catalog/export", STAFF, export);
+    edit::routes(router);
+    router.get("T/catalog/versions/{version}", STAFF, version);
+}
+
+/// Empty for a customer.
+#[derive(Default)]
+struct Usage {
+    last_published: HashMap<String, Time>,
+    undeclared: Vec<UndeclaredType>,
+}
+
+async fn usage(visit: &Visit) -> Result<Usage> {
+    if !visit.caller()?.has(Right::Inspect) {
+        return Ok(Usage::default());
+    }
+    let CatalogExport { events, undeclared, .. } = catalog::export(&visit.permit()?).await?;
+    let last_published = events.into_iter().filter_map(|entry| Some((entry.name, entry.last_published_at?))).collect();
+    Ok(Usage { last_published, undeclared })
+}
+
+#[derive(Template)]
+#[template(path = "catalog/list.html")]
+struct List<'a> {
+    page: Page,
+    form: &'a Form,
+    catalog: TenantCatalog,
+    usage: Usage,
+    /// The catalog's address in the API.
+    api: String,
+}
+
+impl List<'_> {
+    fn families(&self) -> BTreeMap<&str, Vec<&EventType>> {
+        let mut families = BTreeMap::<_, Vec<_>>::new();
+        for entry in &self.catalog.events {
+            families.entry(event_type::family(&entry.name)).or_default().push(entry);
+        }
+        families
+    }
+}
+
+async fn list(visit: &mut Visit) -> Reply {
+    let (catalog, usage) = (catalog::for_tenant(&visit.tenant().await?).await?, usage(visit).await?);
+    let api = visit.app.config.link("/api/v1/catalog");
+    render(&List { page: Page::new(visit).await?, form: &visit.form, catalog, usage, api })
+}
+
+/// The path's event type.
+async fn entry(visit: &Visit) -> Result<EventType> {
+    let mut entries = catalog::for_tenant(&visit.tenant().await?).await?.events.into_iter();
+    entries.find(|entry| entry.name == visit.param("type")).ok_or_else(|| Error::not_found("event type"))
+}
+
+#[derive(Template)]
+#[template(path = "catalog/event_type.html")]
+struct Show<'a> {
+    page: Page,
+    form: &'a Form,
+    entry: EventType,
+    last_published: Option<Time>,
+}
+
+async fn show(visit: &mut Visit) -> Reply {
+    let entry = entry(visit).await?;
+    let last_published = usage(visit).await?.last_published.remove(&entry.name);
+    render(&Show { page: Page::new(visit).await?, form: &visit.form, entry, last_published })
+}
+
+/// The path's version, and the one before it.
+async fn stored_version(visit: &Visit) -> Result<(Version, Option<ApiVersion>)> {
+    let versions = catalog::export(&visit.permit()?).await?.versions;
+    let mut from_it = versions.into_iter().rev().skip_while(|it| it.version.to_string() != visit.param("version"));
+    Ok((from_it.next().ok_or_else(|| Error::not_found("version"))?, from_it.next().map(|before| before.version)))
+}
+
+#[derive(Template)]
+#[template(path = "catalog/version.html")]
+struct ShowVersion<'a> {
+    page: Page,
+    form: &'a Form,
+    version: Version,
+    previous: Option<ApiVersion>,
+}
+
+async fn version(visit: &mut Visit) -> Reply {
+    let (version, previous) = stored_version(visit).await?;
+    render(&ShowVersion { page: Page::new(visit).await?, form: &visit.form, version, previous })
+}
+
+fn indented(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).map(|text| json::pretty(&text)).map_err(Error::internal)
+}
+
+async fn export(visit: &mut Visit) -> Reply {
+    let mut response = raw_json(indented(&catalog::export(&visit.permit()?).await?)?)?;
+    let download = ContentDisposition::attachment("catalog.json").try_into_value().map_err(Error::internal)?;
+    response.headers_mut().insert(header::CONTENT_DISPOSITION, download);
+    Ok(response)
+}

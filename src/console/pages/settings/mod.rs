@@ -1,0 +1,28 @@
+//! Who has access, and how the instance is set up. A file for each tab.
+
+mod alerts;
+mod audit;
+mod keys;
+mod profiles;
+mod tenants;
+mod users;
+
+use super::STAFF;
+use crate::{
+    console::{form::Form, router::Router, visit::redirect},
+    domain::page::PageQuery,
+};
+
+pub fn routes(router: &mut Router) {
+    router.get("/settings", STAFF, async |_| redirect(tenants::LIST));
+    tenants::routes(router);
+    keys::routes(router);
+    users::routes(router);
+    profiles::routes(router);
+    alerts::routes(router);
+    audit::routes(router);
+}
+
+fn page_query(form: &Form) -> PageQuery {
+    PageQuery { limit: None, cursor: form.text("cursor") }
+}

@@ -1,0 +1,20 @@
+//! What saving under a name does when the name is taken. A PUT updates; a form that says "Add" must not overwrite.
+
+use crate::domain::error::{Code, Error, Result};
+
+#[derive(Clone, Copy)]
+pub enum Existing {
+    Update,
+    Refuse,
+}
+
+impl Existing {
+    pub fn check(self, field: &str, is_taken: bool) -> Result<()> {
+        match self {
+            Self::Refuse if is_taken => {
+                Err(Error::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at(field))
+            }
+            _ => Ok(()),
+        }
+    }
+}
