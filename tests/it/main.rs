@@ -8,6 +8,7 @@ mod alerts;
 mod bad_receivers;
 mod catalog;
 mod commands;
+mod console;
 mod data_folder;
 mod endpoints;
 mod erasure;

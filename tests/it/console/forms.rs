@@ -1,0 +1,118 @@
+//! What all forms and pages share: a second submission does nothing, a secret is shown once, and failing storage is told.
+
+use hookwell::domain::access::Role;
+use reqwest::Method;
+use serde_json::json;
+
+use super::{
+    client::Client,
+    scene::{Scene, TENANT, changes},
+};
+use crate::harness::*;
+
+#[tokio::test]
+async fn submitting_twice_does_it_once_and_answers_the_same() {
+    let (scene, receiver) = (Scene::new().await, Receiver::start());
+    let url = receiver.url();
+    let submissions: &[(&str, &[(&str, &str)])] = &[
+        ("T/endpoints/new", &[("url", &url), ("eventFilters", "*")]),
+        ("T/endpoints/{id}/rotate-secret", &[]),
+        ("T/endpoints/{id}/recover", &[]),
+        ("T/portal", &[]),
+        ("T/catalog/new", &[("type", "c.d")]),
+        ("T/catalog/versions/new", &[("version", "2026-09-01")]),
+        ("T/catalog/import", &[("catalog", r#"{"events": []}"#)]),
+        ("/settings/tenants/new", &[]),
+        ("/settings/keys/new", &[("name", "twice")]),
+        ("/settings/users/invite", &[("email", "twice@example.com")]),
+        ("/settings/profiles/new", &[("name", "twice")]),
+        ("/settings/alerts/slack", &[("url", &url)]),
+        ("/settings/keys/{id}/revoke", &[]),
+        ("/settings/users/{id}/remove", &[]),
+        ("/settings/tenants/{id}/delete", &[]),
+        ("/settings/profiles/{name}/delete", &[]),
+        ("T/catalog/events/{type}/delete", &[]),
+        ("T/endpoints/{id}/delete", &[]),
+    ];
+    for (route, typed) in submissions {
+        let address = scene.pages().find(|stop| stop.route == *route).unwrap().address;
+        let (fields, before) = (scene.owner.open(&address).await.filled(typed), changes(&scene.app).await);
+        let send = async || {
+            let page = scene.owner.send(Method::POST, &address, &fields).await;
+            (page.status, page.header("location").map(str::to_owned), page.words("#secret"))
+        };
+        let (first, second) = tokio::join!(send(), send());
+        assert!(first.0 < 400, "{route} gave {first:?}");
+        assert_eq!(first, second, "{route}");
+        assert_eq!(changes(&scene.app).await, before + 1, "{route}");
+    }
+}
+
+#[tokio::test]
+async fn publishing_twice_makes_one_event_and_a_changed_repeat_asks_first() {
+    let app = TestApp::start().await;
+    let (owner, address) = (Client::user(&app, Role::Owner).await, "/console/t/default/events/new");
+    let form = owner.open(address).await;
+    let publish =
+        async |data| owner.send(Method::POST, address, &form.filled(&[("type", "a.b"), ("data", data)])).await;
+
+    assert_eq!(publish("1").await.location(), publish("1").await.location());
+    let changed = publish("2").await.has_status(409).shows("already submitted");
+    assert_eq!(app.list("T/events").await.len(), 1);
+
+    owner.send(Method::POST, address, &changed.filled(&[])).await.has_status(303);
+    assert_eq!(app.list("T/events").await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_secret_is_shown_once_and_never_cached() {
+    let (scene, receiver) = (Scene::new().await, Receiver::start());
+    let url = receiver.url();
+    let submissions: [(&str, &[(&str, &str)]); 5] = [
+        ("T/endpoints/new", &[("url", &url), ("eventFilters", "*")]),
+        ("T/endpoints/{id}/rotate-secret", &[]),
+        ("T/portal", &[]),
+        ("/settings/keys/new", &[("name", "once")]),
+        ("/settings/users/invite", &[("email", "once@example.com")]),
+    ];
+    let mut secrets = Vec::new();
+    for (route, typed) in submissions {
+        let address = scene.pages().find(|stop| stop.route == route).unwrap().address;
+        let page = scene.owner.submit(&address, typed).await.has_status(200);
+        assert_eq!(page.header("cache-control"), Some("no-store"));
+        assert!(page.words("#secret").len() > 30, "{route} shows no secret");
+        secrets.push(page.words("#secret"));
+    }
+    for stop in scene.pages() {
+        let page = scene.owner.get(&stop.address).await;
+        assert!(secrets.iter().all(|secret| !page.text.contains(secret)), "{} shows a secret again", page.asked);
+    }
+}
+
+#[tokio::test]
+async fn users_are_told_while_storage_fails_and_a_form_keeps_its_text() {
+    const BANNER: &str = "Storage is failing";
+    let app = TestApp::start().await;
+    let owner = Client::user(&app, Role::Owner).await;
+    let customer = Client::customer(&app.new_tenant("acme").await, false).await;
+    owner.open("/console").await.lacks(BANNER);
+
+    // SQLite raises a limit that is too low to the file's present size.
+    app.on_writer("PRAGMA max_page_count = 1").await;
+    let data = json!("x".repeat(500_000)).to_string();
+    let address = format!("{TENANT}/events/new");
+    let refused = owner.submit(&address, &[("type", "a.b"), ("data", &data)]).await.has_status(503);
+    assert!(refused.words("#data") == data);
+    for page in ["/console", "/console/settings/keys", &format!("{TENANT}/deliveries")] {
+        owner.open(page).await.shows(BANNER);
+    }
+    customer.open(&format!("{TENANT}/endpoints")).await.lacks(BANNER);
+
+    app.on_writer("PRAGMA max_page_count = 1000000").await;
+    eventually(async || {
+        anyhow::ensure!(!owner.open("/console").await.text.contains(BANNER));
+        Ok(())
+    })
+    .await;
+    owner.send(Method::POST, &address, &refused.filled(&[])).await.has_status(303);
+}

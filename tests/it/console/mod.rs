@@ -1,0 +1,15 @@
+//! The console and the portal, as a browser meets them. `client` and `scene` are what these tests are written with.
+
+mod client;
+mod scene;
+
+mod browser;
+mod catalog;
+mod forms;
+mod markup;
+mod portal;
+mod reference;
+mod routes;
+mod sessions;
+mod settings;
+mod users;
