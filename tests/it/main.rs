@@ -30,6 +30,7 @@ mod publishing;
 mod query_plans;
 mod races;
 mod recovery;
+mod released;
 mod retention;
 mod retries;
 mod rotation;
