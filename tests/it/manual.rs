@@ -1,6 +1,10 @@
 //! The README and the manual, held to the product.
 
-use std::{fs, net::TcpListener, path::Path};
+use std::{
+    fs,
+    net::TcpListener,
+    path::{Path, PathBuf},
+};
 
 use clap::CommandFactory;
 use hookwell::cli::Cli;
@@ -97,4 +101,31 @@ fn every_flag_has_help_and_a_variable_of_the_same_name() {
             assert!(flag.get_help().is_some(), "{typed} --{name} has no help");
         }
     }
+}
+
+/// Whether a Markdown page has a heading with this anchor, as GitHub makes them.
+fn has_anchor(page: &str, anchor: &str) -> bool {
+    let headings = page.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches(['#', ' ']));
+    headings
+        .map(|heading| heading.to_lowercase().replace(' ', "-"))
+        .any(|heading| heading.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'), "") == anchor)
+}
+
+#[test]
+fn relative_links_lead_somewhere() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = [root, &root.join("docs")].map(fs::read_dir).into_iter().flat_map(Result::unwrap);
+    let pages = files.map(|file| file.unwrap().path()).filter(|file| file.extension().is_some_and(|end| end == "md"));
+    let (mut followed, mut broken) = (0, Vec::<(PathBuf, String)>::new());
+    for page in pages {
+        for link in between(&read(&page), "](", ")").filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            followed += 1;
+            if !target.exists() || !(anchor.is_empty() || has_anchor(&read(&target), anchor)) {
+                broken.push((page.clone(), link.to_owned()));
+            }
+        }
+    }
+    assert!(followed > 0 && broken.is_empty(), "of {followed} links, these are broken: {broken:#?}");
 }
