@@ -53,7 +53,8 @@ pub const USER_SESSION_LIFE: Duration = Duration::from_hours(14 * 24);
 /// Short, because Hookwell is not told when a customer's employee leaves.
 pub const PORTAL_SESSION_LIFE: Duration = Duration::from_hours(12);
 
-/// A link that works once. Not `Debug`, so that it cannot reach a log.
+/// A link that works once.
+// Not `Debug`, so that it cannot reach a log.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Link {

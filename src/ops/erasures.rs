@@ -1,6 +1,9 @@
 //! Erasing events, so that they are gone from the files and not only from queries.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
+use tokio::time::{sleep, timeout};
 use utoipa::ToSchema;
 
 use super::{TenantPermit, permit::ManageTenants};
@@ -14,9 +17,11 @@ use crate::{
     store::{
         Tx,
         events::{self, Selection},
-        timeline,
+        scrub, timeline,
     },
 };
+
+const SCRUB_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Give one of the two.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
@@ -57,13 +62,28 @@ pub async fn erase(permit: &TenantPermit<ManageTenants>, input: ErasureInput) ->
         if input.event_id.is_some() && erased == 0 {
             return Err(Error::not_found("event").at("eventId"));
         }
+        if erased > 0 {
+            scrub::request(tx)?;
+        }
         // The tag may be personal data itself, so the trail keeps only the count.
         permit.audit(tx, "event.erase", &input.event_id.unwrap_or_else(|| format!("{erased} by tag")))?;
         Ok(Erased { erased })
     };
     let erased = with_room(|| permit.change(last.clone())).await?;
     permit.app.store.empty_wal().await?;
+    // A small database is scrubbed by then. A large one, or one that is being backed up, is finished afterwards.
+    timeout(SCRUB_PATIENCE, scrubbed(permit)).await.unwrap_or(Ok(()))?;
     Ok(erased)
+}
+
+/// Ends when `upkeep` has scrubbed the file of all that has been erased so far.
+async fn scrubbed(permit: &TenantPermit<ManageTenants>) -> Result<()> {
+    let progress = || permit.app.store.read(scrub::progress);
+    let wanted = progress().await?.wanted;
+    while progress().await?.done < wanted {
+        sleep(Duration::from_millis(10)).await;
+    }
+    Ok(())
 }
 
 /// Erasing takes room before it gives any back. A commit that finds none makes the store give up its reserve, so a

@@ -23,6 +23,7 @@ pub mod recoveries;
 pub mod replies;
 pub mod rollups;
 pub mod schema;
+pub mod scrub;
 pub mod search;
 pub mod sessions;
 pub mod space;
@@ -118,7 +119,23 @@ impl Store {
     /// Empties the WAL, so that what has been deleted is in no file. False if a long read, such as a backup,
     /// is in the way: the writer then keeps trying by itself.
     pub async fn empty_wal(&self) -> Result<bool> {
-        self.writer.empty_wal().await
+        self.writer.between_groups(space::Space::empty_wal).await
+    }
+
+    /// Empties the WAL and zeroes the copies of deleted rows that pages still hold. It reads the whole file, a step
+    /// at a time between commits, and waits for a long read that is in the way.
+    pub async fn scrub(&self) -> Result<()> {
+        let mut end = u64::MAX;
+        loop {
+            match self.writer.between_groups(move |space, connection| space.scrub(connection, end)).await?? {
+                Some(0) => break,
+                Some(next) => end = next,
+                None => tokio::time::sleep(Duration::from_millis(500)).await,
+            }
+            // Leaves the writer to publishers for most of the time.
+            tokio::time::sleep(Duration::from_millis(25)).await;
+        }
+        Ok(())
     }
 
     /// Ends when the writer has, for whatever reason.

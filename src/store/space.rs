@@ -17,6 +17,7 @@ use super::{
     connection::BUSY_TIMEOUT,
     db::{first, storage_failing},
     folder::Folder,
+    scrub,
 };
 use crate::domain::error::{Code, Error, Result};
 
@@ -29,24 +30,27 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Space {
     folder: PathBuf,
+    /// Stays open for as long as the writer does: closing it drops all of this process's SQLite locks.
+    database: File,
     /// `None` for a command, which leaves the reserve to the server.
     reserve: Option<PathBuf>,
     reserve_bytes: u64,
     /// The length of the WAL, in pages, at which to checkpoint next.
     checkpoint_at: u64,
-    wal_holds_erased_data: bool,
+    wants_empty_wal: bool,
     last_retry: Instant,
     failing: watch::Sender<Option<String>>,
 }
 
 impl Space {
-    pub fn new(folder: &Folder) -> Self {
+    pub fn new(folder: &Folder) -> std::io::Result<Self> {
         let mut space = Self {
             folder: folder.path().to_owned(),
+            database: File::options().read(true).write(true).open(folder.database())?,
             reserve: folder.is_locked().then(|| folder.path().join("reserve")),
             reserve_bytes: fs4::total_space(folder.path()).map_or(0, |total| RESERVE_BYTES.min(total / 4)),
             checkpoint_at: 0,
-            wal_holds_erased_data: false,
+            wants_empty_wal: false,
             last_retry: Instant::now(),
             failing: watch::Sender::new(None),
         };
@@ -54,7 +58,7 @@ impl Space {
         if let Err(error) = space.claim_reserve() {
             space.give_up_reserve(&error);
         }
-        space
+        Ok(space)
     }
 
     pub fn failing(&self) -> watch::Receiver<Option<String>> {
@@ -71,7 +75,7 @@ impl Space {
     }
 
     pub fn needs_tending(&self) -> bool {
-        self.wal_holds_erased_data || self.is_failing()
+        self.wants_empty_wal || self.is_failing()
     }
 
     pub fn fail(&mut self, connection: &Connection, error: &Error) {
@@ -125,9 +129,24 @@ impl Space {
 
     pub fn empty_wal(&mut self, connection: &Connection) -> bool {
         let emptied = checkpoint(connection, "PRAGMA wal_checkpoint(TRUNCATE)") == Ok(true);
-        self.wal_holds_erased_data = !emptied;
+        self.wants_empty_wal = !emptied;
         self.last_retry = Instant::now();
         emptied
+    }
+
+    /// One [`scrub::step`]. `None` if the WAL could not be emptied first.
+    pub fn scrub(&mut self, connection: &Connection, end: u64) -> Result<Option<u64>> {
+        if !self.empty_wal(connection) {
+            return self.failing.borrow().as_ref().map_or(Ok(None), |why| Err(Error::new(Code::StorageFailing, why)));
+        }
+        let _write_lock = rusqlite::Transaction::new_unchecked(connection, rusqlite::TransactionBehavior::Immediate)?;
+        // A command may have written since the checkpoint.
+        if self.folder.join("hookwell.db-wal").metadata().map_err(storage_failing)?.len() > 0 {
+            return Ok(None);
+        }
+        // Or cached pages would bring back what is zeroed here.
+        connection.execute_batch("PRAGMA shrink_memory")?;
+        scrub::step(&self.database, end).map(Some).map_err(storage_failing)
     }
 
     fn try_to_recover(&mut self, connection: &Connection) {

@@ -4,6 +4,7 @@ pub mod disk;
 pub mod expiry;
 pub mod recoveries;
 pub mod retention;
+pub mod scrub;
 pub mod sweep;
 
 use std::time::Duration;
@@ -41,6 +42,7 @@ pub async fn run(app: App) -> anyhow::Result<()> {
     };
     let chores = async {
         tokio::join!(
+            repeat(&app, "scrub", || scrub::pass(&app)),
             repeat(&app, "sweep", || sweep::pass(&app)),
             repeat(&app, "recoveries", || recoveries::pass(&app)),
             unattended,

@@ -8,33 +8,24 @@ use crate::{
         remove::{self, BATCH_ROWS, Why},
         sweep::sweep,
     },
-    store::{Tx, endpoints, events, tenants},
+    store::{Tx, endpoints, events, scrub, tenants},
 };
 
-enum Swept {
-    Nothing,
-    Batch,
-    LastOfTenant,
-}
-
 pub async fn pass(app: &App) -> Result<Pass> {
-    match app.store.write(batch).await? {
-        Swept::Nothing => Ok(Pass::Done),
-        Swept::Batch => Ok(Pass::More),
-        Swept::LastOfTenant => app.store.empty_wal().await.map(|_| Pass::More),
-    }
+    app.store.write(batch).await
 }
 
-fn batch(tx: &mut Tx) -> Result<Swept> {
+fn batch(tx: &mut Tx) -> Result<Pass> {
     if let Some(tenant) = tenants::next_deleted(tx)? {
         let keys = events::in_order(tx, tenant, &(0..i64::MAX), BATCH_ROWS)?;
-        if remove::remove(tx, &keys, Why::Erased)? > 0 {
-            return Ok(Swept::Batch);
+        if remove::remove(tx, &keys, Why::Erased)? == 0 {
+            tenants::remove(tx, tenant)?;
+            scrub::request(tx)?;
         }
-        return tenants::remove(tx, tenant).map(|()| Swept::LastOfTenant);
+        return Ok(Pass::More);
     }
     match endpoints::next_to_sweep(tx)? {
-        Some(endpoint) => sweep(tx, &endpoint).map(|()| Swept::Batch),
-        None => Ok(Swept::Nothing),
+        Some(endpoint) => sweep(tx, &endpoint).map(|()| Pass::More),
+        None => Ok(Pass::Done),
     }
 }

@@ -39,9 +39,35 @@ async fn erased_rows_are_overwritten_and_the_wal_is_emptied() {
 }
 
 #[tokio::test]
-#[ignore = "fails: when SQLite rebalances a page, it leaves copies of the moved rows in the page's unused middle"]
 async fn erased_data_is_gone_even_where_pages_have_split_and_merged() {
     erase_each_but_the_last(&["person-a", "person-b", "person-c", "person-d", "person-e", "person-f"], 120).await;
+}
+
+#[tokio::test]
+async fn scrubbing_a_file_of_several_steps_under_load_harms_nothing() {
+    let app = TestApp::start().await;
+    let receiver = Receiver::scripted(|request| Answer::response(200, &[], &request.body));
+    app.subscribe(&receiver, json!({})).await;
+    let event = |n: usize| {
+        let person = ["forget-me", "keep-me"][n % 2];
+        json!({"type": "a.b", "data": person.repeat(20 + n * 37 % 90 * if n % 5 < 2 { 140 } else { 1 }), "tags": [person]})
+    };
+    for _ in 0..4 {
+        app.publish_many(200, event).await;
+    }
+    app.deliveries("succeeded", 800).await;
+
+    let publish = async {
+        for _ in 0..20 {
+            app.publish_many(10, |n| event(2 * n + 1)).await;
+        }
+    };
+    let (erasure, ()) = tokio::join!(async { app.post("T/erasures", json!({"tag": "forget-me"})).await }, publish);
+
+    assert_eq!(erasure.expect(200), json!({"erased": 400}));
+    app.deliveries("succeeded", 600).await;
+    assert_eq!(app.on_writer("PRAGMA integrity_check").await, "ok".to_owned().into());
+    assert_eq!(files_holding(&app.config.data, "forget-me").first(), None);
 }
 
 #[tokio::test]

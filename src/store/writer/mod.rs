@@ -49,12 +49,15 @@ struct Job {
 type Run = Box<dyn FnOnce(&mut Tx) -> (Option<Error>, Reply) + Send>;
 type Reply = Box<dyn FnOnce() + Send>;
 
+/// Work on the files, which cannot be done inside a transaction.
+type Errand = Box<dyn FnOnce(&mut Space, &rusqlite::Connection) + Send>;
+
 #[derive(Default)]
 struct Waiting {
     intake: VecDeque<Job>,
     inner: VecDeque<Job>,
     intake_is_next: bool,
-    want_empty_wal: Vec<oneshot::Sender<bool>>,
+    errands: Vec<Errand>,
     closed: bool,
 }
 
@@ -69,7 +72,7 @@ impl Waiting {
     }
 
     fn is_empty(&self) -> bool {
-        self.intake.is_empty() && self.inner.is_empty() && self.want_empty_wal.is_empty()
+        self.intake.is_empty() && self.inner.is_empty() && self.errands.is_empty()
     }
 }
 
@@ -88,7 +91,7 @@ pub struct Writer {
 impl Writer {
     pub fn start(folder: &Folder, clock: Clock, signals: Arc<Signals>) -> anyhow::Result<Self> {
         let connection = connection::open_writer(&folder.database())?;
-        let space = Space::new(folder);
+        let space = Space::new(folder)?;
         let writer = Self { shared: Arc::default(), failing: space.failing() };
         let thread = Thread { connection, shared: writer.shared.clone(), clock, signals, space };
         std::thread::Builder::new().name("writer".to_owned()).spawn(move || thread.run())?;
@@ -129,10 +132,13 @@ impl Writer {
         Ok(())
     }
 
-    pub async fn empty_wal(&self) -> Result<bool> {
+    pub async fn between_groups<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce(&mut Space, &rusqlite::Connection) -> T + Send + 'static,
+    ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         if let waiting @ Waiting { closed: false, .. } = &mut *self.shared.waiting.lock() {
-            waiting.want_empty_wal.push(reply);
+            waiting.errands.push(Box::new(|space, connection| drop(reply.send(errand(space, connection)))));
         } else {
             return Err(stopping());
         }
@@ -167,13 +173,10 @@ struct Thread {
 
 impl Thread {
     fn run(mut self) {
-        while let Some(want_empty_wal) = self.wait() {
+        while let Some(errands) = self.wait() {
             self.commit_group();
-            if !want_empty_wal.is_empty() {
-                let emptied = self.space.empty_wal(&self.connection);
-                for reply in want_empty_wal {
-                    reply.send(emptied).ok();
-                }
+            for errand in errands {
+                errand(&mut self.space, &self.connection);
             }
             self.space.tend(&self.connection);
         }
@@ -181,7 +184,7 @@ impl Thread {
     }
 
     /// Sleeps until there is something to do. `None` once closed and drained.
-    fn wait(&self) -> Option<Vec<oneshot::Sender<bool>>> {
+    fn wait(&self) -> Option<Vec<Errand>> {
         let mut waiting = self.shared.waiting.lock();
         match waiting.is_empty() {
             true if waiting.closed => return None,
@@ -191,7 +194,7 @@ impl Thread {
             true => self.shared.arrival.wait(&mut waiting),
             false => {}
         }
-        Some(std::mem::take(&mut waiting.want_empty_wal))
+        Some(std::mem::take(&mut waiting.errands))
     }
 }
 
