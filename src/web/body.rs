@@ -3,7 +3,6 @@
 use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use actix_web::{HttpRequest, http::header, web::Payload};
-use bytes::BytesMut;
 use futures_util::StreamExt;
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -72,12 +71,12 @@ impl Reservation {
 }
 
 /// Reads a whole body. Memory for its stated length is reserved first, so refusal comes before the upload.
-pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> Result<(BytesMut, Reservation)> {
+pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> Result<(Vec<u8>, Reservation)> {
     let budget: &Budget = request.app_data().expect("the server registers the budget");
     let stated = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     let mut reservation = Reservation::default();
     reservation.grow_to(stated.unwrap_or(0), limit, budget)?;
-    let mut body = BytesMut::with_capacity(stated.unwrap_or(0));
+    let mut body = Vec::with_capacity(stated.unwrap_or(0));
     let started = Instant::now();
     loop {
         let deadline = started + PATIENCE + Duration::from_secs((body.len() / BYTES_PER_SECOND) as u64);
@@ -87,7 +86,13 @@ pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> 
             Err(_) => return Err(Error::new(Code::RequestTimeout, "The body arrived too slowly. Send it again.")),
         };
         let chunk = chunk.map_err(|_| Error::new(Code::InvalidRequest, "The body was cut off. Send it again."))?;
-        reservation.grow_to(body.len() + chunk.len(), limit, budget)?;
+        let needed = body.len() + chunk.len();
+        if needed > body.capacity() {
+            // Without a stated length the buffer doubles, and the budget must pay for all of it.
+            let capacity = needed.next_power_of_two().min(limit).max(needed);
+            reservation.grow_to(capacity, limit, budget)?;
+            body.reserve_exact(capacity - body.len());
+        }
         body.extend_from_slice(&chunk);
     }
 }
