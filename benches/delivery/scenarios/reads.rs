@@ -109,6 +109,13 @@ pub fn of_the_console(landmarks: &Landmarks) -> Vec<Read> {
         ("events", format!("{HOME}/events")),
         ("an event", format!("{HOME}/events/{rare_event}")),
         ("search, no match", format!("{HOME}/search?q=absent")),
+        ("catalog", format!("{HOME}/catalog")),
+        ("tenants", "/console/settings/tenants".into()),
+        ("API keys", "/console/settings/keys".into()),
+        ("users", "/console/settings/users".into()),
+        ("profiles", "/console/settings/profiles".into()),
+        ("alerts", "/console/settings/alerts".into()),
+        ("audit trail", "/console/settings/audit".into()),
     ];
     pages.map(|(page, path)| Read { name: format!("Console: {page}"), path, finds: Finds::Document }).into()
 }
