@@ -115,9 +115,9 @@ fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
     args
 }
 
-/// Lanes and chores run here. Requests have threads of their own, and so has the writer.
+/// Lanes and chores run here. Requests have threads of their own, and one core is left for the writer's.
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+    let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).clamp(1, 8));
     tokio::runtime::Builder::new_multi_thread().worker_threads(threads).thread_name("lanes").enable_all().build()
 }
 

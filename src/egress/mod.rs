@@ -89,7 +89,7 @@ impl Egress {
                 // The peer closed a kept-alive connection just as we wrote to it. That says nothing about the
                 // receiver, and should not cost it a whole retry delay.
                 Err(error) if !client::CONNECTED.with(Cell::get) && failure::is_silent_close(&error) => {
-                    execute(self.fresh(), request()).await
+                    Box::pin(execute(self.fresh(), request())).await
                 }
                 result => result,
             }

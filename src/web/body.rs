@@ -54,7 +54,7 @@ pub struct Reservation {
 impl Reservation {
     fn grow_to(&mut self, bytes: usize, limit: usize, budget: &Budget) -> Result<()> {
         if bytes > limit {
-            let fix = "Send less at a time: split a batch, or publish a reference in place of large `data`.";
+            let fix = "Split a batch. For large `data`, send a reference instead, or raise --max-payload-bytes.";
             return Err(Error::new(Code::PayloadTooLarge, format_args!("The body is over {limit} bytes. {fix}")));
         }
         if bytes > self.bytes {

@@ -57,17 +57,20 @@ struct Waiting {
     intake: VecDeque<Job>,
     inner: VecDeque<Job>,
     intake_is_next: bool,
+    /// While the writer gathers, it is woken only once this many publishes wait.
+    wake_at: usize,
     errands: Vec<Errand>,
     closed: bool,
 }
 
 impl Waiting {
     /// Takes from the two queues in turn, so that neither can crowd out the other.
-    fn pop(&mut self) -> Option<Job> {
+    fn pop(&mut self) -> Option<(Queue, Job)> {
         self.intake_is_next = !self.intake_is_next;
-        match self.intake_is_next {
-            true => self.intake.pop_front().or_else(|| self.inner.pop_front()),
-            false => self.inner.pop_front().or_else(|| self.intake.pop_front()),
+        if self.inner.is_empty() || (self.intake_is_next && !self.intake.is_empty()) {
+            Some((Queue::Intake, self.intake.pop_front()?))
+        } else {
+            Some((Queue::Inner, self.inner.pop_front()?))
         }
     }
 
@@ -93,7 +96,14 @@ impl Writer {
         let connection = connection::open_writer(&folder.database())?;
         let space = Space::new(folder)?;
         let writer = Self { shared: Arc::default(), failing: space.failing() };
-        let thread = Thread { connection, shared: writer.shared.clone(), clock, signals, space };
+        let thread = Thread {
+            connection,
+            shared: writer.shared.clone(),
+            clock,
+            signals,
+            gathering: group::Gathering::default(),
+            space,
+        };
         std::thread::Builder::new().name("writer".to_owned()).spawn(move || thread.run())?;
         Ok(writer)
     }
@@ -127,8 +137,10 @@ impl Writer {
             Queue::Intake => waiting.intake.push_back(job),
             Queue::Inner => waiting.inner.push_back(job),
         }
-        drop(waiting);
-        self.shared.arrival.notify_one();
+        if waiting.intake.len() >= waiting.wake_at {
+            drop(waiting);
+            self.shared.arrival.notify_one();
+        }
         Ok(())
     }
 
@@ -167,6 +179,7 @@ struct Thread {
     shared: Arc<Shared>,
     clock: Clock,
     signals: Arc<Signals>,
+    gathering: group::Gathering,
     /// Last, so that `failing` closes only once the connection has.
     space: Space,
 }
