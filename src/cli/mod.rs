@@ -85,7 +85,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let level = if matches!(cli.command, Command::Serve(_)) { Level::INFO } else { Level::WARN };
     telemetry::start_logging(cli.log_format, level);
-    let outcome = runtime().map_err(anyhow::Error::from).and_then(|runtime| {
+    // Only chores and the dispatcher run here. Requests, lanes and the writer have threads of their own.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let outcome = runtime.block_on(run(cli));
         // Dropping it would wait for any DNS lookup that hangs.
         runtime.shutdown_background();
@@ -113,12 +115,6 @@ fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
         args.insert(1, "serve".into());
     }
     args
-}
-
-/// Lanes and chores run here. Requests have threads of their own, and one core is left for the writer's.
-fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    let threads = std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).clamp(1, 8));
-    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).thread_name("lanes").enable_all().build()
 }
 
 async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {

@@ -19,9 +19,10 @@ use tokio::{
 };
 
 use super::{
-    GRACE, Shared,
+    GRACE,
     allowance::Held,
     pace::{RateLimit, Window},
+    shard::Shard,
     target::Target,
 };
 use crate::{
@@ -62,7 +63,7 @@ enum Settings {
 }
 
 pub struct Lane {
-    shared: Arc<Shared>,
+    shard: Arc<Shard>,
     endpoint: EndpointKey,
     inbox: Inbox,
     settings: Settings,
@@ -88,9 +89,9 @@ pub struct Lane {
 }
 
 impl Lane {
-    pub(super) fn new(shared: Arc<Shared>, endpoint: EndpointKey, inbox: Inbox) -> Self {
+    pub(super) fn new(shard: Arc<Shard>, endpoint: EndpointKey, inbox: Inbox) -> Self {
         Self {
-            shared,
+            shard,
             endpoint,
             inbox,
             settings: Settings::Stale,
@@ -111,7 +112,7 @@ impl Lane {
     }
 
     pub async fn run(mut self) {
-        let app = self.shared.app.clone();
+        let app = self.shard.app.clone();
         let mut storage = app.store.failing();
         let stopping = app.stopping.cancelled();
         tokio::pin!(stopping);
@@ -181,7 +182,7 @@ impl Lane {
         if self.held.contains(&parcel.event_key) {
             return;
         }
-        let bytes = self.shared.allowances.hold_bytes(parcel.bytes());
+        let bytes = self.shard.allowances.hold_bytes(parcel.bytes());
         if bytes.is_none() && self.has_parcels() {
             self.behind = true;
             return;
@@ -196,7 +197,7 @@ impl Lane {
     }
 
     fn look_at_clock(&mut self) {
-        let now = self.shared.app.clock.now();
+        let now = self.shard.app.clock.now();
         self.behind |= self.next_retry_at.take_if(|due| *due <= now).is_some();
     }
 
@@ -222,11 +223,11 @@ impl Lane {
     }
 
     async fn read_settings(&mut self) -> Result<()> {
-        let (app, key) = (&self.shared.app, self.endpoint);
+        let (app, key) = (&self.shard.app, self.endpoint);
         self.settings = match app.store.read(move |db| endpoints::get(db, key)).await? {
             Some(endpoint) if !endpoint.deleted && !endpoint.is_paused() => {
                 self.rate_limit.remember(endpoint.health.last_attempt_at);
-                let share = self.shared.allowances.tenant_share(endpoint.tenant.key);
+                let share = self.shard.allowances.tenant_share(endpoint.tenant.key);
                 Settings::On(Arc::new(Target::new(app, &endpoint)?), share)
             }
             _ => Settings::Off,
@@ -235,7 +236,7 @@ impl Lane {
     }
 
     async fn read_due(&mut self) -> Result<()> {
-        let Shared { app, allowances, .. } = &*self.shared;
+        let Shard { app, allowances, .. } = &*self.shard;
         let (endpoint, now, held, mut room) = (self.endpoint, app.clock.now(), self.held.clone(), self.room());
         room.bytes = room.bytes.min(allowances.bytes_left()).max(1);
         let due = app.store.read(move |db| queue::due(db, endpoint, now, &held, room)).await?;
@@ -249,7 +250,7 @@ impl Lane {
     /// Returns when the rate limit next allows one, if it is in the way.
     fn start_attempts(&mut self) -> Option<Time> {
         let Settings::On(target, tenant_share) = &self.settings else { return None };
-        let Shared { app, allowances, .. } = &*self.shared;
+        let Shard { app, allowances, .. } = &*self.shard;
         while !self.ready.is_empty()
             && self.attempts.len() < self.window.size(target.max_concurrency)
             && self.unsettled.len() < MAX_UNSETTLED
@@ -266,10 +267,10 @@ impl Lane {
             let (parcel, bytes) = self.ready.pop_front()?;
             self.ready_bytes -= parcel.bytes();
             self.rate_limit.started(target.rate_limit_per_second, now);
-            let (shared, target) = (self.shared.clone(), target.clone());
+            let (shard, target) = (self.shard.clone(), target.clone());
             self.attempts.spawn(async move {
                 let _held = (slot, bytes);
-                (parcel.event_key, target.attempt(&shared.app, &shared.egress, parcel, now).await)
+                (parcel.event_key, target.attempt(&shard.app, &shard.egress, parcel, now).await)
             });
         }
         None
@@ -306,7 +307,7 @@ impl Lane {
     fn start_settling(&mut self) {
         if self.settling.is_none() && !self.unsettled.is_empty() {
             let reports = std::mem::take(&mut self.unsettled).into();
-            self.settling = Some(Box::pin(commit(self.shared.app.clone(), self.endpoint, reports)));
+            self.settling = Some(Box::pin(commit(self.shard.app.clone(), self.endpoint, reports)));
         }
     }
 

@@ -5,6 +5,7 @@
 mod allowance;
 mod lane;
 mod pace;
+mod shard;
 mod target;
 
 use std::{sync::Arc, time::Duration};
@@ -13,6 +14,7 @@ use allowance::Allowances;
 use anyhow::Context;
 use lane::Lane;
 pub use pace::RateLimit;
+use shard::{Shard, Shards};
 use tokio::task::JoinSet;
 
 use crate::{app::App, egress::Egress, signals::LaneSignal, store::endpoints};
@@ -20,24 +22,21 @@ use crate::{app::App, egress::Egress, signals::LaneSignal, store::endpoints};
 /// How long attempts in flight get to finish when the server stops.
 pub const GRACE: Duration = Duration::from_secs(8);
 
-/// What all lanes share.
-struct Shared {
-    app: App,
-    egress: Egress,
-    allowances: Allowances,
-}
-
 /// Runs until the server stops and its lanes have ended. An `Err` means that a lane died.
 pub async fn run(app: App, egress: Egress, max_connections: usize) -> anyhow::Result<()> {
     let mut openings = app.signals.lanes.openings();
     for endpoint in app.store.read(endpoints::with_work).await? {
         app.signals.lanes.send(endpoint, LaneSignal::Due);
     }
-    let shared = Arc::new(Shared { app: app.clone(), egress, allowances: Allowances::new(max_connections) });
+    let allowances = Arc::new(Allowances::new(max_connections));
+    let mut shards = Shards::new(Shard { app: app.clone(), egress, allowances });
     let mut lanes = JoinSet::new();
     loop {
         tokio::select! {
-            Some((endpoint, inbox)) = openings.recv() => drop(lanes.spawn(Lane::new(shared.clone(), endpoint, inbox).run())),
+            Some((endpoint, inbox)) = openings.recv() => {
+                let (shard, thread) = shards.of(endpoint).context("cannot start a thread for lanes")?;
+                lanes.spawn_on(Lane::new(shard, endpoint, inbox).run(), thread);
+            }
             Some(ended) = lanes.join_next() => ended.context("a lane died")?,
             () = app.stopping.cancelled() => break,
         }

@@ -65,8 +65,15 @@ impl Egress {
         Ok(Self { guard, pooled, fresh: OnceLock::new(), roots, clock })
     }
 
-    fn fresh(&self) -> &Client {
-        self.fresh.get_or_init(|| client::guarded(&self.guard, &self.roots, 0).unwrap_or_else(|_| self.pooled.clone()))
+    /// The same rules, with a pool of its own.
+    pub fn twin(&self) -> Self {
+        let (guard, roots, clock) = (self.guard.clone(), self.roots.clone(), self.clock.clone());
+        Self { guard, pooled: self.client(IDLE_CONNECTIONS_PER_HOST), fresh: OnceLock::new(), roots, clock }
+    }
+
+    /// Building one can fail only if the system's certificates have gone since start-up. The first then has to do.
+    fn client(&self, idle_per_host: usize) -> Client {
+        client::guarded(&self.guard, &self.roots, idle_per_host).unwrap_or_else(|_| self.pooled.clone())
     }
 
     /// Makes one attempt. Whatever the receiver does is an `Outcome`; an `Err` is Hookwell's own failure, and
@@ -89,7 +96,7 @@ impl Egress {
                 // The peer closed a kept-alive connection just as we wrote to it. That says nothing about the
                 // receiver, and should not cost it a whole retry delay.
                 Err(error) if !client::CONNECTED.with(Cell::get) && failure::is_silent_close(&error) => {
-                    Box::pin(execute(self.fresh(), request())).await
+                    Box::pin(execute(self.fresh.get_or_init(|| self.client(0)), request())).await
                 }
                 result => result,
             }
