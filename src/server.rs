@@ -28,7 +28,7 @@ const REQUEST_GRACE: Duration = Duration::from_secs(6);
 const MAX_WORKERS: usize = 4;
 
 /// The most connections in each direction, where the file descriptor limit allows as many.
-const MAX_INBOUND: usize = 2048;
+const MAX_INBOUND: usize = 1536;
 const MAX_OUTBOUND: usize = 4096;
 
 pub struct Server {

@@ -31,7 +31,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn for_api() -> Self {
-        Self::new(16 << 20, 24 << 20)
+        Self::new(16 << 20, 20 << 20)
     }
 
     /// Apart from the API's, because anyone can begin a sign-in, and must not use up what publishers need.
