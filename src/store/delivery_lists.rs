@@ -3,7 +3,7 @@
 //! Deliveries have one index for this, by endpoint and state, because each further one would slow every
 //! delivery down. A tenant's list merges its streams, at a cost that grows with endpoints but not with rows.
 
-use std::collections::{BTreeSet, HashMap, hash_map::Entry};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, hash_map::Entry};
 
 use indexmap::IndexSet;
 use rusqlite::params;
@@ -69,16 +69,14 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Starts from whichever side of the query should have the fewest rows.
     fn look_in(&mut self, events: KeyRange) -> Result<()> {
         let DeliveryQuery { event_id, event_type, tag, .. } = self.query;
-        let status_is_rare = !self.query.admits(Status::Succeeded);
         if self.streams.is_empty() {
             Ok(())
         } else if let Some(id) = event_id {
             let key = id.parse().map_or(Ok(None), |id| events::key_of(self.db, self.tenant, id))?;
             key.filter(|key| events.contains(&key.0)).map_or(Ok(()), |key| self.follow_events(key.0..key.0 + 1))
-        } else if tag.is_some() || (event_type.is_some() && !status_is_rare) {
+        } else if tag.is_some() || event_type.is_some() {
             self.follow_events(events)
         } else {
             self.merge_streams(&events)
@@ -96,41 +94,57 @@ impl Search<'_> {
         self.found.first().filter(|_| self.found.len() == self.wanted).map(|oldest| oldest.event)
     }
 
+    /// Newest first.
+    fn read_stream(&self, stream: usize, events: &KeyRange, limit: usize) -> Result<Vec<EventKey>> {
+        let (endpoint, state) = self.streams[stream];
+        self.db.all(
+            "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND state = ? AND event_key >= ? AND event_key < ?
+             ORDER BY event_key DESC LIMIT ?",
+            params![endpoint, state, events.start, events.end, limit],
+            first,
+        )
+    }
+
     fn merge_streams(&mut self, events: &KeyRange) -> Result<()> {
-        for (endpoint, state) in self.streams.clone() {
+        for stream in 0..self.streams.len() {
             let start = self.floor().map_or(events.start, |floor| floor.0.max(events.start));
-            let keys = self.db.all(
-                "SELECT event_key FROM deliveries
-                 WHERE endpoint_key = ?1 AND state = ?2 AND event_key >= ?3 AND event_key < ?4
-                   AND (?5 IS NULL OR ?5 = (SELECT type FROM events WHERE key = event_key))
-                 ORDER BY event_key DESC LIMIT ?6",
-                // One more than wanted, since the first may be on the cursor's own event.
-                params![endpoint, state, start, events.end, self.query.event_type, self.wanted + 1],
-                first,
-            )?;
-            keys.into_iter().for_each(|event| self.offer(DeliveryKey { event, endpoint }));
+            // One more than wanted, since the first may be on the cursor's own event.
+            for event in self.read_stream(stream, &(start..events.end), self.wanted + 1)? {
+                self.offer(DeliveryKey { event, endpoint: self.streams[stream].0 });
+            }
         }
         Ok(())
     }
 
+    /// Walks the events of the query's type and tag. After one that is in no stream, it leaps to the next event that
+    /// is, so the cost is that of the rarer side.
     fn follow_events(&mut self, mut events: KeyRange) -> Result<()> {
         let DeliveryQuery { event_type, tag, .. } = self.query;
         let selection = Selection { event_type: event_type.as_deref(), tag: tag.as_deref(), only_routed: true };
-        loop {
-            let keys = events::select(self.db, self.tenant, selection, &events, self.wanted)?;
-            for event in &keys {
-                if self.floor().is_some() {
-                    return Ok(());
-                }
-                for row in deliveries::of_event(self.db, *event)? {
-                    if self.streams.contains(&(row.key.endpoint, row.state)) {
-                        self.offer(row.key);
-                    }
-                }
+        let mut heads = (0..self.streams.len()).map(|stream| (events.end, stream)).collect();
+        while self.floor().is_none()
+            && let Some(event) = events::select(self.db, self.tenant, selection, &events, 1)?.pop()
+        {
+            events.end = event.0;
+            let mut rows = deliveries::of_event(self.db, event)?;
+            rows.retain(|row| self.streams.contains(&(row.key.endpoint, row.state)));
+            if rows.is_empty() && !events.is_empty() {
+                events.end = self.newest_in_streams(&mut heads, &events)?.map_or(events.start, |newest| newest + 1);
             }
-            let Some(last) = keys.last() else { return Ok(()) };
-            events.end = last.0;
+            rows.iter().for_each(|row| self.offer(row.key));
         }
+        Ok(())
+    }
+
+    /// `heads` has the newest event of each stream, as last read. Only those that `events` has left behind are read again.
+    fn newest_in_streams(&self, heads: &mut BinaryHeap<(i64, usize)>, events: &KeyRange) -> Result<Option<i64>> {
+        while let Some(&(head, stream)) = heads.peek()
+            && head >= events.end
+        {
+            heads.pop();
+            heads.extend(self.read_stream(stream, events, 1)?.iter().map(|event| (event.0, stream)));
+        }
+        Ok(heads.peek().map(|(head, _)| *head))
     }
 }
 

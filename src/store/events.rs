@@ -146,12 +146,11 @@ pub fn select(
     limit: usize,
 ) -> Result<Vec<EventKey>> {
     match selection {
-        Selection { tag: Some(tag), event_type, .. } => db.all(
-            "SELECT event_key FROM event_tags
-             WHERE tag_hash = ?1 AND event_key >= ?2 AND event_key < ?3
-               AND (?4 IS NULL OR ?4 = (SELECT type FROM events WHERE key = event_key))
-             ORDER BY event_key DESC LIMIT ?5",
-            params![tenant_hash(tenant, tag), keys.start, keys.end, event_type, limit],
+        Selection { tag: Some(_), event_type: Some(_), .. } => select_both(db, tenant, selection, keys.clone(), limit),
+        Selection { tag: Some(tag), .. } => db.all(
+            "SELECT event_key FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ?
+             ORDER BY event_key DESC LIMIT ?",
+            params![tenant_hash(tenant, tag), keys.start, keys.end, limit],
             first,
         ),
         Selection { event_type: Some(event_type), only_routed, .. } => db.all(
@@ -168,6 +167,20 @@ pub fn select(
             first,
         ),
     }
+}
+
+/// The tag's index and the type's take turns to skip ahead, so the cost is that of the rarer.
+fn select_both(db: &Db, tenant: TenantKey, both: Selection, mut keys: KeyRange, limit: usize) -> Result<Vec<EventKey>> {
+    let (by_tag, by_type) = (Selection { event_type: None, ..both }, Selection { tag: None, ..both });
+    let mut found = Vec::new();
+    while found.len() < limit
+        && let Some(tagged) = select(db, tenant, by_tag, &keys, 1)?.pop()
+        && let Some(typed) = select(db, tenant, by_type, &(keys.start..tagged.0 + 1), 1)?.pop()
+    {
+        found.extend((typed == tagged).then_some(tagged));
+        keys.end = tagged.0.min(typed.0 + 1);
+    }
+    Ok(found)
 }
 
 /// Oldest first.

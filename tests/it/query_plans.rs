@@ -1,14 +1,29 @@
 //! No statement may cost more as the ledger grows. Hookwell never gathers statistics, so SQLite plans for an empty
 //! database as it does for a full one.
 
-use hookwell::store::{
-    connection::open_reader,
-    schema::{MIGRATIONS, migrate},
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use hookwell::{
+    domain::{
+        delivery::DeliveryQuery,
+        ids::TenantKey,
+        page::{List, Paging},
+    },
+    store::{
+        Db,
+        connection::open_reader,
+        delivery_lists,
+        schema::{MIGRATIONS, migrate},
+    },
 };
 use rusqlite::Connection;
+use serde_json::json;
 use tempfile::TempDir;
 
-use crate::source;
+use crate::{harness::*, source};
 
 /// Tables that only settings fill. Any other counts as growing with traffic, so a new one is held to the rule.
 const SMALL_TABLES: [&str; 15] = [
@@ -118,5 +133,41 @@ fn every_foreign_key_has_an_index_on_its_child_columns() {
     for sql in searches {
         let plan = texts(&db, &format!("EXPLAIN QUERY PLAN {sql}"), 3).concat();
         assert!(plan.starts_with("SEARCH") && plan.matches("=?").count() == sql.matches('?').count(), "{sql}: {plan}");
+    }
+}
+
+/// A plan cannot show this: each of these searches uses an index, whichever filter it starts from.
+#[tokio::test]
+async fn two_filters_cost_what_the_rarer_does() {
+    const COMMON: usize = 1000;
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let busy = app.subscribe(&receiver, json!({})).await;
+    let quiet = app.subscribe(&receiver, json!({"eventFilters": ["rare"]})).await;
+    app.act(busy.to("pause")).await.expect(200);
+    app.publish_event(json!({"type": "rare", "data": 0, "tags": ["rare"]})).await;
+    app.deliveries("succeeded", 1).await;
+    app.publish_many(COMMON, |n| json!({"type": "common", "data": n, "tags": ["common"]})).await;
+
+    let mut db = open_reader(&app.config.data.join("hookwell.db")).unwrap();
+    let tenant = TenantKey(db.query_row("SELECT key FROM tenants WHERE id = 'default'", [], |row| row.get(0)).unwrap());
+    let steps = Arc::new(AtomicUsize::new(0));
+    let counter = steps.clone();
+    db.progress_handler(1, Some(move || counter.fetch_add(1, Relaxed) == usize::MAX)).unwrap();
+    for (filters, expected) in [
+        (json!({"eventType": "rare", "tag": "common"}), 0),
+        (json!({"eventType": "common", "tag": "rare"}), 0),
+        (json!({"eventType": "rare", "status": "pending"}), 1),
+        (json!({"eventType": "common", "status": "succeeded"}), 0),
+        (json!({"eventType": "common", "endpointId": quiet.id}), 0),
+        (json!({"tag": "common", "status": "dead_lettered"}), 0),
+        (json!({"tag": "common", "endpointId": quiet.id}), 0),
+        (json!({"tag": "rare", "endpointId": busy.id}), 1),
+    ] {
+        let query: DeliveryQuery = serde_json::from_value(filters.clone()).unwrap();
+        let paging = Paging::new(List::Deliveries, None, None).unwrap();
+        steps.store(0, Relaxed);
+        let page = delivery_lists::list(&Db::new(&db), tenant, &query, paging, app.clock.now()).unwrap();
+        assert_eq!(page.items.len(), expected, "{filters}");
+        assert!((1..COMMON).contains(&steps.load(Relaxed)), "{filters} took {steps:?} of SQLite's steps");
     }
 }

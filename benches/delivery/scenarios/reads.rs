@@ -163,6 +163,7 @@ fn delivery_filters(landmarks: &Landmarks) -> Vec<Filter> {
             format!("endpointId={active_endpoint}&eventType=order.rare"),
             Finds::Nothing,
         ),
+        ("a quiet endpoint and a common tag", format!("endpointId={quiet_endpoint}&tag=region:eu"), Finds::Nothing),
         ("a common type and dead-lettered", "eventType=order.filed&status=dead_lettered".into(), Finds::Nothing),
     ]);
     filters
