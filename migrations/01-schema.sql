@@ -10,7 +10,7 @@ CREATE TABLE instance (
   master_key_check BLOB NOT NULL,              -- A known text, sealed: opens only under the right master key.
   catalog_revision INTEGER NOT NULL DEFAULT 0, -- Counts changes to event_types and api_versions.
   scrubs_wanted    INTEGER NOT NULL DEFAULT 0, -- Counts erasures,
-  scrubs_done      INTEGER NOT NULL DEFAULT 0  -- and those of which the file holds no stray copy.
+  scrubs_done      INTEGER NOT NULL DEFAULT 0  -- and those after which the file has been scrubbed.
 ) STRICT;
 
 -- Written and emptied again to learn whether failing storage has recovered.

@@ -71,8 +71,8 @@ pub async fn erase(permit: &TenantPermit<ManageTenants>, input: ErasureInput) ->
     };
     let erased = with_room(|| permit.change(last.clone())).await?;
     permit.app.store.empty_wal().await?;
-    // A small database is scrubbed by then. A large one, or one that is being backed up, is finished afterwards.
-    timeout(SCRUB_PATIENCE, scrubbed(permit)).await.unwrap_or(Ok(()))?;
+    // A small database is scrubbed by then. If this wait runs out, fails or is cut short, the scrub ends all the same.
+    permit.app.stopping.run_until_cancelled(timeout(SCRUB_PATIENCE, scrubbed(permit))).await;
     Ok(erased)
 }
 

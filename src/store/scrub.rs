@@ -42,6 +42,12 @@ pub fn note_done(tx: &Tx, wanted: i64) -> Result<()> {
 /// Scrubs the last few groups below group `end`, and returns the `end` of the next step, or 0. It works backwards,
 /// as vacuuming moves pages. The caller holds the write lock, and the WAL is empty.
 pub(super) fn step(file: &File, end: u64) -> io::Result<u64> {
+    if !has_our_layout(file)? {
+        tracing::warn!(
+            "another program has rebuilt the database, so stray copies of erased rows may stay until a VACUUM"
+        );
+        return Ok(0);
+    }
     let pages = file.metadata()?.len() / PAGE as u64;
     let end = end.min(pages.saturating_sub(1).div_ceil(GROUP));
     let start = end.saturating_sub(GROUPS_PER_STEP);
@@ -61,6 +67,13 @@ pub(super) fn step(file: &File, end: u64) -> io::Result<u64> {
     }
     file.sync_data()?;
     Ok(start)
+}
+
+/// Pages of our size, with no reserved bytes, and with pointer maps. In any other file, live data would be zeroed.
+fn has_our_layout(file: &File) -> io::Result<bool> {
+    let mut header = [0; 100];
+    file.read_exact_at(&mut header, 0)?;
+    Ok(header[16..18] == (PAGE as u16).to_be_bytes() && header[20] == 0 && header[52..56] != [0; 4])
 }
 
 fn unused_middle(page: &[u8]) -> Option<(usize, &[u8])> {

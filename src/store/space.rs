@@ -5,6 +5,7 @@
 
 use std::{
     fs::File,
+    mem::ManuallyDrop,
     path::PathBuf,
     time::{Duration, Instant},
 };
@@ -30,8 +31,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Space {
     folder: PathBuf,
-    /// Stays open for as long as the writer does: closing it drops all of this process's SQLite locks.
-    database: File,
+    database: PathBuf,
+    /// The database, from the first scrub on. Closing it would drop the locks of every SQLite connection in the process.
+    file: Option<ManuallyDrop<File>>,
     /// `None` for a command, which leaves the reserve to the server.
     reserve: Option<PathBuf>,
     reserve_bytes: u64,
@@ -43,10 +45,11 @@ pub(super) struct Space {
 }
 
 impl Space {
-    pub fn new(folder: &Folder) -> std::io::Result<Self> {
+    pub fn new(folder: &Folder) -> Self {
         let mut space = Self {
             folder: folder.path().to_owned(),
-            database: File::options().read(true).write(true).open(folder.database())?,
+            database: folder.database(),
+            file: None,
             reserve: folder.is_locked().then(|| folder.path().join("reserve")),
             reserve_bytes: fs4::total_space(folder.path()).map_or(0, |total| RESERVE_BYTES.min(total / 4)),
             checkpoint_at: 0,
@@ -58,7 +61,7 @@ impl Space {
         if let Err(error) = space.claim_reserve() {
             space.give_up_reserve(&error);
         }
-        Ok(space)
+        space
     }
 
     pub fn failing(&self) -> watch::Receiver<Option<String>> {
@@ -136,7 +139,8 @@ impl Space {
 
     /// One [`scrub::step`]. `None` if the WAL could not be emptied first.
     pub fn scrub(&mut self, connection: &Connection, end: u64) -> Result<Option<u64>> {
-        if !self.empty_wal(connection) {
+        // While a long read is in the way, `tend` is trying already, and each try holds up the writer.
+        if self.wants_empty_wal || !self.empty_wal(connection) {
             return self.failing.borrow().as_ref().map_or(Ok(None), |why| Err(Error::new(Code::StorageFailing, why)));
         }
         let _write_lock = rusqlite::Transaction::new_unchecked(connection, rusqlite::TransactionBehavior::Immediate)?;
@@ -146,7 +150,14 @@ impl Space {
         }
         // Or cached pages would bring back what is zeroed here.
         connection.execute_batch("PRAGMA shrink_memory")?;
-        scrub::step(&self.database, end).map(Some).map_err(storage_failing)
+        let file = match &mut self.file {
+            Some(file) => file,
+            place => {
+                let file = File::options().read(true).write(true).open(&self.database).map_err(storage_failing)?;
+                place.insert(ManuallyDrop::new(file))
+            }
+        };
+        scrub::step(file, end).map(Some).map_err(storage_failing)
     }
 
     fn try_to_recover(&mut self, connection: &Connection) {

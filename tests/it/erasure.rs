@@ -102,3 +102,24 @@ async fn an_erasure_names_exactly_one_thing_of_its_own_tenant() {
     assert_eq!(other.post("T/erasures", json!({"tag": "t"})).await.expect(200)["erased"], 0);
     assert_eq!(app.column("T/events", "id").await, [id]);
 }
+
+#[tokio::test]
+async fn a_file_that_another_program_has_rebuilt_is_not_scrubbed() {
+    let mut app = TestApp::start().await;
+    // Read as 4 KiB pages, this looks like a pointer map, and like b-tree pages with a wide unused middle.
+    let decoy = "\u{5}\u{5}\u{5}\u{0}\u{5}".repeat(1_000_000);
+    app.publish_event(json!({"type": "a.b", "data": 1, "tags": ["forget-me"]})).await;
+    app.stop().await;
+    let database = app.config.data.join("hookwell.db");
+    let other = rusqlite::Connection::open(&database).unwrap();
+    other.execute_batch("CREATE TABLE decoy (bytes); PRAGMA journal_mode = DELETE; PRAGMA page_size = 8192").unwrap();
+    other.execute("INSERT INTO decoy VALUES (?)", [&decoy]).unwrap();
+    other.execute_batch("PRAGMA auto_vacuum = NONE; VACUUM").unwrap();
+    drop(other);
+    app.restart().await;
+
+    assert_eq!(app.post("T/erasures", json!({"tag": "forget-me"})).await.expect(200)["erased"], 1);
+
+    assert_eq!(app.on_writer("PRAGMA integrity_check").await, "ok".to_owned().into());
+    assert!(app.on_writer("SELECT bytes FROM decoy").await == decoy.into());
+}

@@ -94,7 +94,7 @@ pub struct Writer {
 impl Writer {
     pub fn start(folder: &Folder, clock: Clock, signals: Arc<Signals>) -> anyhow::Result<Self> {
         let connection = connection::open_writer(&folder.database())?;
-        let space = Space::new(folder)?;
+        let space = Space::new(folder);
         let writer = Self { shared: Arc::default(), failing: space.failing() };
         let thread = Thread {
             connection,
