@@ -44,7 +44,8 @@ impl Server {
         let descriptors = rlimit::increase_nofile_limit(1 << 16).context("cannot read the file descriptor limit")?;
         let share = (descriptors as usize / 4).max(8);
 
-        let egress = (!config.hold).then(|| Egress::new(&config, clock.clone())).transpose()?;
+        let per_shard = share / dispatch::shard_count();
+        let egress = (!config.hold).then(|| Egress::new(&config, clock.clone(), per_shard)).transpose()?;
         let folder = Folder::prepare(&config.data, config.master_key.as_ref(), Purpose::Serve, clock.now())?;
         let listener = bind(config.listen)
             .with_context(|| format!("cannot listen on {}. Give --listen another address", config.listen))?;

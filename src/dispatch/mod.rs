@@ -14,6 +14,7 @@ use allowance::Allowances;
 use anyhow::Context;
 use lane::Lane;
 pub use pace::RateLimit;
+pub use shard::count as shard_count;
 use shard::{Shard, Shards};
 use tokio::task::JoinSet;
 
@@ -34,8 +35,8 @@ pub async fn run(app: App, egress: Egress, max_connections: usize) -> anyhow::Re
     loop {
         tokio::select! {
             Some((endpoint, inbox)) = openings.recv() => {
-                let (shard, thread) = shards.of(endpoint).context("cannot start a thread for lanes")?;
-                lanes.spawn_on(Lane::new(shard, endpoint, inbox).run(), thread);
+                let (shard, thread) = shards.of(endpoint);
+                lanes.spawn_on(Lane::new(shard, endpoint, inbox).run(), &thread);
             }
             Some(ended) = lanes.join_next() => ended.context("a lane died")?,
             () = app.stopping.cancelled() => break,

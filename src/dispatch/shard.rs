@@ -24,30 +24,37 @@ pub struct Shards {
     threads: Vec<Option<(Arc<Shard>, Runtime)>>,
 }
 
+pub fn count() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_SHARDS))
+}
+
 impl Shards {
     pub fn new(first: Shard) -> Self {
-        let count = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_SHARDS));
-        Self { first: Arc::new(first), threads: (0..count).map(|_| None).collect() }
+        Self { first: Arc::new(first), threads: (0..count()).map(|_| None).collect() }
     }
 
-    pub fn of(&mut self, endpoint: EndpointKey) -> std::io::Result<(Arc<Shard>, &Handle)> {
+    /// If the system has no descriptors to spare for the endpoint's shard, its lane runs on the caller's.
+    pub fn of(&mut self, endpoint: EndpointKey) -> (Arc<Shard>, Handle) {
         // Keys count from 1.
         let index = (endpoint.0 - 1) as usize % self.threads.len();
-        let (shard, runtime) = match &mut self.threads[index] {
-            Some(started) => started,
-            place => {
-                let Shard { app, egress, allowances } = &*self.first;
-                let shard = match index {
-                    0 => self.first.clone(),
-                    _ => Arc::new(Shard { app: app.clone(), egress: egress.twin(), allowances: allowances.clone() }),
-                };
-                place.insert((
-                    shard,
-                    Builder::new_multi_thread().worker_threads(1).thread_name("lanes").enable_all().build()?,
-                ))
-            }
+        if self.threads[index].is_none() {
+            self.threads[index] =
+                self.start(index).inspect_err(|error| tracing::warn!(%error, "cannot start a thread for lanes")).ok();
+        }
+        match &self.threads[index] {
+            Some((shard, runtime)) => (shard.clone(), runtime.handle().clone()),
+            None => (self.first.clone(), Handle::current()),
+        }
+    }
+
+    fn start(&self, index: usize) -> std::io::Result<(Arc<Shard>, Runtime)> {
+        let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("lanes").enable_all().build()?;
+        let Shard { app, egress, allowances } = &*self.first;
+        let shard = match index {
+            0 => self.first.clone(),
+            _ => Arc::new(Shard { app: app.clone(), egress: egress.twin(), allowances: allowances.clone() }),
         };
-        Ok((shard.clone(), runtime.handle()))
+        Ok((shard, runtime))
     }
 }
 

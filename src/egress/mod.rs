@@ -47,6 +47,7 @@ pub struct Request {
 pub struct Egress {
     guard: Arc<Guard>,
     pooled: Client,
+    idle_per_host: usize,
     /// Always connects anew. Made when first needed, since each client loads the system's certificates.
     fresh: OnceLock<Client>,
     roots: Vec<Certificate>,
@@ -54,21 +55,22 @@ pub struct Egress {
 }
 
 impl Egress {
-    pub fn new(config: &Config, clock: Clock) -> anyhow::Result<Self> {
+    /// Its pool keeps no more idle connections to one host than `descriptors`.
+    pub fn new(config: &Config, clock: Clock, descriptors: usize) -> anyhow::Result<Self> {
         let roots = match &config.ca_file {
             Some(path) => read_roots(path).with_context(|| format!("cannot use --ca-file {}", path.display()))?,
             None => Vec::new(),
         };
-        let guard = guard(config);
-        let pooled = client::guarded(&guard, &roots, IDLE_CONNECTIONS_PER_HOST)
+        let (guard, idle_per_host) = (guard(config), descriptors.min(IDLE_CONNECTIONS_PER_HOST));
+        let pooled = client::guarded(&guard, &roots, idle_per_host)
             .context("cannot set up TLS. Install the system's CA certificates, or give --ca-file")?;
-        Ok(Self { guard, pooled, fresh: OnceLock::new(), roots, clock })
+        Ok(Self { guard, pooled, idle_per_host, fresh: OnceLock::new(), roots, clock })
     }
 
     /// The same rules, with a pool of its own.
     pub fn twin(&self) -> Self {
         let (guard, roots, clock) = (self.guard.clone(), self.roots.clone(), self.clock.clone());
-        Self { guard, pooled: self.client(IDLE_CONNECTIONS_PER_HOST), fresh: OnceLock::new(), roots, clock }
+        Self { guard, pooled: self.client(self.idle_per_host), fresh: OnceLock::new(), roots, clock, ..*self }
     }
 
     /// Building one can fail only if the system's certificates have gone since start-up. The first then has to do.
