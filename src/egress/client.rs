@@ -3,9 +3,10 @@
 use std::{cell::Cell, net::SocketAddr, sync::Arc, time::Duration};
 
 use reqwest::{
-    Certificate, Client, ClientBuilder,
+    Client, ClientBuilder,
     dns::{Addrs, Name, Resolve, Resolving},
 };
+use rustls::ClientConfig;
 use tower::util::MapResponseLayer;
 
 use super::guard::Guard;
@@ -28,10 +29,10 @@ pub fn unguarded(timeout: Duration) -> reqwest::Result<Client> {
     builder().timeout(timeout).build()
 }
 
-pub fn guarded(guard: &Arc<Guard>, roots: &[Certificate], idle_per_host: usize) -> reqwest::Result<Client> {
+pub fn guarded(guard: &Arc<Guard>, tls: &ClientConfig, idle_per_host: usize) -> Client {
     builder()
         .dns_resolver(GuardedResolver(guard.clone()))
-        .tls_certs_merge(roots.iter().cloned())
+        .tls_backend_preconfigured(tls.clone())
         .pool_max_idle_per_host(idle_per_host)
         .pool_idle_timeout(Duration::from_secs(30))
         // A 2xx is a success, however odd the headers after it.
@@ -44,6 +45,7 @@ pub fn guarded(guard: &Arc<Guard>, roots: &[Certificate], idle_per_host: usize) 
             connection
         }))
         .build()
+        .expect("reqwest is built with the same rustls")
 }
 
 /// The client connects only to what this returns, so no answer can change between the check and its use.

@@ -3,18 +3,15 @@
 mod client;
 mod failure;
 pub mod guard;
+mod tls;
 
-use std::{
-    cell::Cell,
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{cell::Cell, sync::Arc, time::Duration};
 
-use anyhow::Context;
 use bytes::Bytes;
 pub use client::unguarded;
 use guard::{Guard, Refusal};
-use reqwest::{Certificate, Client, Method, Response, header::HeaderMap};
+use reqwest::{Client, Method, Response, header::HeaderMap};
+use rustls::ClientConfig;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
@@ -44,38 +41,29 @@ pub struct Request {
     pub body: Bytes,
 }
 
+#[derive(Clone)]
 pub struct Egress {
     guard: Arc<Guard>,
-    pooled: Client,
+    tls: ClientConfig,
     idle_per_host: usize,
-    /// Always connects anew. Made when first needed, since each client loads the system's certificates.
-    fresh: OnceLock<Client>,
-    roots: Vec<Certificate>,
+    pooled: Client,
+    /// Always connects anew.
+    fresh: Client,
     clock: Clock,
 }
 
 impl Egress {
     /// Its pool keeps no more idle connections to one host than `descriptors`.
     pub fn new(config: &Config, clock: Clock, descriptors: usize) -> anyhow::Result<Self> {
-        let roots = match &config.ca_file {
-            Some(path) => read_roots(path).with_context(|| format!("cannot use --ca-file {}", path.display()))?,
-            None => Vec::new(),
-        };
-        let (guard, idle_per_host) = (guard(config), descriptors.min(IDLE_CONNECTIONS_PER_HOST));
-        let pooled = client::guarded(&guard, &roots, idle_per_host)
-            .context("cannot set up TLS. Install the system's CA certificates, or give --ca-file")?;
-        Ok(Self { guard, pooled, idle_per_host, fresh: OnceLock::new(), roots, clock })
+        let (guard, tls) = (guard(config), tls::config(config.ca_file.as_deref())?);
+        let idle_per_host = descriptors.min(IDLE_CONNECTIONS_PER_HOST);
+        let (pooled, fresh) = (client::guarded(&guard, &tls, idle_per_host), client::guarded(&guard, &tls, 0));
+        Ok(Self { guard, tls, idle_per_host, pooled, fresh, clock })
     }
 
     /// The same rules, with a pool of its own.
     pub fn twin(&self) -> Self {
-        let (guard, roots, clock) = (self.guard.clone(), self.roots.clone(), self.clock.clone());
-        Self { guard, pooled: self.client(self.idle_per_host), fresh: OnceLock::new(), roots, clock, ..*self }
-    }
-
-    /// Building one can fail only if the system's certificates have gone since start-up. The first then has to do.
-    fn client(&self, idle_per_host: usize) -> Client {
-        client::guarded(&self.guard, &self.roots, idle_per_host).unwrap_or_else(|_| self.pooled.clone())
+        Self { pooled: client::guarded(&self.guard, &self.tls, self.idle_per_host), ..self.clone() }
     }
 
     /// Makes one attempt. Whatever the receiver does is an `Outcome`; an `Err` is Hookwell's own failure, and
@@ -98,7 +86,7 @@ impl Egress {
                 // The peer closed a kept-alive connection just as we wrote to it. That says nothing about the
                 // receiver, and should not cost it a whole retry delay.
                 Err(error) if !client::CONNECTED.with(Cell::get) && failure::is_silent_close(&error) => {
-                    Box::pin(execute(self.fresh.get_or_init(|| self.client(0)), request())).await
+                    Box::pin(execute(&self.fresh, request())).await
                 }
                 result => result,
             }
@@ -167,13 +155,6 @@ pub async fn admit(config: &Config, url: &Url) -> Result<()> {
 
 fn guard(config: &Config) -> Arc<Guard> {
     Arc::new(Guard { allow_http: config.allow_http, allow_network: config.allow_network.clone() })
-}
-
-fn read_roots(path: &std::path::Path) -> anyhow::Result<Vec<Certificate>> {
-    let pem = std::fs::read(path)?;
-    let roots = Certificate::from_pem_bundle(encoding_rs::UTF_8.decode(&pem).0.as_bytes())?;
-    anyhow::ensure!(!roots.is_empty(), "it holds no PEM certificate");
-    Ok(roots)
 }
 
 async fn execute(client: &Client, request: Request) -> reqwest::Result<Response> {

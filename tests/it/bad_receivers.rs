@@ -82,6 +82,24 @@ async fn a_bad_certificate_is_a_tls_failure_and_gets_no_request() {
     }
 }
 
+/// Endpoints take turns among the threads that send, and those start late.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_certificates_that_the_system_had_at_start_up_serve_every_endpoint() {
+    let (installation, system, own) = (Installation::new(), Authority::new(), Authority::new());
+    let mut serve = installation.command("serve");
+    serve.env("SSL_CERT_FILE", system.file()).env("HOOKWELL_CA_FILE", own.file());
+    let (_server, api) = Process::spawn(&mut serve).serving().await;
+    std::fs::write(system.file(), "").unwrap();
+
+    let receivers = [system.receiver(None), system.receiver(None), own.receiver(None)];
+    for receiver in &receivers {
+        api.subscribe(receiver, json!({})).await;
+    }
+    api.publish("a.b", json!(1)).await;
+    api.deliveries("succeeded", receivers.len()).await;
+}
+
 #[tokio::test]
 async fn a_kept_connection_that_the_receiver_closes_costs_no_attempt() {
     let app = TestApp::start().await;
