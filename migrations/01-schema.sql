@@ -288,6 +288,7 @@ CREATE TABLE audit (
 CREATE INDEX audit_by_time ON audit (at);
 CREATE INDEX audit_by_actor ON audit (actor, at);
 CREATE INDEX audit_by_tenant ON audit (tenant_id, at);
+CREATE INDEX audit_by_both ON audit (tenant_id, actor, at);
 
 CREATE TABLE users (
   key           INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -21,14 +21,20 @@ pub fn insert(tx: &Tx, actor: &str, action: &str, tenant_id: Option<&str>, targe
 pub fn list(db: &Db, query: &AuditQuery, paging: Paging) -> Result<Page<AuditEntry>> {
     // One statement for each index. All take the same parameters.
     let sql = match (&query.tenant_id, &query.actor) {
-        (Some(_), _) => {
-            "SELECT * FROM audit WHERE tenant_id = ?1 AND (?2 IS NULL OR actor = ?2) AND at >= ?3 AND (at, key) < (?4, ?5)
+        (Some(_), Some(_)) => {
+            "SELECT * FROM audit WHERE tenant_id = ?1 AND actor = ?2 AND at >= ?3 AND (at, key) < (?4, ?5)
+             ORDER BY at DESC, key DESC LIMIT ?6"
+        }
+        (Some(_), None) => {
+            "SELECT * FROM audit WHERE tenant_id = ?1 AND at >= ?3 AND (at, key) < (?4, ?5)
              ORDER BY at DESC, key DESC LIMIT ?6"
         }
         (None, Some(_)) => {
             "SELECT * FROM audit WHERE actor = ?2 AND at >= ?3 AND (at, key) < (?4, ?5) ORDER BY at DESC, key DESC LIMIT ?6"
         }
-        (None, None) => "SELECT * FROM audit WHERE at >= ?3 AND (at, key) < (?4, ?5) ORDER BY at DESC, key DESC LIMIT ?6",
+        (None, None) => {
+            "SELECT * FROM audit WHERE at >= ?3 AND (at, key) < (?4, ?5) ORDER BY at DESC, key DESC LIMIT ?6"
+        }
     };
     let since = query.since.map_or(i64::MIN, Time::millis);
     let (before_at, before_key) = paging.before;

@@ -93,6 +93,8 @@ async fn the_audit_trail_has_every_change_and_nothing_else_for_a_year() {
     }
     let actor: String = url::form_urlencoded::byte_serialize(text(&trail[0]["actor"]).as_bytes()).collect();
     assert_eq!(app.list(format!("/api/v1/audit?actor={actor}")).await, trail);
+    assert_eq!(app.list(format!("/api/v1/audit?actor={actor}&tenantId=acme")).await, trail);
+    assert!(app.list(format!("/api/v1/audit?actor={actor}&tenantId=default")).await.is_empty());
     assert_eq!(app.list("/api/v1/audit?tenantId=acme").await.len(), 8);
     assert_eq!(app.list("/api/v1/audit").await.len(), 9);
 
