@@ -7,6 +7,8 @@ use rusqlite::{Connection, OpenFlags, Result, config::DbConfig};
 /// How long to wait for a command that is writing beside the server, or the other way round.
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
+pub(super) const PAGE_BYTES: u64 = 4096;
+
 pub(super) fn prepare_reader(connection: &Connection) -> Result<()> {
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(128);
@@ -28,7 +30,8 @@ pub(super) fn open_writer(database: &Path) -> Result<Connection> {
     prepare_reader(&connection)?;
     // These two take effect only before anything else has touched a new file.
     if connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0 {
-        connection.execute_batch("PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL;")?;
+        connection.pragma_update(None, "page_size", PAGE_BYTES)?;
+        connection.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
     }
     connection.execute_batch(
         "PRAGMA journal_mode = WAL;

@@ -9,10 +9,12 @@ use std::{fs::File, io, os::unix::fs::FileExt};
 use super::{Db, Tx, db::pair};
 use crate::{domain::error::Result, signals::Effect};
 
-const PAGE: usize = 4096;
+use super::connection::PAGE_BYTES;
+
+const PAGE: usize = PAGE_BYTES as usize;
 
 /// A pointer map, and the pages after it whose kinds it gives in five bytes each. The first is page 2.
-const GROUP: u64 = 1 + PAGE as u64 / 5;
+const GROUP: u64 = 1 + PAGE_BYTES / 5;
 const B_TREE_KINDS: [u8; 2] = [1, 5];
 
 /// 13 MiB, which bounds how long the writer stands still.
@@ -48,12 +50,12 @@ pub(super) fn step(file: &File, end: u64) -> io::Result<u64> {
         );
         return Ok(0);
     }
-    let pages = file.metadata()?.len() / PAGE as u64;
+    let pages = file.metadata()?.len() / PAGE_BYTES;
     let end = end.min(pages.saturating_sub(1).div_ceil(GROUP));
     let start = end.saturating_sub(GROUPS_PER_STEP);
     for first in (start..end).map(|group| 1 + group * GROUP) {
         let mut bytes = vec![0; (pages - first).min(GROUP) as usize * PAGE];
-        file.read_exact_at(&mut bytes, first * PAGE as u64)?;
+        file.read_exact_at(&mut bytes, first * PAGE_BYTES)?;
         let (map, rest) = bytes.split_at(PAGE);
         for ((entry, page), index) in map.chunks(5).zip(rest.chunks(PAGE)).zip(first + 1..) {
             let Some((offset, middle)) = unused_middle(page).filter(|_| B_TREE_KINDS.contains(&entry[0])) else {
@@ -61,7 +63,7 @@ pub(super) fn step(file: &File, end: u64) -> io::Result<u64> {
             };
             let zeros = &[0; PAGE][..middle.len()];
             if middle != zeros {
-                file.write_all_at(zeros, index * PAGE as u64 + offset as u64)?;
+                file.write_all_at(zeros, index * PAGE_BYTES + offset as u64)?;
             }
         }
     }

@@ -15,7 +15,7 @@ use tokio::sync::watch;
 
 use super::{
     Db, Tx,
-    connection::BUSY_TIMEOUT,
+    connection::{BUSY_TIMEOUT, PAGE_BYTES},
     db::{first, storage_failing},
     folder::Folder,
     scrub,
@@ -23,7 +23,6 @@ use super::{
 use crate::domain::error::{Code, Error, Result};
 
 const RESERVE_BYTES: u64 = 32 << 20;
-const PAGE_BYTES: u64 = 4096;
 
 /// How long the writer may stand still for readers to leave the WAL.
 const READER_PATIENCE: Duration = Duration::from_millis(100);
