@@ -27,7 +27,7 @@ const REPLY_BYTES: usize = 4 << 20;
 
 /// After this many full reads without a match, the reply is empty and its cursor has moved on. A client that gave
 /// up waiting for a walk through the whole ledger would never get any further.
-const FRUITLESS_SCANS: usize = 25;
+const FRUITLESS_SCANS: usize = 10;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]

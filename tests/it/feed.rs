@@ -80,7 +80,7 @@ async fn a_long_run_of_other_types_is_passed_over_in_several_requests() {
     let app = TestApp::start().await;
     app.publish("other.type", json!(0)).await;
     app.on_writer(
-        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 51000)
+        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 21000)
          INSERT INTO events (id, tenant_key, type, accepted_at, occurred_at, api_version, livemode, fan_out, routed, data)
          SELECT unhex(format('%032x', n)), tenant_key, type, accepted_at, occurred_at, api_version, 1, 0, 0, data
          FROM events, copies RETURNING 1",
