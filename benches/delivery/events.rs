@@ -17,7 +17,7 @@ pub struct Events {
     event_type: &'static str,
     /// The JSON after the serial number, the same for every event.
     tail: Bytes,
-    tagged: bool,
+    labelled: bool,
     next_serial: Arc<AtomicUsize>,
 }
 
@@ -48,12 +48,13 @@ impl Events {
         }
         let note = "n".repeat(room - lines.len());
         let tail = format!("{lines}{LINES_END}{note}{DATA_END}}}").into();
-        Self { event_type, tail, tagged: false, next_serial: Arc::default() }
+        Self { event_type, tail, labelled: false, next_serial: Arc::default() }
     }
 
-    /// Tags each event `order:<serial>`, which it alone has, and `region:eu`, which all have.
-    pub fn tagged(self) -> Self {
-        Self { tagged: true, ..self }
+    /// For batches. Gives each event a random idempotency key, the tag `order:<serial>`, which it alone has, and
+    /// `region:eu`, which all have.
+    pub fn labelled(self) -> Self {
+        Self { labelled: true, ..self }
     }
 
     pub fn event_type(&self) -> &'static str {
@@ -62,8 +63,11 @@ impl Events {
 
     pub fn next(&self) -> Event {
         let serial = self.next_serial.fetch_add(1, Ordering::Relaxed);
-        let tags = if self.tagged { format!(r#""tags":["order:{serial}","region:eu"],"#) } else { String::new() };
-        let head = format!(r#"{{"type":"{}",{tags}"data":{SERIAL_OPENING}{serial:0SERIAL_DIGITS$}"#, self.event_type);
+        let labels = match self.labelled.then(rand::random::<u128>) {
+            Some(key) => format!(r#""idempotencyKey":"{key:032x}","tags":["order:{serial}","region:eu"],"#),
+            None => String::new(),
+        };
+        let head = format!(r#"{{"type":"{}",{labels}"data":{SERIAL_OPENING}{serial:0SERIAL_DIGITS$}"#, self.event_type);
         Event { serial, head, tail: self.tail.clone() }
     }
 

@@ -212,7 +212,7 @@ pub async fn paced(target: &Target, events: &Events, length: Duration) -> Publis
     Published::by(tasks.collect()).await
 }
 
-/// Gets exactly `count` events accepted, in batches as large as the contract allows for this many `endpoints`.
+/// Gets exactly `count` events accepted, in batches as large as the API allows for this many `endpoints`.
 pub async fn in_batches(target: &Target, events: &Events, count: usize, endpoints: usize) -> Result<Published> {
     const MAX_REFUSALS: usize = 200;
     let batch = (10_000 / endpoints).min(1000);

@@ -33,7 +33,7 @@ pub struct Options {
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     ledgers: Vec<NonZeroUsize>,
     /// How many of the ledger's 10 endpoints are sent to; the others are paused, which builds it sooner
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=10))]
+    #[arg(long, value_name = "N", default_value_t = 9, value_parser = clap::value_parser!(u8).range(1..=10))]
     pub ledger_active: u8,
 
     /// Makes this process the relay, sending to these URLs.

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::reads::{self, Landmarks, Read, TENANT};
 use crate::api::{Api, id_of};
 use crate::events::{Events, KIB, MIB};
-use crate::load;
+use crate::load::{self, Target};
 use crate::options::Options;
-use crate::race::Track;
+use crate::race::{Run, Track};
 use crate::report::{Samples, Table, grouped, millis, number};
 use crate::server::Server;
 use crate::sink::{Behaviour, Sink};
@@ -26,7 +26,7 @@ const PASSWORD: &str = "only for a benchmark";
 pub async fn run(options: &Options) -> Result<()> {
     let active = usize::from(options.ledger_active);
     let (filler_sink, filler) =
-        (Sink::start(active, Behaviour::Prompt)?, Events::new("order.filed", FILLER_BYTES).tagged());
+        (Sink::start(active, Behaviour::Prompt)?, Events::new("order.filed", FILLER_BYTES).labelled());
     let (sink, events) = (Sink::start(1, Behaviour::Prompt)?, Events::new("order.created", KIB));
     let mut server = Server::fresh(options).await?;
     server.api.subscribe(&server.target, &sink.urls(), &events).await?;
@@ -63,18 +63,20 @@ pub async fn run(options: &Options) -> Result<()> {
 
         // Last, because it adds to the ledger; and in a new process, whose peak does not include a password hash.
         server = server.restart().await?;
-        let track = Track { process: &server.process, target: &server.target, events: &events, sink: &sink };
-        let mut runs = Vec::new();
-        for _ in 0..options.rounds() {
-            runs.push(track.flat_out(options.run_length()).await?);
+        for (load, keyed) in [("1 endpoint", false), ("with idempotency keys", true)] {
+            let target = Target { keyed, ..server.target.clone() };
+            let track = Track { process: &server.process, target: &target, events: &events, sink: &sink };
+            let mut runs = Vec::new();
+            for _ in 0..options.rounds() {
+                runs.push(track.flat_out(options.run_length()).await?);
+            }
+            let mut row = |name, figure: fn(&Run) -> f64| {
+                comparison.row(&table, &format!("{name} ({load})"), Ok(Samples::of(&runs, figure)));
+            };
+            row("Deliveries/s", |run| run.deliveries_per_second);
+            row("Server CPU per delivery, µs", |run| run.cpu_micros_per_delivery);
+            row("Peak resident memory, MiB", |run| run.peak_mib);
         }
-        comparison.row(&table, "Deliveries/s, 1 endpoint", Ok(Samples::of(&runs, |run| run.deliveries_per_second)));
-        comparison.row(
-            &table,
-            "Server CPU per delivery, µs",
-            Ok(Samples::of(&runs, |run| run.cpu_micros_per_delivery)),
-        );
-        comparison.row(&table, "Peak resident memory, MiB", Ok(Samples::of(&runs, |run| run.peak_mib)));
     }
     server.stop().await?;
     ensure!(comparison.failures == 0, "{} reads failed", comparison.failures);
@@ -103,7 +105,35 @@ async fn lay_out(server: &Server, sink: &Sink, filler: &Events) -> Result<Landma
     let rare_delivery = id_of(&deliveries["items"][0]).context("the first delivery")?;
     // Times are kept to the millisecond, and `until` is exclusive.
     let after_rare = Timestamp::now() + jiff::SignedDuration::from_millis(1);
-    Ok(Landmarks { start, after_rare, active_endpoint, quiet_endpoint, rare_event, unsent_event, rare_delivery })
+    let even_endpoint = alternate(server, &urls[0]).await?;
+    Ok(Landmarks {
+        start,
+        after_rare,
+        active_endpoint,
+        quiet_endpoint,
+        even_endpoint,
+        rare_event,
+        unsent_event,
+        rare_delivery,
+    })
+}
+
+/// The worst case for two filters: two types that take turns, each with its own tag and endpoint, for more events than
+/// one page will look at. Gives the endpoint of `turn.even`.
+async fn alternate(Server { api, target, .. }: &Server, url: &str) -> Result<String> {
+    const TURNS: [&str; 2] = ["turn.even", "turn.odd"];
+    let mut endpoints = Vec::new();
+    for turn in TURNS {
+        let endpoint = api.create_endpoint(target, json!({"url": url, "eventFilters": [turn]})).await?;
+        api.act_on_endpoint(target, &endpoint, "pause").await?;
+        endpoints.push(endpoint);
+    }
+    let events = TURNS.iter().cycle().take(1000).map(|turn| json!({"type": turn, "data": {}, "tags": [turn]}));
+    let batch = json!({"events": events.collect::<Vec<_>>()});
+    for _ in 0..12 {
+        api.post(&format!("{TENANT}/events/batch"), batch.clone()).await?;
+    }
+    Ok(endpoints.remove(0))
 }
 
 /// Prints each figure beside its ratio to the first time that it was measured.

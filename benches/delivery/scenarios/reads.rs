@@ -22,6 +22,8 @@ pub struct Landmarks {
     pub active_endpoint: String,
     /// Has no deliveries.
     pub quiet_endpoint: String,
+    /// Has the events of type and tag `turn.even`, which alternate with those of `turn.odd`.
+    pub even_endpoint: String,
     pub rare_event: String,
     /// Has no deliveries.
     pub unsent_event: String,
@@ -141,11 +143,12 @@ fn shared_filters(landmarks: &Landmarks, type_parameter: &str) -> Vec<Filter> {
         ("until", format!("until={:.3}", *start - hour), Finds::Nothing),
         ("a common type and a rare tag", format!("{type_parameter}=order.filed&tag=rare"), Finds::Nothing),
         ("a rare type and a common tag", format!("{type_parameter}=order.rare&tag=region:eu"), Finds::Nothing),
+        ("a type and a tag that alternate", format!("{type_parameter}=turn.even&tag=turn.odd"), Finds::Nothing),
     ]
 }
 
 fn delivery_filters(landmarks: &Landmarks) -> Vec<Filter> {
-    let Landmarks { active_endpoint, quiet_endpoint, rare_event, unsent_event, .. } = landmarks;
+    let Landmarks { active_endpoint, quiet_endpoint, even_endpoint, rare_event, unsent_event, .. } = landmarks;
     let mut filters = shared_filters(landmarks, "eventType");
     filters.extend([
         ("endpoint", format!("endpointId={active_endpoint}"), Finds::Items),
@@ -164,6 +167,11 @@ fn delivery_filters(landmarks: &Landmarks) -> Vec<Filter> {
             Finds::Nothing,
         ),
         ("a quiet endpoint and a common tag", format!("endpointId={quiet_endpoint}&tag=region:eu"), Finds::Nothing),
+        (
+            "an endpoint and a type that alternate",
+            format!("endpointId={even_endpoint}&eventType=turn.odd"),
+            Finds::Nothing,
+        ),
         ("a common type and dead-lettered", "eventType=order.filed&status=dead_lettered".into(), Finds::Nothing),
     ]);
     filters
