@@ -1,4 +1,4 @@
-//! What the contract says must happen, kept in plain lists with no index, counter or batch.
+//! What the manual says must happen, kept in plain lists with no index, counter or batch.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

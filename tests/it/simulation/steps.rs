@@ -248,7 +248,17 @@ impl World {
         let tag = self.pick(&[None, Some(TAGS[0])]);
         let input = ErasureInput { tag: tag.map(str::to_owned), event_id: tag.is_none().then(|| id.to_string()) };
         self.note(format!("erase in {tenant}: {input:?}"));
-        let erased = ops::erasures::erase(&self.permit(tenant).await, input).await.unwrap().erased;
+        let permit = self.permit(tenant).await;
+        // An erasure waits for the scrub, which is a chore, and no chore runs here unless a step runs it.
+        let scrubbing = async {
+            loop {
+                upkeep::scrub::pass(&self.app).await.unwrap();
+            }
+        };
+        let erased = tokio::select! {
+            reply = ops::erasures::erase(&permit, input) => reply.unwrap().erased,
+            never = scrubbing => never,
+        };
         let events = self.model.events_where(|other, event| match tag {
             Some(_) => (event.tenant, event.tag) == (tenant, tag),
             None => other == id,
