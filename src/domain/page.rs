@@ -26,7 +26,7 @@ impl<T: ToSchema> PartialSchema for Page<T> {
         let items = ArrayBuilder::new().items(RefOr::<Schema>::from(Ref::from_schema_name(T::name())));
         let next_cursor = ObjectBuilder::new()
             .schema_type(SchemaType::from_iter([Type::String, Type::Null]))
-            .description(Some("Pass it as `cursor` for the next page. Null on the last."));
+            .description(Some("Pass it as `cursor` for the next page, even if this one is short. Null on the last."));
         ObjectBuilder::new().property("items", items).required("items").property("nextCursor", next_cursor).into()
     }
 }
@@ -117,10 +117,15 @@ impl Paging {
     }
 
     /// Cuts rows, newest first, to a page.
-    pub fn page<T>(&self, mut rows: Vec<(Position, T)>) -> Page<T> {
-        let more = rows.len() > self.limit;
+    pub fn page<T>(&self, rows: Vec<(Position, T)>) -> Page<T> {
+        self.page_to(rows, None)
+    }
+
+    /// The same for a search that may have stopped short. The next page then goes on from there.
+    pub fn page_to<T>(&self, mut rows: Vec<(Position, T)>, stopped_at: Option<Position>) -> Page<T> {
+        let next = if rows.len() > self.limit { Some(rows[self.limit - 1].0) } else { stopped_at };
         rows.truncate(self.limit);
-        let next_cursor = rows.last().filter(|_| more).map(|(position, _)| Cursor(self.list, *position).to_string());
+        let next_cursor = next.map(|position| Cursor(self.list, position).to_string());
         Page { items: rows.into_iter().map(|(_, item)| item).collect(), next_cursor }
     }
 }

@@ -17,9 +17,8 @@ use crate::{
     store::{
         deliveries,
         delivery_lists::Describer,
-        endpoints,
-        events::{self, Selection},
-        timeline,
+        endpoints, events, timeline,
+        walk::{Selection, Walk},
     },
 };
 
@@ -29,14 +28,16 @@ pub async fn list(permit: &TenantPermit<ReadEvents>, query: EventQuery) -> Resul
     let list = permit.read(move |db, permit| {
         let selection =
             Selection { event_type: query.event_type.as_deref(), tag: query.tag.as_deref(), only_routed: false };
-        let mut rows = Vec::new();
+        let (mut walk, mut rows) = (Walk::new(db, permit.tenant.key, selection), Vec::new());
         for range in timeline::ranges(db, query.since, query.until)?.into_iter().rev() {
-            let keys = range.start..range.end.min(paging.before.0);
-            for key in events::select(db, permit.tenant.key, selection, &keys, paging.fetch() - rows.len())? {
+            let mut keys = range.start..range.end.min(paging.before.0);
+            while rows.len() < paging.fetch()
+                && let Some(key) = walk.next(&mut keys)?
+            {
                 rows.push(((key.0, 0), events::summary(db, key)?));
             }
         }
-        Ok(paging.page(rows))
+        Ok(paging.page_to(rows, walk.stopped_at))
     });
     list.await
 }

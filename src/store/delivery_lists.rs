@@ -13,9 +13,9 @@ use super::{
     Db, attempts,
     db::first,
     deliveries::{self, DeliveryRow},
-    endpoints,
-    events::{self, Selection},
+    endpoints, events,
     timeline::{self, KeyRange},
+    walk::{Selection, Walk},
 };
 use crate::domain::{
     attempt::Cause,
@@ -26,6 +26,9 @@ use crate::domain::{
     page::{Page, Paging},
     time::Time,
 };
+
+/// Stands for the head of a stream until that is read. It is newer than any event.
+const UNREAD: i64 = i64::MAX;
 
 pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, now: Time) -> Result<Page<Delivery>> {
     let mut streams = IndexSet::new();
@@ -42,7 +45,10 @@ pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
     }
 
     let before = DeliveryKey { event: EventKey(paging.before.0), endpoint: EndpointKey(paging.before.1) };
-    let mut search = Search { db, tenant, query, streams, before, wanted: paging.fetch(), found: BTreeSet::new() };
+    let selection = Selection { event_type: query.event_type.as_deref(), tag: query.tag.as_deref(), only_routed: true };
+    let walk = Walk::new(db, tenant, selection);
+    let mut search =
+        Search { db, tenant, query, streams, walk, before, wanted: paging.fetch(), found: BTreeSet::new() };
     for range in timeline::ranges(db, query.since, query.until)?.into_iter().rev() {
         search.look_in(range.start..range.end.min(before.event.0.saturating_add(1)))?;
     }
@@ -53,7 +59,7 @@ pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
         let row = deliveries::get(db, key)?.ok_or_else(|| Error::internal("an index names a missing delivery"))?;
         rows.push(((key.event.0, key.endpoint.0), describer.describe(&row)?));
     }
-    Ok(paging.page(rows))
+    Ok(paging.page_to(rows, search.walk.stopped_at))
 }
 
 struct Search<'a> {
@@ -62,6 +68,7 @@ struct Search<'a> {
     query: &'a DeliveryQuery,
     /// The pairs that the query's endpoint and status allow, newest endpoint first.
     streams: IndexSet<(EndpointKey, State)>,
+    walk: Walk<'a>,
     before: DeliveryKey,
     wanted: usize,
     /// The newest so far.
@@ -116,35 +123,37 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Walks the events of the query's type and tag. After one that is in no stream, it leaps to the next event that
-    /// is, so the cost is that of the rarer side.
+    /// Walks the events of the query's type and tag. After one that is in no stream, it leaps to the next that is.
     fn follow_events(&mut self, mut events: KeyRange) -> Result<()> {
-        let DeliveryQuery { event_type, tag, .. } = self.query;
-        let selection = Selection { event_type: event_type.as_deref(), tag: tag.as_deref(), only_routed: true };
-        let mut heads = (0..self.streams.len()).map(|stream| (events.end, stream)).collect();
+        let mut heads = (0..self.streams.len()).map(|stream| (UNREAD, stream)).collect();
         while self.floor().is_none()
-            && let Some(event) = events::select(self.db, self.tenant, selection, &events, 1)?.pop()
+            && let Some(event) = self.walk.next(&mut events)?
         {
-            events.end = event.0;
             let mut rows = deliveries::of_event(self.db, event)?;
+            let rows_read = 1 + rows.len();
             rows.retain(|row| self.streams.contains(&(row.key.endpoint, row.state)));
             if rows.is_empty() && !events.is_empty() {
-                events.end = self.newest_in_streams(&mut heads, &events)?.map_or(events.start, |newest| newest + 1);
+                let passed = self.advance(&mut heads, &events)?;
+                let end = heads.peek().map_or(events.start, |(newest, _)| newest + 1);
+                self.walk.leap(&mut events, end, rows_read + passed);
             }
             rows.iter().for_each(|row| self.offer(row.key));
         }
         Ok(())
     }
 
-    /// `heads` has the newest event of each stream, as last read. Only those that `events` has left behind are read again.
-    fn newest_in_streams(&self, heads: &mut BinaryHeap<(i64, usize)>, events: &KeyRange) -> Result<Option<i64>> {
+    /// `heads` has the newest event of each stream, as last read. This moves those that `events` has left behind, and
+    /// returns how many had been read in vain.
+    fn advance(&self, heads: &mut BinaryHeap<(i64, usize)>, events: &KeyRange) -> Result<usize> {
+        let mut passed = 0;
         while let Some(&(head, stream)) = heads.peek()
             && head >= events.end
         {
+            passed += usize::from(head != UNREAD);
             heads.pop();
             heads.extend(self.read_stream(stream, events, 1)?.iter().map(|event| (event.0, stream)));
         }
-        Ok(heads.peek().map(|(head, _)| *head))
+        Ok(passed)
     }
 }
 

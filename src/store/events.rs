@@ -128,59 +128,39 @@ pub fn accepted_at(db: &Db, key: EventKey) -> Result<Option<Time>> {
     db.optional("SELECT accepted_at FROM events WHERE key = ?", [key], first)
 }
 
-/// Which of a tenant's events a list is about.
-#[derive(Clone, Copy, Default)]
-pub struct Selection<'a> {
-    pub event_type: Option<&'a str>,
-    pub tag: Option<&'a str>,
-    /// Lets a search by type pass over events that have no delivery.
-    pub only_routed: bool,
+pub(super) fn newest(db: &Db, tenant: TenantKey, keys: &KeyRange) -> Result<Option<EventKey>> {
+    db.optional(
+        "SELECT key FROM events WHERE tenant_key = ? AND key >= ? AND key < ? ORDER BY key DESC LIMIT 1",
+        params![tenant, keys.start, keys.end],
+        first,
+    )
+}
+
+pub(super) fn newest_of_type(
+    db: &Db,
+    tenant: TenantKey,
+    event_type: &str,
+    only_routed: bool,
+    keys: &KeyRange,
+) -> Result<Option<EventKey>> {
+    db.optional(
+        "SELECT key FROM events WHERE tenant_key = ?1 AND type = ?2 AND routed = 1 AND key >= ?3 AND key < ?4
+         UNION ALL
+         SELECT key FROM events WHERE tenant_key = ?1 AND type = ?2 AND routed = 0 AND key >= ?3 AND key < ?4 AND ?5
+         ORDER BY key DESC LIMIT 1",
+        params![tenant, event_type, keys.start, keys.end, !only_routed],
+        first,
+    )
 }
 
 /// Newest first.
-pub fn select(
-    db: &Db,
-    tenant: TenantKey,
-    selection: Selection,
-    keys: &KeyRange,
-    limit: usize,
-) -> Result<Vec<EventKey>> {
-    match selection {
-        Selection { tag: Some(_), event_type: Some(_), .. } => select_both(db, tenant, selection, keys.clone(), limit),
-        Selection { tag: Some(tag), .. } => db.all(
-            "SELECT event_key FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ?
-             ORDER BY event_key DESC LIMIT ?",
-            params![tenant_hash(tenant, tag), keys.start, keys.end, limit],
-            first,
-        ),
-        Selection { event_type: Some(event_type), only_routed, .. } => db.all(
-            "SELECT key FROM events WHERE tenant_key = ?1 AND type = ?2 AND routed = 1 AND key >= ?3 AND key < ?4
-             UNION ALL
-             SELECT key FROM events WHERE tenant_key = ?1 AND type = ?2 AND routed = 0 AND key >= ?3 AND key < ?4 AND ?5
-             ORDER BY key DESC LIMIT ?6",
-            params![tenant, event_type, keys.start, keys.end, !only_routed, limit],
-            first,
-        ),
-        Selection { .. } => db.all(
-            "SELECT key FROM events WHERE tenant_key = ? AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?",
-            params![tenant, keys.start, keys.end, limit],
-            first,
-        ),
-    }
-}
-
-/// The tag's index and the type's take turns to skip ahead, so the cost is that of the rarer.
-fn select_both(db: &Db, tenant: TenantKey, both: Selection, mut keys: KeyRange, limit: usize) -> Result<Vec<EventKey>> {
-    let (by_tag, by_type) = (Selection { event_type: None, ..both }, Selection { tag: None, ..both });
-    let mut found = Vec::new();
-    while found.len() < limit
-        && let Some(tagged) = select(db, tenant, by_tag, &keys, 1)?.pop()
-        && let Some(typed) = select(db, tenant, by_type, &(keys.start..tagged.0 + 1), 1)?.pop()
-    {
-        found.extend((typed == tagged).then_some(tagged));
-        keys.end = tagged.0.min(typed.0 + 1);
-    }
-    Ok(found)
+pub fn with_tag(db: &Db, tenant: TenantKey, tag: &str, keys: &KeyRange, limit: usize) -> Result<Vec<EventKey>> {
+    db.all(
+        "SELECT event_key FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ?
+         ORDER BY event_key DESC LIMIT ?",
+        params![tenant_hash(tenant, tag), keys.start, keys.end, limit],
+        first,
+    )
 }
 
 /// Oldest first.

@@ -31,6 +31,7 @@ mod tally;
 pub mod tenants;
 pub mod timeline;
 pub mod users;
+pub mod walk;
 mod writer;
 
 use std::{sync::Arc, time::Duration};

@@ -5,8 +5,7 @@ use rusqlite::params;
 use super::{
     Db,
     db::{first, pair},
-    events::{self, Selection},
-    tenants,
+    events, tenants,
 };
 use crate::domain::{
     error::Result,
@@ -56,9 +55,8 @@ pub fn tag(db: &Db, tag: &str, only: Option<TenantKey>, limit: usize) -> Result<
     let (low, high) = tenants::key_range(only);
     let tenants =
         db.all("SELECT key, id FROM tenants WHERE key BETWEEN ? AND ? AND id IS NOT NULL", [low, high], pair)?;
-    let selection = Selection { tag: Some(tag), ..Selection::default() };
     let having = tenants.into_iter().filter_map(|(key, id)| {
-        events::select(db, key, selection, &(0..i64::MAX), 1).map(|found| found.first().map(|_| id)).transpose()
+        events::with_tag(db, key, tag, &(0..i64::MAX), 1).map(|found| found.first().map(|_| id)).transpose()
     });
     having.take(limit).collect()
 }

@@ -8,6 +8,7 @@ use std::sync::{
 
 use hookwell::{
     domain::{
+        access::Role,
         delivery::DeliveryQuery,
         ids::TenantKey,
         page::{List, Paging},
@@ -23,7 +24,7 @@ use rusqlite::Connection;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::{harness::*, source};
+use crate::{console::client::Client, harness::*, source};
 
 /// Tables that only settings fill. Any other counts as growing with traffic, so a new one is held to the rule.
 const SMALL_TABLES: [&str; 15] = [
@@ -44,7 +45,7 @@ const SMALL_TABLES: [&str; 15] = [
     "users",
 ];
 
-/// The start of each statement whose cost is deliberate, and why.
+/// The start of each statement whose cost is deliberate, and why. Each excuses one statement.
 const ALLOWED: [(&str, &str); 5] = [
     ("SELECT count(*) FROM events", "`check` reads everything"),
     ("SELECT * FROM recoveries WHERE remaining <> '[]'", "its index holds only the running ones"),
@@ -108,9 +109,9 @@ fn no_statement_scans_or_sorts_a_growing_table() {
     for (path, tokens) in source::files().into_iter().filter(|(path, _)| path.starts_with("store/")) {
         for sql in source::statements(tokens) {
             let steps = slow_steps(&db, &sql);
-            match ALLOWED.iter().find(|(start, _)| sql.starts_with(start)) {
+            match unused.iter().position(|(start, _)| sql.starts_with(start)) {
                 _ if steps.is_empty() => {}
-                Some(allowed) => unused.retain(|other| other != allowed),
+                Some(allowed) => drop(unused.remove(allowed)),
                 None => faults.push(format!("src/{path}: {sql}: {steps:?}")),
             }
         }
@@ -169,5 +170,41 @@ async fn two_filters_cost_what_the_rarer_does() {
         let page = delivery_lists::list(&Db::new(&db), tenant, &query, paging, app.clock.now()).unwrap();
         assert_eq!(page.items.len(), expected, "{filters}");
         assert!((1..COMMON).contains(&steps.load(Relaxed)), "{filters} took {steps:?} of SQLite's steps");
+    }
+}
+
+#[tokio::test]
+async fn two_common_filters_that_seldom_meet_end_pages_early_and_skip_nothing() {
+    const PAIRS: usize = 5500;
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let left = app.subscribe(&receiver, json!({"eventFilters": ["left"]})).await;
+    let right = app.subscribe(&receiver, json!({"eventFilters": ["right"]})).await;
+    for endpoint in [&left, &right] {
+        app.act(endpoint.to("pause")).await.expect(200);
+    }
+    // The two sides alternate. In the oldest rows, which the first page does not reach, they also meet.
+    let is_meeting = |n: usize| n < 400 && n.is_multiple_of(2);
+    let event = |n: usize| {
+        let side = ["left", "right"][n % 2];
+        json!({"type": side, "data": n, "tags": [if is_meeting(n) { "right" } else { side }]})
+    };
+    let ids = app.publish_many(2 * PAIRS, event).await;
+    let meetings: Vec<_> = (0..2 * PAIRS).rev().filter(|n| is_meeting(*n)).map(|n| ids[n].clone()).collect();
+
+    for (list, field, expected) in [
+        ("T/events?type=left&tag=right".to_owned(), "id", &meetings[..]),
+        ("T/webhooks/deliveries?eventType=left&tag=right".to_owned(), "eventId", &meetings),
+        (format!("T/webhooks/deliveries?endpointId={}&tag=right", left.id), "eventId", &meetings),
+        (format!("T/webhooks/deliveries?endpointId={}&eventType=left", right.id), "eventId", &[]),
+    ] {
+        let first = app.read(&list).await;
+        assert!(first["items"] == json!([]) && first["nextCursor"].is_string(), "{list}: {first}");
+        assert_eq!(app.column(&list, field).await, expected, "{list}");
+    }
+
+    let owner = Client::user(&app, Role::Owner).await;
+    for list in ["events?type=left&tag=right", "deliveries?eventType=left&tag=right"] {
+        let page = owner.open(&format!("/console/t/default/{list}")).await.shows("No match so far");
+        owner.open(&page.attributes("a[rel=next]", "href")[0]).await.lacks("No match so far").shows("left");
     }
 }

@@ -1,6 +1,6 @@
 //! The console and the portal, as a browser meets them. `client` and `scene` are what these tests are written with.
 
-mod client;
+pub mod client;
 mod scene;
 
 mod browser;

@@ -1,4 +1,4 @@
-//! A client for the JSON API. As in the contract, a path that starts with `T/` is under the client's tenant.
+//! A client for the JSON API. As in the manual, a path that starts with `T/` is under the client's tenant.
 
 use std::pin::Pin;
 
@@ -45,7 +45,7 @@ impl Api {
         Self { tenant: tenant.into(), ..self.clone() }
     }
 
-    /// A request without a body. Where the contract requires an `Idempotency-Key`, it gets a fresh one.
+    /// A request without a body. Where the route requires an `Idempotency-Key`, it gets a fresh one.
     pub fn call(&self, method: Method, path: impl AsRef<str>) -> Call {
         let path = match path.as_ref().strip_prefix("T/") {
             Some(rest) => format!("/api/v1/tenants/{}/{rest}", self.tenant),
