@@ -204,7 +204,10 @@ async fn two_common_filters_that_seldom_meet_end_pages_early_and_skip_nothing() 
 
     let owner = Client::user(&app, Role::Owner).await;
     for list in ["events?type=left&tag=right", "deliveries?eventType=left&tag=right"] {
-        let page = owner.open(&format!("/console/t/default/{list}")).await.shows("No match so far");
-        owner.open(&page.attributes("a[rel=next]", "href")[0]).await.lacks("No match so far").shows("left");
+        let page = owner.open(&format!("/console/t/default/{list}")).await.shows("No match on this page");
+        owner.open(&page.attributes("a[rel=next]", "href")[0]).await.lacks("No match on this page").shows("left");
     }
+    // An empty last page does not speak for the pages before it.
+    let page = owner.open("/console/t/default/events?type=right&tag=left").await;
+    owner.open(&page.attributes("a[rel=next]", "href")[0]).await.shows("Nothing older").lacks("No event matches");
 }
