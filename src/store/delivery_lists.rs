@@ -49,8 +49,10 @@ pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
     let walk = Walk::new(db, tenant, selection);
     let mut search =
         Search { db, tenant, query, streams, walk, before, wanted: paging.fetch(), found: BTreeSet::new() };
+    // The cursor's own event may have more deliveries, unless it is where a walk stopped.
+    let end = before.event.0.saturating_add(i64::from(before.endpoint.0 > 0));
     for range in timeline::ranges(db, query.since, query.until)?.into_iter().rev() {
-        search.look_in(range.start..range.end.min(before.event.0.saturating_add(1)))?;
+        search.look_in(range.start..range.end.min(end))?;
     }
 
     let mut describer = Describer::new(db, now);
