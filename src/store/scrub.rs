@@ -6,10 +6,8 @@
 
 use std::{fs::File, io, os::unix::fs::FileExt};
 
-use super::{Db, Tx, db::pair};
+use super::{Db, Tx, connection::PAGE_BYTES, db::pair};
 use crate::{domain::error::Result, signals::Effect};
-
-use super::connection::PAGE_BYTES;
 
 const PAGE: usize = PAGE_BYTES as usize;
 

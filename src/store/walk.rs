@@ -48,18 +48,15 @@ impl<'a> Walk<'a> {
                 (None, None) => events::newest(db, tenant, keys)?,
             };
             let Some(newest) = newest else { break };
-            let confirmed = match tag.and(event_type) {
-                Some(name) => typed(name, &(keys.start..newest.0 + 1))?,
-                None => Some(newest),
-            };
-            match confirmed {
-                Some(older) if older < newest => self.leap(keys, older.0 + 1, 2),
-                Some(_) => {
-                    keys.end = newest.0;
-                    return Ok(Some(newest));
+            if let (Some(_), Some(name)) = (tag, event_type) {
+                let Some(of_type) = typed(name, &(keys.start..newest.0 + 1))? else { break };
+                if of_type < newest {
+                    self.leap(keys, of_type.0 + 1, 2);
+                    continue;
                 }
-                None => break,
             }
+            keys.end = newest.0;
+            return Ok(Some(newest));
         }
         Ok(None)
     }
