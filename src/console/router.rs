@@ -2,11 +2,14 @@
 //!
 //! No handler checks a session or a CSRF token, so none can forget to.
 
+use std::rc::Rc;
+
 use actix_web::{
     HttpRequest, HttpResponse,
     http::{Method, StatusCode},
     web::{self, Payload, ServiceConfig},
 };
+use futures_util::{FutureExt, future::LocalBoxFuture};
 
 use super::{failure, visit::Visit};
 use crate::{
@@ -32,7 +35,7 @@ pub struct Route {
     /// In full, with parameters in braces.
     pub path: String,
     pub access: Access,
-    service: actix_web::Route,
+    handler: Handler,
 }
 
 #[derive(Default)]
@@ -43,15 +46,22 @@ pub struct Router {
 
 pub(super) type Reply = Result<HttpResponse>;
 
+/// One type for all, or the binary would hold a copy of [`serve`] and of actix's plumbing for each route.
+type Handler = Rc<dyn Fn(&mut Visit) -> LocalBoxFuture<Reply>>;
+
+fn boxed(handler: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) -> Handler {
+    Rc::new(move |visit| async move { handler(visit).await }.boxed_local())
+}
+
 impl Router {
     /// `path` follows `/console`. A leading `T` stands for `/t/{tenantId}`.
     pub(super) fn get(&mut self, path: &str, access: Access, show: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) {
-        self.add(Method::GET, path, access, show);
+        self.add(Method::GET, path, access, boxed(show));
     }
 
     /// A button that has no page of its own.
     pub(super) fn post(&mut self, path: &str, access: Access, act: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) {
-        self.add(Method::POST, path, access, act);
+        self.add(Method::POST, path, access, boxed(act));
     }
 
     /// A page with a form that posts back to it. If `submit` is refused, `show` runs again with what was typed and why.
@@ -72,27 +82,20 @@ impl Router {
         });
     }
 
-    fn add(
-        &mut self,
-        method: Method,
-        path: &str,
-        access: Access,
-        handler: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static,
-    ) {
+    fn add(&mut self, method: Method, path: &str, access: Access, handler: Handler) {
         let path = path
             .strip_prefix('T')
             .map_or_else(|| format!("{ROOT}{path}"), |rest| format!("{ROOT}/t/{{tenantId}}{rest}"));
-        let service = web::method(method.clone()).to(move |request, payload| serve(request, payload, access, handler));
-        self.routes.push(Route { method, path, access, service });
+        self.routes.push(Route { method, path, access, handler });
     }
 
     /// Into a scope at [`ROOT`].
     pub(super) fn mount(self, config: &mut ServiceConfig) {
-        for route in self.routes {
-            config.route(&route.path[ROOT.len()..], route.service);
+        for Route { method, path, access, handler } in self.routes {
+            config.route(&path[ROOT.len()..], service(access, handler).method(method));
         }
         let no_such_page = async |_: &mut Visit| Err(Error::new(Code::NotFound, "There is no page at this address."));
-        config.default_service(web::to(move |request, payload| serve(request, payload, Access::Anyone, no_such_page)));
+        config.default_service(service(Access::Anyone, boxed(no_such_page)));
     }
 }
 
@@ -105,12 +108,11 @@ fn is_worth_resubmitting(error: &Error) -> bool {
     }
 }
 
-async fn serve(
-    request: HttpRequest,
-    payload: Payload,
-    access: Access,
-    handler: impl AsyncFn(&mut Visit) -> Reply,
-) -> HttpResponse {
+fn service(access: Access, handler: Handler) -> actix_web::Route {
+    web::to(move |request, payload| serve(request, payload, access, handler.clone()))
+}
+
+async fn serve(request: HttpRequest, payload: Payload, access: Access, handler: Handler) -> HttpResponse {
     let mut visit = Visit::new(request);
     let reply = async {
         // Who is asking is settled before a byte of the body is read.

@@ -40,7 +40,7 @@ pub use db::{Db, Tx};
 use folder::Folder;
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::OpenFlags;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Semaphore, oneshot, watch};
 pub use writer::Refusal;
 use writer::{Queue, Writer};
 
@@ -77,13 +77,21 @@ impl Store {
 
     /// Runs `query` on one snapshot, off the async threads.
     pub async fn read<T: Send + 'static>(&self, query: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        self.on_a_reader(Box::new(|db| drop(reply.send(query(db))))).await?;
+        answer.await.map_err(Error::internal)?
+    }
+
+    /// Not generic, or the binary would hold a copy of tokio's task code for each query.
+    async fn on_a_reader(&self, query: Box<dyn FnOnce(&Db) + Send>) -> Result<()> {
         let turn = self.turns.clone().acquire_owned().await.map_err(Error::internal)?;
         let readers = self.readers.clone();
         let read = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let mut reader = readers.get().map_err(db::storage_failing)?;
             let snapshot = reader.transaction()?;
-            query(&Db::new(&snapshot))
+            query(&Db::new(&snapshot));
+            Ok(())
         });
         read.await.map_err(Error::internal)?
     }
