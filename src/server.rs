@@ -124,7 +124,7 @@ fn http_server(
             .app_data(app.clone())
             .app_data(budget.clone())
             .wrap(from_fn(correlation::middleware))
-            .configure(|config| console::configure(config, &throttle, &console_budget, api::openapi::document()))
+            .configure(|config| console::configure(config, &throttle, &console_budget, api::openapi::document))
             .default_service(actix_web::web::to(api::respond))
     });
     let server = server

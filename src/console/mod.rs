@@ -26,12 +26,12 @@ use crate::web::{body::Budget, throttle::Throttle};
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-/// `openapi` is the API's document, from which the reference is drawn.
+/// `openapi` gives the API's document, from which the reference is drawn. It is not called before someone reads that.
 pub fn configure(
     config: &mut ServiceConfig,
     throttle: &Throttle,
     budget: &Budget,
-    openapi: &'static serde_json::Value,
+    openapi: fn() -> &'static serde_json::Value,
 ) {
     let headers = DefaultHeaders::new()
         .add((header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
@@ -44,7 +44,7 @@ pub fn configure(
     let console = web::scope(router::ROOT)
         .app_data(throttle.clone())
         .app_data(budget.clone())
-        .app_data(view::openapi::Document(openapi))
+        .app_data(pages::reference::Source(openapi))
         .route(assets::ROUTE, web::get().to(assets::serve))
         .configure(|config| routes().mount(config));
     config.service(web::redirect("/", router::ROOT).see_other()).service(console.wrap(headers));

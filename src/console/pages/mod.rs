@@ -8,7 +8,7 @@ mod endpoints;
 mod events;
 mod overview;
 mod portal;
-mod reference;
+pub(super) mod reference;
 mod search;
 mod settings;
 

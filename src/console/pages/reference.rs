@@ -12,6 +12,9 @@ use crate::console::{
     visit::{Visit, render},
 };
 
+/// Gives the document.
+pub struct Source(pub fn() -> &'static serde_json::Value);
+
 pub fn routes(router: &mut Router) {
     router.get("/reference", STAFF, show);
 }
@@ -27,7 +30,8 @@ struct Reference<'a> {
 }
 
 async fn show(visit: &mut Visit) -> Reply {
-    let document = *visit.request.app_data::<Document>().expect("the console registers the document");
+    let Source(source) = visit.request.app_data().expect("the console registers the source");
+    let document = Document(source());
     let (page, base_url) = (Page::new(visit).await?, visit.app.config.link(""));
     let groups = document.operations(&base_url, &page.tenant.id);
     render(&Reference { page, form: &visit.form, base_url, groups, problem: document.fields_of("Problem") })
