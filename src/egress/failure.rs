@@ -56,3 +56,36 @@ pub fn is_silent_close(error: &reqwest::Error) -> bool {
 pub fn is_our_own(error: &reqwest::Error) -> bool {
     io_errors(error).filter_map(io::Error::raw_os_error).any(|code| OUT_OF_DESCRIPTORS.contains(&code))
 }
+
+#[cfg(test)]
+mod tests {
+    use reqwest::dns::{Name, Resolve, Resolving};
+
+    use super::*;
+
+    /// Fails every lookup, so nothing leaves the process.
+    struct Failing(fn() -> io::Error);
+
+    impl Resolve for Failing {
+        fn resolve(&self, _: Name) -> Resolving {
+            Box::pin(std::future::ready(Err(self.0().into())))
+        }
+    }
+
+    async fn failed_lookup(why: fn() -> io::Error) -> reqwest::Error {
+        let client = reqwest::Client::builder().no_proxy().dns_resolver(Failing(why)).build().unwrap();
+        client.post("http://localhost/a-secret-path").send().await.unwrap_err()
+    }
+
+    #[tokio::test]
+    async fn a_failed_lookup_is_dns_and_says_why_without_the_url() {
+        let error = failed_lookup(|| io::Error::other("no such name")).await;
+        assert_eq!(classify(&error), (Cause::Dns, "no such name".to_owned()));
+        assert!(!is_our_own(&error) && !is_silent_close(&error));
+    }
+
+    #[tokio::test]
+    async fn a_lookup_without_descriptors_is_not_the_receivers_fault() {
+        assert!(is_our_own(&failed_lookup(|| io::Error::from_raw_os_error(OUT_OF_DESCRIPTORS[0])).await));
+    }
+}
