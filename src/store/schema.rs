@@ -37,6 +37,8 @@ pub fn migrate(database: &Path, migrations: &[&str]) -> anyhow::Result<()> {
         integrity::copy(&connection, &copy).context("cannot back the database up before migrating it")?;
         tracing::info!(from, to, backup = %copy.display(), "migrating the database");
     }
+    // Or rebuilding a table would cascade to its children. Each migration ends with a check of the keys instead.
+    connection.pragma_update(None, "foreign_keys", false)?;
     let migrations = Migrations::new(migrations.iter().map(|sql| M::up(sql).foreign_key_check()).collect());
     migrations.to_latest(&mut connection).context("cannot migrate the database. It is unchanged")
 }

@@ -83,3 +83,22 @@ fn nothing_is_migrated_if_the_backup_cannot_be_written() {
     assert!(error.to_string().contains("cannot back the database up"), "{error:#}");
     assert_eq!(state(&database), UNCHANGED);
 }
+
+/// SQLite has no other way to change a constraint.
+#[test]
+fn a_migration_can_rebuild_a_table_without_losing_the_rows_that_refer_to_it() {
+    let (_folder, database) = current_database();
+    let rebuild = "CREATE TABLE parents (key INTEGER PRIMARY KEY);
+                   CREATE TABLE children (parent_key INTEGER REFERENCES parents ON DELETE CASCADE);
+                   INSERT INTO parents VALUES (1);
+                   INSERT INTO children VALUES (1);
+                   CREATE TABLE rebuilt (key INTEGER PRIMARY KEY CHECK (key > 0));
+                   INSERT INTO rebuilt SELECT * FROM parents;
+                   DROP TABLE parents;
+                   ALTER TABLE rebuilt RENAME TO parents;";
+
+    migrate_further(&database, &[rebuild]).unwrap();
+
+    let children = open_reader(&database).unwrap().query_row("SELECT count(*) FROM children", [], |row| row.get(0));
+    assert_eq!(children, Ok(1));
+}
