@@ -10,7 +10,12 @@ mod listen;
 mod serve;
 mod user;
 
-use std::{ffi::OsString, io::Write, path::PathBuf, process::ExitCode};
+use std::{
+    ffi::{OsStr, OsString},
+    io::Write,
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
@@ -81,7 +86,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let matches = under_one_name(Cli::command()).get_matches_from(with_default_command(std::env::args_os().collect()));
+    let command = passing_over_empty_variables(under_one_name(Cli::command()));
+    let matches = command.get_matches_from(with_default_command(std::env::args_os().collect()));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let level = if matches!(cli.command, Command::Serve(_)) { Level::INFO } else { Level::WARN };
     telemetry::start_logging(cli.log_format, level);
@@ -105,6 +111,18 @@ pub fn main() -> ExitCode {
 /// Or `hookwell key create --version` would speak of a program called hookwell-key-create.
 fn under_one_name(command: clap::Command) -> clap::Command {
     command.display_name("hookwell").mut_subcommands(under_one_name)
+}
+
+/// Compose and environment files turn a variable that was not filled in into an empty one.
+fn passing_over_empty_variables(command: clap::Command) -> clap::Command {
+    // Their defaults could open the wrong folder, prune events early, or grant a key every tenant.
+    const REFUSED_IF_EMPTY: [&str; 3] = ["HOOKWELL_DATA", "HOOKWELL_RETENTION_DAYS", "HOOKWELL_TENANT"];
+    let counts_as_unset = |name: &OsStr| {
+        std::env::var_os(name).is_some_and(|value| value.is_empty()) && REFUSED_IF_EMPTY.iter().all(|own| name != *own)
+    };
+    command
+        .mut_args(|flag| if flag.get_env().is_some_and(counts_as_unset) { flag.env(None) } else { flag })
+        .mut_subcommands(passing_over_empty_variables)
 }
 
 /// Puts `serve` in when no command is named, so that a bare `hookwell` takes its flags.

@@ -168,3 +168,23 @@ async fn the_demo_shows_a_healthy_a_flaky_and_a_dead_receiver() {
     demo.stop().await;
     assert_eq!(fs::read_dir(installation.path("")).unwrap().count(), 0, "it leaves nothing behind");
 }
+
+/// Compose and environment files give a variable that was not filled in as an empty one.
+#[tokio::test]
+async fn an_empty_variable_is_unset_unless_the_default_could_do_harm() {
+    let installation = Installation::new();
+    let harmless = "PUBLIC_URL DEFAULT_PROFILE MAX_PAYLOAD_BYTES ALLOW_HTTP ALLOW_NETWORK CA_FILE TRUSTED_PROXY \
+        STRICT_CATALOG HOLD LOG_FORMAT";
+    let empty = harmless.split(' ').map(|name| (format!("HOOKWELL_{name}"), ""));
+    let (_server, api) = Process::spawn(installation.command("").envs(empty)).serving().await;
+    let endpoint = json!({"url": "http://127.0.0.1/", "eventFilters": ["*"]});
+    api.post("T/webhooks", endpoint).await.problem(400, "https_required");
+
+    for (command, variable, message) in [
+        ("serve", "HOOKWELL_DATA", "--data"),
+        ("serve", "HOOKWELL_RETENTION_DAYS", "--retention-days"),
+        ("key create --name ci --scope event:read", "HOOKWELL_TENANT", "tenants"),
+    ] {
+        Process::spawn(installation.command(command).env(variable, "")).fails(message).await;
+    }
+}
