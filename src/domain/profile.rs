@@ -14,6 +14,9 @@ use super::{
 /// Every delivery carries the Standard Webhooks headers under this prefix.
 const STANDARD_PREFIX: &str = "webhook";
 
+/// In each of a profile's lists.
+const MAX_NAMES: usize = 5;
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Profile {
@@ -78,13 +81,14 @@ impl ProfileDefinition {
     pub fn edited(self, input: ProfileInput) -> Result<Self> {
         let names = |field: &str, given: Option<Vec<String>>, kept: Vec<String>| {
             let names: Vec<_> = given.unwrap_or(kept).iter().map(|name| name.trim().to_owned()).collect();
-            input::count(field, names.len(), 0..=5, "names")?;
+            input::count(field, names.len(), 0..=MAX_NAMES, "names")?;
             names.iter().try_for_each(|name| header::check_name(name)).map_err(|error| error.at(field))?;
             Ok::<_, Error>(names)
         };
         let mut prefixes =
             names("standardHeaderPrefixes", input.standard_header_prefixes, self.standard_header_prefixes)?;
         if !prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(STANDARD_PREFIX)) {
+            input::count("standardHeaderPrefixes", prefixes.len(), 0..=MAX_NAMES - 1, "names besides `webhook`")?;
             prefixes.insert(0, STANDARD_PREFIX.to_owned());
         }
         let edited = Self {

@@ -133,3 +133,13 @@ async fn a_teams_profile_can_be_changed_but_not_deleted_while_in_use() {
     app.delete(&endpoint.path).await.expect(204);
     app.delete("/api/v1/profiles/acme").await.expect(204);
 }
+
+#[tokio::test]
+async fn a_profile_that_is_saved_can_be_saved_again() {
+    let app = TestApp::start().await;
+    let put = |body| app.put("/api/v1/profiles/acme", body);
+    put(json!({"standardHeaderPrefixes": ["a", "b", "c", "d", "e"]})).await.refused(400, "standardHeaderPrefixes");
+
+    let fullest = put(json!({"standardHeaderPrefixes": ["a", "b", "c", "d"]})).await.expect(200);
+    assert_eq!(put(fullest.clone()).await.expect(200), fullest);
+}
