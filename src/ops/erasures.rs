@@ -94,7 +94,7 @@ async fn with_room<T, F: Future<Output = Result<T>>>(commit: impl Fn() -> F) -> 
 /// Erases a batch, but not the last `spare` events. `None` if there was nothing to erase.
 fn erase_batch(tx: &mut Tx, tenant: TenantKey, input: &ErasureInput, end: i64, spare: usize) -> Result<Option<usize>> {
     let keys = match (&input.tag, input.event_id.as_deref().map(str::parse)) {
-        (Some(tag), _) => events::with_tag(tx, tenant, tag.trim(), &(0..end), BATCH_ROWS)?,
+        (Some(tag), _) => events::with_tag(tx, tenant, tag, &(0..end), BATCH_ROWS)?,
         (_, Some(Ok(id))) => Vec::from_iter(events::key_of(tx, tenant, id)?),
         _ => Vec::new(),
     };

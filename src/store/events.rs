@@ -153,12 +153,12 @@ pub(super) fn newest_of_type(
     )
 }
 
-/// Newest first.
+/// Newest first. The tag is trimmed, as it was when it was published.
 pub fn with_tag(db: &Db, tenant: TenantKey, tag: &str, keys: &KeyRange, limit: usize) -> Result<Vec<EventKey>> {
     db.all(
         "SELECT event_key FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ?
          ORDER BY event_key DESC LIMIT ?",
-        params![tenant_hash(tenant, tag), keys.start, keys.end, limit],
+        params![tenant_hash(tenant, tag.trim()), keys.start, keys.end, limit],
         first,
     )
 }
