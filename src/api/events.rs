@@ -12,6 +12,7 @@ use crate::{
     domain::{
         error::Result,
         event::{EventDetail, EventQuery, EventSummary, NewBatch, NewEvent, Receipt},
+        input::Object,
         page::Page,
     },
     ops::{
@@ -46,7 +47,8 @@ async fn publish_batch(
     _: Path,
     Body(batch): Body<NewBatch>,
 ) -> Result<Accepted<Receipts>> {
-    Ok(Json(Receipts { items: ops::publish::publish_batch(&permit, batch.events).await? }))
+    let events = batch.events.into_iter().map(|Object(event)| event).collect();
+    Ok(Json(Receipts { items: ops::publish::publish_batch(&permit, events).await? }))
 }
 
 async fn list(

@@ -9,7 +9,8 @@ use super::{
     error::{Code, Error, Result},
     event_type,
     ids::EventId,
-    input, json,
+    input::{self, Object},
+    json,
     time::Time,
     version::ApiVersion,
 };
@@ -98,8 +99,8 @@ pub fn check_data(data: &str, max_bytes: usize) -> Result<()> {
 #[serde(deny_unknown_fields)]
 pub struct NewBatch {
     #[serde(deserialize_with = "input::bounded::<MAX_BATCH_EVENTS, _, _>")]
-    #[schema(min_items = 1, max_items = 1000)]
-    pub events: Vec<NewEvent>,
+    #[schema(value_type = Vec<NewEvent>, min_items = 1, max_items = 1000)]
+    pub events: Vec<Object<NewEvent>>,
 }
 
 /// Says that an event is on disk.

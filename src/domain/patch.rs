@@ -71,12 +71,8 @@ struct Written {
     op: String,
     path: String,
     from: Option<String>,
-    #[serde(default, deserialize_with = "even_if_null")]
+    #[serde(default, deserialize_with = "super::input::present")]
     value: Option<Box<RawValue>>,
-}
-
-fn even_if_null<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Box<RawValue>>, D::Error> {
-    Deserialize::deserialize(value).map(Some)
 }
 
 impl Patch {

@@ -42,23 +42,30 @@ pub struct Tenant {
     pub created_at: Time,
 }
 
+/// In an update, a field that is left out keeps its value, and `null` resets it.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct TenantInput {
     /// Made up for you, if left out.
     #[schema(pattern = "^[A-Za-z0-9][A-Za-z0-9_.:-]{0,63}$", example = "acme")]
     pub id: Option<String>,
-    #[schema(max_length = 255)]
-    pub display_name: Option<String>,
+    #[serde(default, deserialize_with = "input::present")]
+    #[schema(value_type = Option<String>, max_length = 255)]
+    pub display_name: Option<Option<String>>,
     /// What your own system calls this customer.
-    #[schema(max_length = 255)]
-    pub external_reference: Option<String>,
+    #[serde(default, deserialize_with = "input::present")]
+    #[schema(value_type = Option<String>, max_length = 255)]
+    pub external_reference: Option<Option<String>>,
 }
 
 impl TenantInput {
     pub fn check(&self) -> Result<()> {
-        input::length("displayName", self.display_name.as_deref().unwrap_or_default(), 0..=255)?;
-        input::length("externalReference", self.external_reference.as_deref().unwrap_or_default(), 0..=255)
+        for (field, given) in [("displayName", &self.display_name), ("externalReference", &self.external_reference)] {
+            if let Some(Some(text)) = given {
+                input::length(field, text, 0..=255)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -12,6 +12,7 @@ use crate::{
     domain::{
         catalog::{EventType, EventTypeInput, Version},
         error::{Error, Result},
+        input::Object,
         time::Time,
         version::ApiVersion,
     },
@@ -96,8 +97,10 @@ fn read_export(db: &Db) -> Result<CatalogExport> {
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CatalogImport {
-    pub events: Vec<EventTypeInput>,
-    pub versions: Option<Vec<Version>>,
+    #[schema(value_type = Vec<EventTypeInput>)]
+    pub events: Vec<Object<EventTypeInput>>,
+    #[schema(value_type = Option<Vec<Version>>)]
+    pub versions: Option<Vec<Object<Version>>>,
 }
 
 impl CatalogImport {
@@ -105,14 +108,14 @@ impl CatalogImport {
     pub const READ_ONLY: &[&str] = &["currentApiVersion", "undeclared"];
 
     fn checked(mut self) -> Result<Self> {
-        for (index, entry) in self.events.iter().enumerate() {
+        for (index, Object(entry)) in self.events.iter().enumerate() {
             let name = entry.name.as_deref().ok_or_else(|| Error::invalid("type", "is needed."));
             name.and_then(|name| entry.check(name)).map_err(|error| error.at(format_args!("events[{index}]")))?;
         }
-        for (index, version) in self.versions.iter().flatten().enumerate() {
+        for (index, Object(version)) in self.versions.iter().flatten().enumerate() {
             version.patches().map_err(|error| error.at(format_args!("versions[{index}]")))?;
         }
-        self.versions.iter_mut().for_each(|versions| versions.sort_by_key(|version| version.version));
+        self.versions.iter_mut().for_each(|versions| versions.sort_by_key(|Object(version)| version.version));
         Ok(self)
     }
 }
@@ -123,10 +126,13 @@ pub async fn import(permit: &Permit<Administer>, import: CatalogImport) -> Resul
     let import = permit.change(move |tx, permit| {
         let versions = versions.unwrap_or_default();
         permit.audit(tx, "catalog.import", &format!("{} types, {} versions", events.len(), versions.len()))?;
-        for mut input in events {
+        for Object(mut input) in events {
             save_event_type(tx, input.name.take().unwrap_or_default(), input)?;
         }
-        versions.iter().try_for_each(|version| save_version(tx, version)).map_err(|error| error.at("versions"))?;
+        versions
+            .iter()
+            .try_for_each(|Object(version)| save_version(tx, version))
+            .map_err(|error| error.at("versions"))?;
         catalog::changed(tx)?;
         read_export(tx)
     });

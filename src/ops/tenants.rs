@@ -57,11 +57,15 @@ fn check(permit: &Permit<ManageTenants>, id: &str, input: &TenantInput) -> Resul
 }
 
 fn save(tx: &Tx, permit: &Permit<ManageTenants>, id: String, input: TenantInput) -> Result<Tenant> {
-    let created_at = tenants::get(tx, &id)?.map(|stored| stored.created_at);
-    let action = if created_at.is_some() { "tenant.update" } else { "tenant.create" };
+    let stored = tenants::get(tx, &id)?;
+    let action = if stored.is_some() { "tenant.update" } else { "tenant.create" };
     audit::insert(tx, &permit.caller.actor, action, Some(&id), &id)?;
-    let TenantInput { display_name, external_reference, .. } = input;
-    let tenant = Tenant { id, display_name, external_reference, created_at: created_at.unwrap_or(tx.now) };
+    let before = stored.unwrap_or(Tenant { id, display_name: None, external_reference: None, created_at: tx.now });
+    let tenant = Tenant {
+        display_name: input.display_name.unwrap_or(before.display_name),
+        external_reference: input.external_reference.unwrap_or(before.external_reference),
+        ..before
+    };
     tenants::put(tx, &tenant).map(|()| tenant)
 }
 

@@ -162,3 +162,28 @@ async fn an_event_is_read_back_with_its_deliveries() {
     assert_eq!(request.json()["occurred_at"], "2026-07-01T01:30:00.000Z");
     assert!(!format!("{request:?}").contains("order:1"), "receivers don't get tags");
 }
+
+#[tokio::test]
+async fn an_array_is_never_read_as_an_objects_fields() {
+    let app = TestApp::start().await;
+    let batch = json!({"events": [["a.b", 1, null, null, [], null, null]]});
+    for (call, place) in [
+        (app.post("T/events/batch", batch), "events[0]"),
+        (app.put("/api/v1/catalog", json!({"events": [["a.b"]]})), "events[0]"),
+        (app.put("/api/v1/catalog", json!({"events": [], "versions": [["2026-08-01", {}]]})), "versions[0]"),
+    ] {
+        let detail = call.await.problem(400, "invalid_request");
+        assert!(detail.contains(place) && detail.contains("expected an object"), "{detail}");
+    }
+}
+
+#[tokio::test]
+async fn stray_spaces_round_a_tag_change_nothing() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    app.subscribe(&receiver, json!({})).await;
+    let event = app.publish_event(json!({"type": "a.b", "data": 1, "tags": ["order:9 "]})).await;
+    for tag in ["order:9", "order:9%20", "%20order:9"] {
+        assert_eq!(app.column(&format!("T/events?tag={tag}"), "id").await, [&*event], "{tag}");
+        assert_eq!(app.column(&format!("T/webhooks/deliveries?tag={tag}"), "eventId").await, [&*event], "{tag}");
+    }
+}

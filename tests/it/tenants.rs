@@ -101,3 +101,14 @@ async fn the_audit_trail_has_every_change_and_nothing_else_for_a_year() {
     app.advance(365 * DAY - 30 * MINUTE);
     app.until("/api/v1/audit", json!({"items": trail})).await;
 }
+
+#[tokio::test]
+async fn a_put_keeps_what_it_leaves_out_and_null_resets() {
+    let app = TestApp::start().await;
+    let put = async |body| app.put("/api/v1/tenants/acme", body).await.expect(200);
+    let named = put(json!({"displayName": "Acme", "externalReference": "cus_1"})).await;
+
+    assert_eq!(put(json!({})).await, named);
+    assert_has(&put(json!({"displayName": null})).await, json!({"displayName": null, "externalReference": "cus_1"}));
+    assert_has(&app.read("/api/v1/tenants/acme").await, json!({"displayName": null, "externalReference": "cus_1"}));
+}

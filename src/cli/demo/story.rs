@@ -58,7 +58,8 @@ impl Customer {
 
     /// Events of its live types, with their samples as data.
     fn events(&self, count: usize) -> Result<Vec<NewEvent>> {
-        let live = self.catalog()?.events.into_iter().filter(|entry| entry.live != Some(Some(false)));
+        let declared = self.catalog()?.events.into_iter().map(|entry| entry.0);
+        let live = declared.filter(|entry| entry.live != Some(Some(false)));
         let samples: Vec<_> = live.filter_map(|entry| Some(NewEvent::new(&entry.name?, entry.sample??))).collect();
         let tagged = |event: &NewEvent| NewEvent {
             tags: vec![format!("order:{}", rand::random_range(1200..1260))],
@@ -115,7 +116,7 @@ impl Story {
     pub async fn play_history(&self, receivers: &Receivers, end: Time) -> anyhow::Result<()> {
         for customer in [&SALON, &SHOP] {
             catalog::import(&self.permit()?, customer.catalog()?).await?;
-            let tenant = TenantInput { display_name: Some(customer.name.to_owned()), ..TenantInput::default() };
+            let tenant = TenantInput { display_name: Some(Some(customer.name.to_owned())), ..TenantInput::default() };
             tenants::put(&self.permit()?, customer.id.to_owned(), tenant).await?;
         }
         self.subscribe(&SALON, receivers, Temper::Healthy, "Data warehouse", &["*"]).await?;

@@ -78,8 +78,8 @@ async fn edit_form(visit: &mut Visit) -> Reply {
 fn read(form: &Form) -> TenantInput {
     TenantInput {
         id: form.text("id"),
-        display_name: form.text("displayName"),
-        external_reference: form.text("externalReference"),
+        display_name: Some(form.text("displayName")),
+        external_reference: Some(form.text("externalReference")),
     }
 }
 
