@@ -15,7 +15,7 @@ mod view;
 mod visit;
 
 use actix_web::{
-    http::header,
+    http::{Method, header},
     middleware::DefaultHeaders,
     web::{self, ServiceConfig},
 };
@@ -45,7 +45,7 @@ pub fn configure(
         .app_data(throttle.clone())
         .app_data(budget.clone())
         .app_data(pages::reference::Source(openapi))
-        .route(assets::ROUTE, web::get().to(assets::serve))
+        .route(assets::ROUTE, web::to(assets::serve).guard(router::answering(Method::GET)))
         .configure(|config| routes().mount(config));
     config.service(web::redirect("/", router::ROOT).see_other()).service(console.wrap(headers));
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use actix_web::{
     HttpRequest, HttpResponse,
+    guard::{Guard, fn_guard},
     http::{Method, StatusCode},
     web::{self, Payload, ServiceConfig},
 };
@@ -92,7 +93,7 @@ impl Router {
     /// Into a scope at [`ROOT`].
     pub(super) fn mount(self, config: &mut ServiceConfig) {
         for Route { method, path, access, handler } in self.routes {
-            config.route(&path[ROOT.len()..], service(access, handler).method(method));
+            config.route(&path[ROOT.len()..], service(access, handler).guard(answering(method)));
         }
         let no_such_page = async |_: &mut Visit| Err(Error::new(Code::NotFound, "There is no page at this address."));
         config.default_service(service(Access::Anyone, boxed(no_such_page)));
@@ -106,6 +107,14 @@ fn is_worth_resubmitting(error: &Error) -> bool {
         Code::NotFound => error.field.is_some(),
         _ => true,
     }
+}
+
+/// HTTP asks for HEAD wherever there is GET, and uptime checks use it. actix drops the body.
+pub(super) fn answering(method: Method) -> impl Guard {
+    fn_guard(move |request| match &request.head().method {
+        &Method::HEAD => method == Method::GET,
+        asked => method == asked,
+    })
 }
 
 fn service(access: Access, handler: Handler) -> actix_web::Route {

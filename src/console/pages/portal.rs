@@ -1,5 +1,6 @@
 //! The portal's links: making one for a customer, and following one.
 
+use actix_web::{HttpResponse, http::Method};
 use askama::Template;
 
 use super::ADMIN;
@@ -53,6 +54,8 @@ struct LeaveForPortal<'a> {
 async fn follow(visit: &mut Visit) -> Reply {
     match &visit.person {
         Some(Person::User(user)) => render(&LeaveForPortal { form: &visit.form, email: &user.email }),
+        // A link checker must not spend it.
+        _ if visit.request.method() == Method::HEAD => Ok(HttpResponse::Ok().finish()),
         _ => enter(visit).await,
     }
 }
