@@ -268,10 +268,12 @@ CREATE TABLE replies (
   hash        BLOB PRIMARY KEY,  -- Of the key and whose it is.
   fingerprint BLOB NOT NULL,
   tenant_key  INTEGER REFERENCES tenants ON DELETE CASCADE,
-  event_key   INTEGER REFERENCES events ON DELETE CASCADE,  -- A batch's reply lasts as long as its last event.
+  event_key   INTEGER REFERENCES events ON DELETE CASCADE,  -- A batch's reply lasts as long as its newest event,
+  first_key   INTEGER,           -- and passes to an older one, back to this, when that is erased.
   expires_at  INTEGER,
   reply       BLOB NOT NULL,     -- Sealed: it may hold a new secret.
-  CHECK ((event_key IS NULL) <> (expires_at IS NULL))
+  CHECK ((event_key IS NULL) <> (expires_at IS NULL)),
+  CHECK ((event_key IS NULL) = (first_key IS NULL))
 ) STRICT;
 CREATE INDEX replies_by_tenant ON replies (tenant_key);
 CREATE INDEX replies_by_event ON replies (event_key) WHERE event_key IS NOT NULL;
@@ -304,6 +306,7 @@ CREATE TABLE sessions (
   hash       BLOB PRIMARY KEY,
   user_id    BLOB REFERENCES users (id) ON DELETE CASCADE,
   api_key_id BLOB REFERENCES api_keys (id) ON DELETE CASCADE,
+  admin_key  BLOB,  -- The hash of HOOKWELL_ADMIN_KEY, which has no row, if that was the key.
   tenant_key INTEGER REFERENCES tenants ON DELETE CASCADE,
   read_only  INTEGER NOT NULL,
   expires_at INTEGER NOT NULL,
@@ -320,6 +323,7 @@ CREATE TABLE links (
   purpose    TEXT NOT NULL CHECK (purpose IN ('setup', 'invitation', 'portal')),
   user_id    BLOB REFERENCES users (id) ON DELETE CASCADE,
   api_key_id BLOB REFERENCES api_keys (id) ON DELETE CASCADE,
+  admin_key  BLOB,  -- As in `sessions`.
   email      TEXT UNIQUE,
   role       TEXT,
   tenant_key INTEGER REFERENCES tenants ON DELETE CASCADE,

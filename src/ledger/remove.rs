@@ -9,7 +9,7 @@ use crate::{
         ids::{EndpointKey, EventKey},
     },
     signals::{Effect, LaneSignal},
-    store::{Tx, deliveries, endpoints, events, tenants},
+    store::{Tx, deliveries, endpoints, events, replies, tenants},
 };
 
 /// How many keys to offer [`remove`], and the rows and bytes after which it stops.
@@ -38,8 +38,9 @@ pub fn remove(tx: &mut Tx, keys: &[EventKey], why: Why) -> Result<usize> {
             *unsent.entry(row.key.endpoint).or_default() += 1;
             lines.extend(row.line.map(|line| (row.key.endpoint, line)));
         }
-        if why == Why::Expired && event.livemode {
-            pruned_through.insert(event.tenant, *key);
+        match why {
+            Why::Expired => pruned_through.extend(event.livemode.then_some((event.tenant, *key))),
+            Why::Erased => replies::hand_down(tx, *key)?,
         }
         events::delete(tx, *key)?;
         (removed, rows, bytes) = (removed + 1, rows + 1 + deliveries.len(), bytes + event.bytes);

@@ -68,6 +68,11 @@ pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
     Ok(key.caller.clone())
 }
 
+/// What stands for `HOOKWELL_ADMIN_KEY` in the links and sessions that it gave, so that they end when it is replaced.
+pub(super) fn admin_key_hash(app: &App) -> Option<[u8; 32]> {
+    app.config.admin_key.as_ref().map(|key| token_hash(key.expose_secret()))
+}
+
 pub async fn create(permit: &Permit<Administer>, input: ApiKeyInput) -> Result<CreatedApiKey> {
     let create = permit.change(move |tx, permit| {
         let key = random_token("hwk_");

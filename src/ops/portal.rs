@@ -2,6 +2,7 @@
 
 use super::{
     TenantPermit,
+    keys::admin_key_hash,
     permit::ManageWebhooks,
     sessions::{self, Session},
 };
@@ -26,6 +27,7 @@ pub async fn create_link(permit: &TenantPermit<ManageWebhooks>, input: PortalLin
         let read_only = input.read_only == Some(true);
         let mut grant = Grant { tenant: Some(permit.tenant.key), read_only, ..Grant::default() };
         match permit.caller.identity {
+            Identity::Key { id: None, .. } => grant.admin_key = admin_key_hash(&permit.app),
             Identity::Key { id, .. } => grant.api_key = id,
             Identity::User(_) => grant.user = users::with_email(tx, &permit.caller.actor)?.map(|(user, _)| user.id),
             Identity::Operator => {}
@@ -42,8 +44,10 @@ pub async fn create_link(permit: &TenantPermit<ManageWebhooks>, input: PortalLin
 
 /// Spends the link.
 pub async fn enter(app: &App, token: &str) -> Result<Session> {
-    let hash = token_hash(token);
-    app.store
-        .write(move |tx| sessions::begin(tx, &links::take_portal(tx, hash)?.ok_or_else(sessions::spent_link)?))
-        .await
+    let (hash, admin_key) = (token_hash(token), admin_key_hash(app));
+    let enter = app.store.write(move |tx| {
+        let grant = links::take_portal(tx, hash, admin_key)?.ok_or_else(sessions::spent_link)?;
+        sessions::begin(tx, &grant)
+    });
+    enter.await
 }

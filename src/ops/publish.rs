@@ -178,7 +178,8 @@ impl Submission {
             }
         }
 
-        let (mut receipts, mut accepted, mut newest) = (Vec::with_capacity(self.entries.len()), 0, EventKey::default());
+        let (mut receipts, mut accepted) = (Vec::with_capacity(self.entries.len()), 0);
+        let (mut oldest, mut newest) = (EventKey(i64::MAX), EventKey(0));
         for (index, (entry, deliveries)) in self.entries.iter().zip(plan.deliveries).enumerate() {
             let (key, receipt) = match self.first_receipt(tx, entry).map_err(|error| self.locate(index, error))? {
                 Some(first) => first,
@@ -191,13 +192,14 @@ impl Submission {
                     accept(tx, tenant.key, entry, deliveries)?
                 }
             };
-            newest = newest.max(key);
+            (oldest, newest) = (oldest.min(key), newest.max(key));
             receipts.push(receipt);
         }
 
         match (batch_key, once) {
             (Some((once, hash)), _) => {
-                once.remember(tx, app.master_key(), hash, Some(tenant.key), Lifetime::AsLongAs(newest), &receipts)?;
+                let lifetime = Lifetime::Events { first: oldest, last: newest };
+                once.remember(tx, app.master_key(), hash, Some(tenant.key), lifetime, &receipts)?;
             }
             (None, Some(once)) if accepted == 0 => once.mark_replayed(),
             _ => {}

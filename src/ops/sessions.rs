@@ -3,7 +3,10 @@
 //! These take no permit, since they are how a person comes to have one. The proof is the password or the token.
 //! Sessions are never cached: a command beside the server can end one.
 
-use super::users::{add, hash_new_password, label};
+use super::{
+    keys::admin_key_hash,
+    users::{add, hash_new_password, label},
+};
 use crate::{
     app::App,
     crypto::{
@@ -44,8 +47,8 @@ pub(super) fn spent_link() -> Error {
 }
 
 pub async fn person(app: &App, token: &str) -> Result<Option<Person>> {
-    let (hash, now) = (token_hash(token), app.clock.now());
-    app.store.read(move |db| sessions::person(db, hash, now)).await
+    let (hash, admin_key, now) = (token_hash(token), admin_key_hash(app), app.clock.now());
+    app.store.read(move |db| sessions::person(db, hash, admin_key, now)).await
 }
 
 pub async fn sign_in(app: &App, email: &str, password: &str) -> Result<Session> {

@@ -15,6 +15,8 @@ use crate::domain::{
 pub struct Grant {
     pub user: Option<UserId>,
     pub api_key: Option<ApiKeyId>,
+    /// The hash of `HOOKWELL_ADMIN_KEY`, if that gave it.
+    pub admin_key: Option<[u8; 32]>,
     pub tenant: Option<TenantKey>,
     pub read_only: bool,
 }
@@ -60,20 +62,20 @@ pub fn delete_invitation(tx: &Tx, email: &str) -> Result<bool> {
 
 pub fn insert_portal(tx: &Tx, hash: [u8; 32], grant: &Grant, expires_at: Time) -> Result<()> {
     tx.run(
-        "INSERT INTO links (hash, purpose, user_id, api_key_id, tenant_key, read_only, expires_at)
-         VALUES (?, 'portal', ?, ?, ?, ?, ?)",
-        params![hash, grant.user, grant.api_key, grant.tenant, grant.read_only, expires_at],
+        "INSERT INTO links (hash, purpose, user_id, api_key_id, admin_key, tenant_key, read_only, expires_at)
+         VALUES (?, 'portal', ?, ?, ?, ?, ?, ?)",
+        params![hash, grant.user, grant.api_key, grant.admin_key, grant.tenant, grant.read_only, expires_at],
     )
     .map(drop)
 }
 
-/// Spends a portal link.
-pub fn take_portal(tx: &Tx, hash: [u8; 32]) -> Result<Option<Grant>> {
+/// Spends a portal link. `admin_key` is the hash of the one that is set now.
+pub fn take_portal(tx: &Tx, hash: [u8; 32], admin_key: Option<[u8; 32]>) -> Result<Option<Grant>> {
     tx.optional(
-        "DELETE FROM links WHERE hash = ?1 AND purpose = 'portal' AND expires_at > ?2
+        "DELETE FROM links WHERE hash = ?1 AND purpose = 'portal' AND expires_at > ?2 AND (admin_key IS NULL OR admin_key = ?3)
            AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = api_key_id AND k.expires_at <= ?2)
-         RETURNING user_id, api_key_id, tenant_key, read_only",
-        params![hash, tx.now],
-        |row| Ok(Grant { user: row.get(0)?, api_key: row.get(1)?, tenant: row.get(2)?, read_only: row.get(3)? }),
+         RETURNING user_id, api_key_id, admin_key, tenant_key, read_only",
+        params![hash, tx.now, admin_key],
+        |row| { let (user, api_key, admin_key, tenant, read_only) = row.try_into()?; Ok(Grant { user, api_key, admin_key, tenant, read_only }) },
     )
 }

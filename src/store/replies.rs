@@ -15,7 +15,11 @@ use crate::{
 #[derive(Clone, Copy)]
 pub enum Lifetime {
     Until(Time),
-    AsLongAs(EventKey),
+    /// While any event from the one to the other is left.
+    Events {
+        first: EventKey,
+        last: EventKey,
+    },
 }
 
 pub struct StoredReply {
@@ -35,13 +39,23 @@ pub fn get(db: &Db, hash: ShortHash, now: Time) -> Result<Option<StoredReply>> {
 
 /// Replaces one that has expired but is not yet pruned.
 pub fn put(tx: &Tx, hash: ShortHash, tenant: Option<TenantKey>, lifetime: Lifetime, reply: &StoredReply) -> Result<()> {
-    let (event, expires_at) = match lifetime {
-        Lifetime::Until(time) => (None, Some(time)),
-        Lifetime::AsLongAs(event) => (Some(event), None),
+    let (first, last, expires_at) = match lifetime {
+        Lifetime::Until(time) => (None, None, Some(time)),
+        Lifetime::Events { first, last } => (Some(first), Some(last), None),
     };
     tx.run(
-        "INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?, ?, ?)",
-        params![hash, reply.fingerprint, tenant, event, expires_at, reply.sealed],
+        "INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)",
+        params![hash, reply.fingerprint, tenant, last, first, expires_at, reply.sealed],
+    )
+    .map(drop)
+}
+
+/// Keeps the replies that would go with this event, if an older one of their batch is left.
+pub fn hand_down(tx: &Tx, event: EventKey) -> Result<()> {
+    tx.run(
+        "UPDATE replies SET event_key = (SELECT max(key) FROM events WHERE key < ?1)
+         WHERE event_key = ?1 AND first_key <= (SELECT max(key) FROM events WHERE key < ?1)",
+        [event],
     )
     .map(drop)
 }

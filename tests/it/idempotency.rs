@@ -110,3 +110,22 @@ async fn other_keys_belong_to_the_api_key_and_tenant_and_last_a_day() {
     app.advance(2 * SECOND);
     assert_ne!(create(&app).await, first);
 }
+
+#[tokio::test]
+async fn a_batchs_key_lasts_as_long_as_any_of_its_events() {
+    for order in [[2, 1, 0], [1, 2, 0], [0, 2, 1]] {
+        let app = TestApp::start().await;
+        let unrelated = app.publish("a.b", json!("earlier")).await;
+        let batch = json!({"events": vec![json!({"type": "a.b", "data": 1}); 3]});
+        let publish = async || app.post("T/events/batch", batch.clone()).idempotency_key("k").await.expect(202);
+        let first = publish().await;
+
+        for index in order {
+            assert_eq!(publish().await, first, "{order:?}, before erasing {index}");
+            app.post("T/erasures", json!({"eventId": first["items"][index]["id"]})).await.expect(200);
+        }
+
+        assert_eq!(app.column("T/events", "id").await, [unrelated]);
+        assert_ne!(publish().await, first);
+    }
+}

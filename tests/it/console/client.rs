@@ -65,7 +65,12 @@ impl Client {
 
     /// Another browser that has this one's cookies, as they are now.
     pub fn copy(&self) -> Self {
-        Self { cookies: Mutex::new(self.cookies.lock().clone()), ..Self::new(&self.api) }
+        self.moved_to(&self.api)
+    }
+
+    /// The same, for a server that has restarted on another port.
+    pub fn moved_to(&self, api: &Api) -> Self {
+        Self { cookies: Mutex::new(self.cookies.lock().clone()), ..Self::new(api) }
     }
 
     pub fn with_header(&self, name: &'static str, value: &str) -> Self {

@@ -103,3 +103,35 @@ async fn a_user_is_asked_before_a_link_signs_them_out() {
     owner.send(Method::POST, &link, &question.filled(&[])).await.leads_to("/console");
     owner.get("/console/settings/keys").await.has_status(403);
 }
+
+#[tokio::test]
+async fn the_admin_keys_links_and_sign_ins_last_only_while_it_is_set() {
+    for (next_key, lasts) in
+        [(Some(ADMIN_KEY), true), (Some("another-key-of-at-least-32-characters"), false), (None, false)]
+    {
+        let mut app = TestApp::start().await;
+        let (customer, unused) = (Client::customer(&app, false).await, portal_link(&app, false).await);
+        let by_stored_key = Client::customer(&app.new_key(&["webhook:manage"], &[]).await, false).await;
+
+        app.config.admin_key = next_key.map(Into::into);
+        app.restart().await;
+
+        assert_eq!(customer.moved_to(&app).is_signed_in().await, lasts, "{next_key:?}");
+        Client::new(&app).get(&unused).await.has_status(if lasts { 303 } else { 404 });
+        assert!(by_stored_key.moved_to(&app).is_signed_in().await);
+    }
+}
+
+#[tokio::test]
+async fn head_answers_as_get_does_but_does_not_spend_a_link() {
+    let app = TestApp::start().await;
+    let (owner, stranger) = (Client::user(&app, Role::Owner).await, Client::new(&app));
+    for (client, address) in [(&stranger, "/console"), (&stranger, "/console/sign-in"), (&owner, "/console")] {
+        client.send(Method::HEAD, address, &[]).await.has_status(client.get(address).await.status);
+    }
+
+    let link = portal_link(&app, false).await;
+    stranger.send(Method::HEAD, &link, &[]).await.has_status(200);
+    assert!(!stranger.is_signed_in().await);
+    stranger.get(&link).await.leads_to("/console");
+}
