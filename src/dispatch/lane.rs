@@ -37,7 +37,7 @@ use crate::{
     signals::{Inbox, LaneSignal},
     store::{
         endpoints,
-        queue::{self, Room},
+        queue::{self, Room, Turn},
     },
 };
 
@@ -73,6 +73,7 @@ pub struct Lane {
     held: HashSet<EventKey>,
     ready: VecDeque<(Parcel, Held)>,
     ready_bytes: usize,
+    turn: Turn,
     attempts: JoinSet<(EventKey, Result<Report>)>,
     unsettled: Vec<Report>,
     settling: Option<BoxFuture<'static, Settled>>,
@@ -100,6 +101,7 @@ impl Lane {
             held: HashSet::new(),
             ready: VecDeque::new(),
             ready_bytes: 0,
+            turn: Turn::default(),
             attempts: JoinSet::new(),
             unsettled: Vec::new(),
             settling: None,
@@ -239,8 +241,9 @@ impl Lane {
         let Shard { app, allowances, .. } = &*self.shard;
         let (endpoint, now, held, mut room) = (self.endpoint, app.clock.now(), self.held.clone(), self.room());
         room.bytes = room.bytes.min(allowances.bytes_left()).max(1);
-        let due = app.store.read(move |db| queue::due(db, endpoint, now, &held, room)).await?;
-        (self.behind, self.next_retry_at) = (due.more, due.next_retry_at);
+        let turn = self.turn;
+        let due = app.store.read(move |db| queue::due(db, endpoint, now, &held, room, turn)).await?;
+        (self.behind, self.next_retry_at, self.turn) = (due.more, due.next_retry_at, due.next_turn);
         let (offered, before) = (due.parcels.len(), self.held.len());
         due.parcels.into_iter().for_each(|parcel| self.hold(parcel));
         self.starved = self.held.len() - before < offered;

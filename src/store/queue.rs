@@ -23,6 +23,14 @@ pub struct Room {
     pub bytes: usize,
 }
 
+/// Retries and pending deliveries go turn by turn, so that neither a backlog nor a wave of retries holds up the other.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Turn {
+    #[default]
+    Retry,
+    Pending,
+}
+
 #[derive(Debug, Default)]
 pub struct Due {
     pub parcels: Vec<Parcel>,
@@ -30,10 +38,18 @@ pub struct Due {
     pub more: bool,
     /// When the next retry that is not yet due will be.
     pub next_retry_at: Option<Time>,
+    /// For the next read to begin with, as there may be room for only one at a time.
+    pub next_turn: Turn,
 }
 
 /// What is due and not `held` by the lane already. Pending deliveries are due whatever the clock says.
-pub fn due(db: &Db, endpoint: EndpointKey, now: Time, held: &HashSet<EventKey>, room: Room) -> Result<Due> {
+pub fn due(db: &Db, endpoint: EndpointKey, now: Time, held: &HashSet<EventKey>, room: Room, turn: Turn) -> Result<Due> {
+    // The lane may not have heard yet of a pause that came in the same commit as this work.
+    let is_active =
+        "SELECT EXISTS (SELECT 1 FROM endpoints WHERE key = ? AND paused_at IS NULL AND deleted_at IS NULL)";
+    if !db.one::<bool>(is_active, [endpoint], first)? {
+        return Ok(Due::default());
+    }
     let limit = held.len() + room.rows + 1;
     let retries = db.all(
         "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND retry_at <= ? ORDER BY retry_at LIMIT ?",
@@ -51,19 +67,25 @@ pub fn due(db: &Db, endpoint: EndpointKey, now: Time, held: &HashSet<EventKey>, 
         first,
     )?;
 
-    // Turn by turn, so that neither a backlog nor a wave of retries holds up the other.
-    let in_turn = |keys: Vec<EventKey>| keys.into_iter().filter(|key| !held.contains(key)).enumerate();
-    let mut keys: Vec<_> = in_turn(retries).chain(in_turn(pending)).collect();
-    keys.sort_unstable();
-
-    let (mut parcels, mut bytes) = (Vec::new(), 0);
-    for (_, event_key) in &keys {
-        if parcels.len() == room.rows || bytes >= room.bytes {
-            return Ok(Due { parcels, more: true, next_retry_at });
-        }
-        bytes += parcels.push_mut(parcel(db, endpoint, *event_key)?).bytes();
+    let mut kinds = [(retries, Turn::Pending), (pending, Turn::Retry)];
+    if let Turn::Pending = turn {
+        kinds.reverse();
     }
-    Ok(Due { parcels, more: false, next_retry_at })
+    let numbered = |(keys, next_turn): (Vec<EventKey>, Turn)| {
+        keys.into_iter().filter(|key| !held.contains(key)).map(move |key| (key, next_turn)).enumerate()
+    };
+    let mut rows: Vec<_> = kinds.into_iter().flat_map(numbered).collect();
+    rows.sort_by_key(|(number, _)| *number);
+
+    let (mut due, mut bytes) = (Due { next_retry_at, next_turn: turn, ..Due::default() }, 0);
+    for (_, (event_key, next_turn)) in rows {
+        if due.parcels.len() == room.rows || bytes >= room.bytes {
+            return Ok(Due { more: true, ..due });
+        }
+        bytes += due.parcels.push_mut(parcel(db, endpoint, event_key)?).bytes();
+        due.next_turn = next_turn;
+    }
+    Ok(due)
 }
 
 fn parcel(db: &Db, endpoint: EndpointKey, event_key: EventKey) -> Result<Parcel> {

@@ -108,3 +108,39 @@ async fn nothing_waits_for_a_delivery_that_is_gone_or_an_order_that_is_off() {
         app.delivery(&endpoint, &second, json!({"status": "succeeded"})).await;
     }
 }
+
+#[tokio::test]
+async fn retries_and_fresh_deliveries_take_turns_however_large_they_are() {
+    for bytes in [1, 600_000] {
+        let (app, receiver) = (TestApp::start().await, Receiver::answering(500));
+        let endpoint = app.subscribe(&receiver, json!({"maxConcurrency": 1, "retryDelaysSeconds": [1]})).await;
+        let event = |_| json!({"type": "a.b", "data": "x".repeat(bytes)});
+        let retries = app.publish_many(3, event).await;
+        app.deliveries("retrying", 3).await;
+        app.act(endpoint.to("pause")).await.expect(200);
+        app.publish_many(3, event).await;
+        app.advance(MINUTE);
+        receiver.answer(200);
+
+        app.act(endpoint.to("resume")).await.expect(200);
+
+        app.deliveries("succeeded", 6).await;
+        let were_retries: Vec<_> = receiver.event_ids()[3..].iter().map(|id| retries.contains(id)).collect();
+        assert!(were_retries.windows(2).all(|pair| pair[0] != pair[1]), "{bytes} bytes: {were_retries:?}");
+    }
+}
+
+#[tokio::test]
+async fn one_at_a_time_a_redriven_dead_letter_goes_before_those_that_waited_behind_it() {
+    let (app, receiver) = (TestApp::start().await, Receiver::answering(500));
+    let endpoint = app.subscribe(&receiver, json!({"ordered": true, "retryDelaysSeconds": []})).await;
+    let events = app.publish_many(4, |n| json!({"type": "a.b", "data": n})).await;
+    app.until(&endpoint.path, json!({"status": "paused"})).await;
+    receiver.answer(200);
+
+    app.edit(&endpoint, json!({"maxConcurrency": 1})).await;
+    app.post(endpoint.to("resume"), json!({"redriveDeadLettered": true})).await.expect(200);
+
+    app.deliveries("succeeded", 4).await;
+    assert_eq!(receiver.event_ids()[1..], events);
+}

@@ -37,3 +37,19 @@ async fn a_delivery_that_is_redriven_in_the_commit_that_dead_letters_it_is_sent(
 
     app.delivery(&endpoint, &event, json!({"attemptCount": 2})).await;
 }
+
+#[tokio::test]
+async fn a_lane_that_has_yet_to_hear_of_a_pause_reads_no_more_work() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    app.subscribe(&receiver, json!({"ordered": true})).await;
+    receiver.hold();
+    let events = app.publish_many(2, |n| json!({"type": "a.b", "data": n})).await;
+    receiver.request(1).await;
+
+    // One commit can let the next in line go and pause the endpoint. The lane hears of the first before the second.
+    app.on_writer("UPDATE endpoints SET paused_at = 1, paused_reason = 'retries_exhausted' RETURNING key").await;
+    receiver.release();
+
+    assert_eq!(app.deliveries("succeeded", 1).await[0]["eventId"], events[0]);
+    receiver.stays_at(1).await;
+}

@@ -24,7 +24,7 @@ use hookwell::{
     signals::{Inbox, LaneSignal},
     store::{
         endpoints,
-        queue::{self, Room},
+        queue::{self, Room, Turn},
     },
 };
 use rand::prelude::*;
@@ -81,7 +81,8 @@ impl Lane {
             if self.ready.is_empty() && self.behind {
                 let held: HashSet<EventKey> = self.in_flight.iter().map(|(_, report)| report.event_key).collect();
                 let key = self.key;
-                let due = app.store.read(move |db| queue::due(db, key, now, &held, room)).await.unwrap();
+                let due =
+                    app.store.read(move |db| queue::due(db, key, now, &held, room, Turn::default())).await.unwrap();
                 (self.ready, self.behind, self.next_retry_at) = (due.parcels.into(), due.more, due.next_retry_at);
             }
             if self.ready.is_empty() {
