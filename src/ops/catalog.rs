@@ -129,14 +129,20 @@ pub async fn import(permit: &Permit<Administer>, import: CatalogImport) -> Resul
         for Object(mut input) in events {
             save_event_type(tx, input.name.take().unwrap_or_default(), input)?;
         }
-        versions
-            .iter()
-            .try_for_each(|Object(version)| save_version(tx, version))
-            .map_err(|error| error.at("versions"))?;
+        for Object(version) in versions {
+            import_version(tx, version).map_err(|error| error.at("versions"))?;
+        }
         catalog::changed(tx)?;
         read_export(tx)
     });
     import.await
+}
+
+/// Types that it does not name keep their downgrades.
+fn import_version(tx: &Tx, Version { version, downgrades }: Version) -> Result<()> {
+    let stored = catalog::versions(tx)?.into_iter().find(|stored| stored.version == version);
+    let kept = stored.into_iter().flat_map(|stored| stored.downgrades);
+    save_version(tx, &Version { version, downgrades: kept.chain(downgrades).collect() })
 }
 
 pub async fn create_event_type(permit: &Permit<Administer>, name: String, input: EventTypeInput) -> Result<EventType> {

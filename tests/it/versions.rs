@@ -70,3 +70,22 @@ async fn bad_versions_and_patches_are_refused_by_name() {
     }
     assert_eq!(app.read("/api/v1/catalog").await, before);
 }
+
+#[tokio::test]
+async fn an_import_removes_no_downgrade_and_a_versions_own_put_replaces_them() {
+    let app = TestApp::start().await;
+    let remove = |path| json!([{"op": "remove", "path": path}]);
+    add_version(&app, "2026-08-01", remove("/x")).await.expect(200);
+    let import = async |fields| {
+        let catalog = json!({"events": [], "versions": [merged(json!({"version": "2026-08-01"}), fields)]});
+        app.put("/api/v1/catalog", catalog).await.expect(200)["versions"][1]["downgrades"].take()
+    };
+
+    assert_eq!(import(json!({})).await, json!({"a.b": remove("/x")}));
+    import(json!({"downgrades": {"c.d": remove("/y")}})).await;
+    let both = import(json!({"downgrades": {"a.b": remove("/z")}})).await;
+    assert_eq!(both, json!({"a.b": remove("/z"), "c.d": remove("/y")}));
+
+    add_version(&app, "2026-08-01", remove("/x")).await.expect(200);
+    assert_eq!(import(json!({})).await, json!({"a.b": remove("/x")}));
+}
