@@ -19,7 +19,6 @@ use super::{
     Eq,
     Hash,
     Serialize,
-    Deserialize,
     ToSchema,
     strum::Display,
     strum::EnumString,
@@ -49,6 +48,8 @@ pub enum Scope {
     #[strum(serialize = "admin")]
     Admin,
 }
+
+input::by_name!(Scope);
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

@@ -3,10 +3,10 @@
 
 use std::fmt::Write;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{event::Event, version::ApiVersion};
+use super::{event::Event, input, version::ApiVersion};
 
 /// The numbers are stored.
 #[derive(
@@ -16,7 +16,6 @@ use super::{event::Event, version::ApiVersion};
     PartialEq,
     Eq,
     Serialize,
-    Deserialize,
     ToSchema,
     strum::Display,
     strum::EnumString,
@@ -31,6 +30,8 @@ pub enum Envelope {
     Compact = 1,
     Bare = 2,
 }
+
+input::by_name!(Envelope);
 
 impl Envelope {
     /// Wraps `data`, which is the event's own or a downgrade of it to `version`.

@@ -143,6 +143,22 @@ pub fn count(field: impl Display, count: usize, range: RangeInclusive<usize>, of
     }
 }
 
+/// Reads an enum from its name alone. A derived `Deserialize` would also take `{"name": null}`, and would call any
+/// other type a syntax error.
+macro_rules! by_name {
+    ($type:ty) => {
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(|_| {
+                    let names: Vec<_> = <Self as strum::VariantArray>::VARIANTS.iter().map(Self::to_string).collect();
+                    serde::de::Error::custom(format_args!("must be one of {}", names.join(", ")))
+                })
+            }
+        }
+    };
+}
+pub(super) use by_name;
+
 /// Gives a type with `Display` and `FromStr` the same form in JSON, and in the OpenAPI document.
 macro_rules! as_text {
     ($type:ty, $format:expr, $example:expr) => {

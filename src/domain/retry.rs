@@ -2,23 +2,13 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{attempt::Outcome, delivery::State, endpoint::PausedReason, error::Result, input, time::Time};
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, strum::Display, strum::EnumString, strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -28,6 +18,8 @@ pub enum OnExhausted {
     /// Pause only if nothing has succeeded on the endpoint since the delivery's first attempt.
     PauseIfDown,
 }
+
+input::by_name!(OnExhausted);
 
 /// A profile's policy with the endpoint's overrides.
 #[derive(Clone, Debug)]

@@ -187,3 +187,20 @@ async fn stray_spaces_round_a_tag_change_nothing() {
         assert_eq!(app.column(&format!("T/webhooks/deliveries?tag={tag}"), "eventId").await, [&*event], "{tag}");
     }
 }
+
+#[tokio::test]
+async fn a_choice_is_written_as_a_string() {
+    let app = TestApp::start().await;
+    let key = |scope| app.post("/api/v1/keys", json!({"name": "ci", "scopes": [scope]}));
+    let profile = |fields| app.put("/api/v1/profiles/acme", fields);
+    for (call, field, fix) in [
+        (key(json!({"admin": null})), "scopes[0]", "expected a string"),
+        (key(json!(5)), "scopes[0]", "expected a string"),
+        (key(json!("root")), "scopes[0]", "event:publish"),
+        (profile(json!({"envelope": {"bare": null}})), "envelope", "expected a string"),
+        (profile(json!({"onExhausted": true})), "onExhausted", "expected a string"),
+    ] {
+        let detail = call.await.problem(400, "invalid_request");
+        assert!(detail.contains(field) && detail.contains(fix), "{detail}");
+    }
+}
