@@ -81,7 +81,9 @@ pub async fn delete(permit: &Permit<ManageTenants>, id: String) -> Result<()> {
             endpoints::mark_deleted(tx, endpoint)?;
         }
         tenants::mark_deleted(tx, &tenant)?;
-        keys::withdraw_grant(tx, &id)?;
+        for key in keys::withdraw_grant(tx, &id)? {
+            permit.audit(tx, "key.revoke", &key.to_string())?;
+        }
         audit::insert(tx, &permit.caller.actor, "tenant.delete", Some(&id), &id)
     });
     delete.await

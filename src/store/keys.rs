@@ -5,6 +5,7 @@ use rusqlite::{Row, params};
 use super::{
     Db, Tx,
     columns::{Json, json},
+    db::first,
 };
 use crate::{
     domain::{
@@ -65,14 +66,14 @@ pub fn delete(tx: &mut Tx, id: ApiKeyId) -> Result<bool> {
 }
 
 /// So that a later tenant with the same id is not open to the old one's keys. A key that is left with no
-/// tenant is deleted, since an empty list would grant all.
-pub fn withdraw_grant(tx: &mut Tx, tenant_id: &str) -> Result<()> {
+/// tenant is deleted, since an empty list would grant all. Returns those.
+pub fn withdraw_grant(tx: &mut Tx, tenant_id: &str) -> Result<Vec<ApiKeyId>> {
     tx.after_commit(Effect::KeysChanged);
-    tx.run("DELETE FROM api_keys WHERE tenants = json_array(?)", [tenant_id])?;
+    let deleted = tx.all("DELETE FROM api_keys WHERE tenants = json_array(?) RETURNING id", [tenant_id], first)?;
     tx.run(
         "UPDATE api_keys SET tenants = (SELECT json_group_array(value) FROM json_each(tenants) WHERE value <> ?1)
          WHERE ?1 IN (SELECT value FROM json_each(tenants))",
         [tenant_id],
-    )
-    .map(drop)
+    )?;
+    Ok(deleted)
 }

@@ -112,3 +112,18 @@ async fn a_put_keeps_what_it_leaves_out_and_null_resets() {
     assert_has(&put(json!({"displayName": null})).await, json!({"displayName": null, "externalReference": "cus_1"}));
     assert_has(&app.read("/api/v1/tenants/acme").await, json!({"displayName": null, "externalReference": "cus_1"}));
 }
+
+#[tokio::test]
+async fn the_audit_trail_names_the_keys_that_go_with_a_tenant() {
+    let app = TestApp::start().await;
+    app.new_tenant("leaving").await;
+    app.new_key(&["event:read"], &["leaving", "default"]).await;
+    app.new_key(&["event:read"], &["leaving"]).await;
+    let doomed = app.column("/api/v1/keys", "id").await.remove(0);
+
+    app.delete("/api/v1/tenants/leaving").await.expect(204);
+
+    let trail = app.list("/api/v1/audit").await;
+    let revoked: Vec<_> = trail.iter().filter(|entry| entry["action"] == "key.revoke").collect();
+    assert!(revoked.len() == 1 && revoked[0]["target"] == doomed, "{trail:?}");
+}
