@@ -9,6 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{TenantPermit, permit::ReadEvents};
 use crate::{
+    crypto::digest::short_hash,
     domain::{
         envelope::Envelope,
         error::{Code, Error, Result},
@@ -63,9 +64,8 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery) -> Result
     let filters: Vec<_> = filters.map(str::to_owned).collect();
     input::count("types", filters.len(), 0..=100, "filters")?;
     filters.iter().try_for_each(|filter| Filter::parse(filter).map(drop)).map_err(|error| error.at("types"))?;
-    let after =
-        query.after.map(|text| Cursor::parse(List::Feed, &text)).transpose().map_err(|error| error.at("after"))?;
-    let mut after = after.map(|cursor| cursor.1);
+    let mut after =
+        query.after.map(|text| read_cursor(&permit.tenant, &text)).transpose().map_err(|error| error.at("after"))?;
 
     let mut fruitless = 0;
     loop {
@@ -85,9 +85,23 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery) -> Result
                     () = next_event => false,
                 };
         if is_over {
-            return Ok(Feed { items: scan.items, cursor: Cursor(List::Feed, scan.position).to_string() });
+            return Ok(Feed { items: scan.items, cursor: write_cursor(&permit.tenant, scan.position) });
         }
     }
+}
+
+/// A cursor starts with its tenant's mark, because in another tenant's feed it would skip events unnoticed.
+fn mark(tenant: &TenantRef) -> String {
+    hex::encode(&short_hash([tenant.id.as_bytes()])[..4])
+}
+
+fn write_cursor(tenant: &TenantRef, position: Position) -> String {
+    format!("{}{}", mark(tenant), Cursor(List::Feed, position))
+}
+
+fn read_cursor(tenant: &TenantRef, text: &str) -> Result<Position> {
+    let foreign = || Error::new(Code::InvalidCursor, "is not from this tenant's feed. Keep a cursor for each tenant.");
+    Cursor::parse(List::Feed, text.trim().strip_prefix(&mark(tenant)).ok_or_else(foreign)?).map(|cursor| cursor.1)
 }
 
 struct Scan {

@@ -68,7 +68,7 @@ pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
     Ok(key.caller.clone())
 }
 
-/// What stands for `HOOKWELL_ADMIN_KEY` in the links and sessions that it gave, so that they end when it is replaced.
+/// What stands for `HOOKWELL_ADMIN_KEY` in the links, sessions and replies that it got, so that they end when it is replaced.
 pub(super) fn admin_key_hash(app: &App) -> Option<[u8; 32]> {
     app.config.admin_key.as_ref().map(|key| token_hash(key.expose_secret()))
 }

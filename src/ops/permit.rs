@@ -4,12 +4,12 @@ use std::{marker::PhantomData, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::Once;
+use super::{Once, keys::admin_key_hash};
 use crate::{
     app::App,
     crypto::digest::{ShortHash, short_hash},
     domain::{
-        access::{Caller, Right},
+        access::{Caller, Identity, Right},
         catalog::{Catalog, Rules},
         error::Result,
         tenant::TenantRef,
@@ -154,7 +154,11 @@ impl<N: Need, R: Reach> Permit<N, R> {
 
     fn key_hash(&self, once: &Once) -> ShortHash {
         let tenant = self.tenant.tenant().map_or(0, |tenant| tenant.key.0);
-        short_hash([self.caller.actor.as_bytes(), &tenant.to_be_bytes(), once.key().as_bytes()])
+        // Every admin key is the same actor, but one must not get what the one before it was answered.
+        let admin_key =
+            admin_key_hash(&self.app).filter(|_| matches!(self.caller.identity, Identity::Key { id: None, .. }));
+        let owner = admin_key.as_ref().map_or(self.caller.actor.as_bytes(), |hash| hash);
+        short_hash([owner, &tenant.to_be_bytes(), once.key().as_bytes()])
     }
 
     pub(super) fn audit(&self, tx: &Tx, action: &str, target: &str) -> Result<()> {

@@ -93,3 +93,15 @@ async fn a_long_run_of_other_types_is_passed_over_in_several_requests() {
     assert_eq!(first["items"], json!([]));
     assert_eq!(ids(&app.read(format!("{}&types=a.b", after(&first))).await), [wanted]);
 }
+
+#[tokio::test]
+async fn another_tenants_cursor_is_refused_rather_than_skipping_events() {
+    let app = TestApp::start().await;
+    let other = app.new_tenant("other").await;
+    other.publish("a.b", json!(1)).await;
+    app.publish("a.b", json!(2)).await;
+
+    let detail = other.get(after(&app.read("T/feed").await)).await.problem(400, "invalid_cursor");
+
+    assert!(detail.contains("after") && detail.contains("tenant"), "{detail}");
+}

@@ -129,3 +129,16 @@ async fn a_batchs_key_lasts_as_long_as_any_of_its_events() {
         assert_ne!(publish().await, first);
     }
 }
+
+#[tokio::test]
+async fn a_new_admin_key_does_not_get_the_old_ones_replies() {
+    let mut app = TestApp::start().await;
+    let create = |api: &Api| api.post("/api/v1/keys", json!({"name": "ci", "scopes": ["admin"]})).idempotency_key("k");
+    let first = create(&app).await.expect(201);
+
+    let next_key = "another-key-of-at-least-32-characters";
+    app.config.admin_key = Some(next_key.into());
+    app.restart().await;
+
+    assert_ne!(create(&app.with_key(next_key)).await.expect(201)["key"], first["key"]);
+}
