@@ -73,6 +73,7 @@ pub struct Lane {
     held: HashSet<EventKey>,
     ready: VecDeque<(Parcel, Held)>,
     ready_bytes: usize,
+    /// Kept between reads, since there may be room for only one parcel at a time.
     turn: Turn,
     attempts: JoinSet<(EventKey, Result<Report>)>,
     unsettled: Vec<Report>,
@@ -191,6 +192,7 @@ impl Lane {
         }
         self.held.insert(parcel.event_key);
         self.ready_bytes += parcel.bytes();
+        self.turn = Turn::after(&parcel);
         self.ready.push_back((parcel, bytes));
     }
 
@@ -243,7 +245,7 @@ impl Lane {
         room.bytes = room.bytes.min(allowances.bytes_left()).max(1);
         let turn = self.turn;
         let due = app.store.read(move |db| queue::due(db, endpoint, now, &held, room, turn)).await?;
-        (self.behind, self.next_retry_at, self.turn) = (due.more, due.next_retry_at, due.next_turn);
+        (self.behind, self.next_retry_at) = (due.more, due.next_retry_at);
         let (offered, before) = (due.parcels.len(), self.held.len());
         due.parcels.into_iter().for_each(|parcel| self.hold(parcel));
         self.starved = self.held.len() - before < offered;

@@ -31,6 +31,12 @@ pub enum Turn {
     Pending,
 }
 
+impl Turn {
+    pub fn after(parcel: &Parcel) -> Self {
+        if parcel.progress.attempt_count > parcel.progress.cycle_start { Self::Pending } else { Self::Retry }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Due {
     pub parcels: Vec<Parcel>,
@@ -38,8 +44,6 @@ pub struct Due {
     pub more: bool,
     /// When the next retry that is not yet due will be.
     pub next_retry_at: Option<Time>,
-    /// For the next read to begin with, as there may be room for only one at a time.
-    pub next_turn: Turn,
 }
 
 /// What is due and not `held` by the lane already. Pending deliveries are due whatever the clock says.
@@ -67,25 +71,22 @@ pub fn due(db: &Db, endpoint: EndpointKey, now: Time, held: &HashSet<EventKey>, 
         first,
     )?;
 
-    let mut kinds = [(retries, Turn::Pending), (pending, Turn::Retry)];
-    if let Turn::Pending = turn {
-        kinds.reverse();
-    }
-    let numbered = |(keys, next_turn): (Vec<EventKey>, Turn)| {
-        keys.into_iter().filter(|key| !held.contains(key)).map(move |key| (key, next_turn)).enumerate()
+    let kinds = match turn {
+        Turn::Retry => [retries, pending],
+        Turn::Pending => [pending, retries],
     };
-    let mut rows: Vec<_> = kinds.into_iter().flat_map(numbered).collect();
-    rows.sort_by_key(|(number, _)| *number);
+    let numbered = |keys: Vec<EventKey>| keys.into_iter().filter(|key| !held.contains(key)).enumerate();
+    let mut keys: Vec<_> = kinds.into_iter().flat_map(numbered).collect();
+    keys.sort_by_key(|(number, _)| *number);
 
-    let (mut due, mut bytes) = (Due { next_retry_at, next_turn: turn, ..Due::default() }, 0);
-    for (_, (event_key, next_turn)) in rows {
-        if due.parcels.len() == room.rows || bytes >= room.bytes {
-            return Ok(Due { more: true, ..due });
+    let (mut parcels, mut bytes) = (Vec::new(), 0);
+    for (_, event_key) in keys {
+        if parcels.len() == room.rows || bytes >= room.bytes {
+            return Ok(Due { parcels, more: true, next_retry_at });
         }
-        bytes += due.parcels.push_mut(parcel(db, endpoint, event_key)?).bytes();
-        due.next_turn = next_turn;
+        bytes += parcels.push_mut(parcel(db, endpoint, event_key)?).bytes();
     }
-    Ok(due)
+    Ok(Due { parcels, more: false, next_retry_at })
 }
 
 fn parcel(db: &Db, endpoint: EndpointKey, event_key: EventKey) -> Result<Parcel> {

@@ -111,7 +111,7 @@ async fn nothing_waits_for_a_delivery_that_is_gone_or_an_order_that_is_off() {
 
 #[tokio::test]
 async fn retries_and_fresh_deliveries_take_turns_however_large_they_are() {
-    for bytes in [1, 600_000] {
+    for (bytes, hanging) in [(1, 0), (600_000, 0), (600_000, 30)] {
         let (app, receiver) = (TestApp::start().await, Receiver::answering(500));
         let endpoint = app.subscribe(&receiver, json!({"maxConcurrency": 1, "retryDelaysSeconds": [1]})).await;
         let event = |_| json!({"type": "a.b", "data": "x".repeat(bytes)});
@@ -119,6 +119,14 @@ async fn retries_and_fresh_deliveries_take_turns_however_large_they_are() {
         app.deliveries("retrying", 3).await;
         app.act(endpoint.to("pause")).await.expect(200);
         app.publish_many(3, event).await;
+        // So many of these use up the memory that lanes share.
+        let (crowd, stuck) = (app.new_tenant("crowd").await, Receiver::start());
+        stuck.hold();
+        for _ in 0..hanging {
+            crowd.subscribe(&stuck, json!({"timeoutSeconds": 60})).await;
+        }
+        crowd.publish_event(event(0)).await;
+        stuck.stays_at(hanging).await;
         app.advance(MINUTE);
         receiver.answer(200);
 
@@ -126,7 +134,8 @@ async fn retries_and_fresh_deliveries_take_turns_however_large_they_are() {
 
         app.deliveries("succeeded", 6).await;
         let were_retries: Vec<_> = receiver.event_ids()[3..].iter().map(|id| retries.contains(id)).collect();
-        assert!(were_retries.windows(2).all(|pair| pair[0] != pair[1]), "{bytes} bytes: {were_retries:?}");
+        assert!(were_retries.windows(2).all(|pair| pair[0] != pair[1]), "{bytes} B, {hanging} hang: {were_retries:?}");
+        stuck.release();
     }
 }
 
