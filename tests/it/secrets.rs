@@ -81,3 +81,30 @@ async fn an_ordinary_path_stays_out_of_the_log_the_audit_trail_and_alerts() {
         assert!(!shown.contains("path-token"), "{shown}");
     }
 }
+
+#[tokio::test]
+async fn a_mask_with_other_text_is_refused_rather_than_stored_over_its_credential() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let at = |userinfo: &str, path: &str| {
+        let url = url::Url::parse(&receiver.url()).unwrap();
+        format!("http://{userinfo}@{}{path}", url.authority())
+    };
+    let options = json!({"url": at("u:pw", "/s/ecret"), "secretUrl": true, "headers": {"X-K": "Bearer k"}});
+    let endpoint = app.subscribe(&receiver, options).await;
+    let shown = app.read(&endpoint.path).await;
+
+    for (change, field) in [
+        (json!({"url": at("***", "/***?thread_id=5")}), "url"),
+        (json!({"url": at("***", "/***/slack")}), "url"),
+        (json!({"url": at("***:new", "/***")}), "url"),
+        (json!({"url": at("bob:***", "/***")}), "url"),
+        (json!({"headers": {"X-K": "Bearer ***"}}), "headers.X-K"),
+    ] {
+        let detail = app.put(&endpoint.path, merged(shown.clone(), change)).await.problem(400, "invalid_request");
+        assert!(detail.contains(field) && detail.contains("in full"), "{detail}");
+    }
+
+    app.publish("a.b", json!(1)).await;
+    let request = receiver.request(1).await;
+    assert_eq!((request.header("authorization"), request.header("x-k")), ("Basic dTpwdw==", "Bearer k"));
+}

@@ -189,6 +189,9 @@ fn unmasked_headers(
         match (value, kept) {
             (MASK, Some((_, kept))) => Ok((name.to_owned(), kept.clone())),
             (MASK, None) => Err(Error::invalid(field, "is the mask ***, but no value is stored. Type the value.")),
+            _ if value.split(' ').any(|word| word == MASK) => {
+                Err(Error::invalid(field, "mixes the mask *** with other text. Type the value in full."))
+            }
             _ => Ok((name.to_owned(), value.to_owned())),
         }
     };

@@ -47,6 +47,13 @@ pub fn unmasked(typed: &str, stored: Option<&str>, secret_url: bool) -> Result<S
     let mut url = parse(typed)?;
     let masks_userinfo = url.username() == MASK && url.password().is_none();
     let masks_path = url[Position::BeforePath..].strip_prefix('/') == Some(MASK);
+    let is_mixed_in = |part: &str, is_whole_mask: bool| !is_whole_mask && part.contains(MASK);
+    if is_mixed_in(&url[Position::BeforeUsername..Position::BeforeHost], masks_userinfo)
+        || is_mixed_in(url.path(), masks_path)
+    {
+        let detail = "mixes the mask *** with other text. Type the URL in full, with %2A for a real asterisk.";
+        return Err(Error::invalid("url", detail));
+    }
     if !masks_userinfo && !masks_path {
         return Ok(typed.to_owned());
     }
