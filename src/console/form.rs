@@ -37,6 +37,11 @@ impl Form {
         self.values(name).next().unwrap_or_default()
     }
 
+    /// For a one-line field, from which a browser would drop line breaks and so run words together.
+    pub fn line(&self, name: &str) -> String {
+        self.value(name).lines().collect::<Vec<_>>().join(" ")
+    }
+
     /// Of checkboxes that share a name.
     pub fn values<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
         self.fields.iter().filter(move |(field, _)| field == name).map(|(_, value)| value.as_str())

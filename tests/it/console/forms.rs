@@ -116,3 +116,13 @@ async fn users_are_told_while_storage_fails_and_a_form_keeps_its_text() {
     .await;
     owner.send(Method::POST, &address, &refused.filled(&[])).await.has_status(303);
 }
+
+/// A browser drops the line breaks of a one-line field, which would run their words together.
+#[tokio::test]
+async fn a_one_line_field_has_spaces_for_line_breaks() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let endpoint = app.subscribe(&receiver, json!({"description": "one\r\ntwo\nthree"})).await;
+    let owner = Client::user(&app, Role::Owner).await;
+    let form = owner.open(&format!("/console/t/default/endpoints/{}/edit", endpoint.id)).await;
+    assert_eq!(form.attributes("#description", "value"), ["one two three"]);
+}
