@@ -35,7 +35,7 @@ pub async fn create(permit: &Permit<ManageTenants>, input: TenantInput) -> Resul
         .map_or_else(|| format!("ten_{}", permit.app.clock.uuid().simple()), |id| id.trim().to_owned());
     check(permit, &id, &input)?;
     let create = permit.change(move |tx, permit| match tenants::get(tx, &id)? {
-        Some(_) => Err(Error::new(Code::Conflict, "is taken. Choose another, or use PUT to update it.").at("id")),
+        Some(_) => Err(Error::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at("id")),
         None => save(tx, permit, id, input),
     });
     create.await
@@ -82,7 +82,7 @@ pub async fn delete(permit: &Permit<ManageTenants>, id: String) -> Result<()> {
         }
         tenants::mark_deleted(tx, &tenant)?;
         for key in keys::withdraw_grant(tx, &id)? {
-            permit.audit(tx, "key.revoke", &key.to_string())?;
+            audit::insert(tx, &permit.caller.actor, "key.revoke", Some(&id), &key.to_string())?;
         }
         audit::insert(tx, &permit.caller.actor, "tenant.delete", Some(&id), &id)
     });

@@ -123,7 +123,7 @@ async fn the_audit_trail_names_the_keys_that_go_with_a_tenant() {
 
     app.delete("/api/v1/tenants/leaving").await.expect(204);
 
-    let trail = app.list("/api/v1/audit").await;
+    let trail = app.list("/api/v1/audit?tenantId=leaving").await;
     let revoked: Vec<_> = trail.iter().filter(|entry| entry["action"] == "key.revoke").collect();
     assert!(revoked.len() == 1 && revoked[0]["target"] == doomed, "{trail:?}");
 }
