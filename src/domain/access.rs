@@ -75,11 +75,17 @@ pub enum Role {
     Viewer,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WhichKey {
+    Stored(ApiKeyId),
+    /// `HOOKWELL_ADMIN_KEY`, by its hash, so that nothing of it passes to the one that replaces it.
+    Admin([u8; 32]),
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Identity {
-    /// `id` is `None` for `HOOKWELL_ADMIN_KEY`.
     Key {
-        id: Option<ApiKeyId>,
+        which: WhichKey,
         scopes: Vec<Scope>,
     },
     User(Role),
@@ -92,7 +98,7 @@ pub enum Identity {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Caller {
-    /// The name in the audit trail, and the owner of idempotency keys.
+    /// The name in the audit trail, and the owner of idempotency keys, unless it is the admin key.
     pub actor: String,
     pub identity: Identity,
     /// Empty grants all.
@@ -101,12 +107,12 @@ pub struct Caller {
 
 impl Caller {
     pub fn key(key: &ApiKey) -> Self {
-        let identity = Identity::Key { id: Some(key.id), scopes: key.scopes.clone() };
+        let identity = Identity::Key { which: WhichKey::Stored(key.id), scopes: key.scopes.clone() };
         Self { actor: key.id.to_string(), identity, tenants: key.tenants.clone() }
     }
 
-    pub fn admin_key() -> Self {
-        let identity = Identity::Key { id: None, scopes: vec![Scope::Admin] };
+    pub fn admin_key(hash: [u8; 32]) -> Self {
+        let identity = Identity::Key { which: WhichKey::Admin(hash), scopes: vec![Scope::Admin] };
         Self { actor: "admin-key".to_owned(), identity, tenants: Vec::new() }
     }
 

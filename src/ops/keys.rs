@@ -31,15 +31,15 @@ const PREFIX_LENGTH: usize = 12;
 pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
     let refuse =
         |why| Error::new(Code::Unauthorized, format_args!("This API key {why}. Make one with `hookwell key create`."));
+    let hash = token_hash(presented);
     if app
         .config
         .admin_key
         .as_ref()
         .is_some_and(|admin| admin.expose_secret().as_bytes().ct_eq(presented.as_bytes()).into())
     {
-        return Ok(Arc::new(Caller::admin_key()));
+        return Ok(Arc::new(Caller::admin_key(hash)));
     }
-    let hash = token_hash(presented);
     let key = match app.signals.keys.get(&hash) {
         Some(key) => key,
         None => {
@@ -68,7 +68,7 @@ pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
     Ok(key.caller.clone())
 }
 
-/// What stands for `HOOKWELL_ADMIN_KEY` in the links, sessions and replies that it got, so that they end when it is replaced.
+/// Of the admin key that is set now. Links and sessions that name another have ended.
 pub(super) fn admin_key_hash(app: &App) -> Option<[u8; 32]> {
     app.config.admin_key.as_ref().map(|key| token_hash(key.expose_secret()))
 }

@@ -4,12 +4,12 @@ use std::{marker::PhantomData, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Once, keys::admin_key_hash};
+use super::Once;
 use crate::{
     app::App,
     crypto::digest::{ShortHash, short_hash},
     domain::{
-        access::{Caller, Identity, Right},
+        access::{Caller, Identity, Right, WhichKey},
         catalog::{Catalog, Rules},
         error::Result,
         tenant::TenantRef,
@@ -154,10 +154,10 @@ impl<N: Need, R: Reach> Permit<N, R> {
 
     fn key_hash(&self, once: &Once) -> ShortHash {
         let tenant = self.tenant.tenant().map_or(0, |tenant| tenant.key.0);
-        // Every admin key is the same actor, but one must not get what the one before it was answered.
-        let admin_key =
-            admin_key_hash(&self.app).filter(|_| matches!(self.caller.identity, Identity::Key { id: None, .. }));
-        let owner = admin_key.as_ref().map_or(self.caller.actor.as_bytes(), |hash| hash);
+        let owner = match &self.caller.identity {
+            Identity::Key { which: WhichKey::Admin(hash), .. } => hash,
+            _ => self.caller.actor.as_bytes(),
+        };
         short_hash([owner, &tenant.to_be_bytes(), once.key().as_bytes()])
     }
 

@@ -10,7 +10,7 @@ use crate::{
     app::App,
     crypto::digest::{random_token, token_hash},
     domain::{
-        access::Identity,
+        access::{Identity, WhichKey},
         error::{Code, Error, Result},
         user::{Link, PortalLinkInput},
     },
@@ -27,8 +27,8 @@ pub async fn create_link(permit: &TenantPermit<ManageWebhooks>, input: PortalLin
         let read_only = input.read_only == Some(true);
         let mut grant = Grant { tenant: Some(permit.tenant.key), read_only, ..Grant::default() };
         match permit.caller.identity {
-            Identity::Key { id: None, .. } => grant.admin_key = admin_key_hash(&permit.app),
-            Identity::Key { id, .. } => grant.api_key = id,
+            Identity::Key { which: WhichKey::Admin(hash), .. } => grant.admin_key = Some(hash),
+            Identity::Key { which: WhichKey::Stored(id), .. } => grant.api_key = Some(id),
             Identity::User(_) => grant.user = users::with_email(tx, &permit.caller.actor)?.map(|(user, _)| user.id),
             Identity::Operator => {}
             // Or a customer could stay for ever.
