@@ -140,9 +140,9 @@ pub async fn import(permit: &Permit<Administer>, import: CatalogImport) -> Resul
 
 /// Types that it does not name keep their downgrades.
 fn import_version(tx: &Tx, Version { version, downgrades }: Version) -> Result<()> {
-    let stored = catalog::versions(tx)?.into_iter().find(|stored| stored.version == version);
-    let kept = stored.into_iter().flat_map(|stored| stored.downgrades);
-    save_version(tx, &Version { version, downgrades: kept.chain(downgrades).collect() })
+    let known = catalog::versions(tx)?;
+    let kept = known.iter().filter(|stored| stored.version == version).flat_map(|stored| stored.downgrades.clone());
+    save_version(tx, &known, &Version { version, downgrades: kept.chain(downgrades).collect() })
 }
 
 pub async fn create_event_type(permit: &Permit<Administer>, name: String, input: EventTypeInput) -> Result<EventType> {
@@ -202,8 +202,9 @@ pub async fn put_version(permit: &Permit<Administer>, version: Version) -> Resul
 async fn release(permit: &Permit<Administer>, version: Version, existing: Existing) -> Result<Version> {
     version.patches()?;
     let put = permit.change(move |tx, permit| {
-        existing.check("version", catalog::versions(tx)?.iter().any(|known| known.version == version.version))?;
-        save_version(tx, &version)?;
+        let known = catalog::versions(tx)?;
+        existing.check("version", known.iter().any(|stored| stored.version == version.version))?;
+        save_version(tx, &known, &version)?;
         catalog::changed(tx)?;
         permit.audit(tx, "version.put", &version.version.to_string())?;
         Ok(version)
@@ -211,8 +212,8 @@ async fn release(permit: &Permit<Administer>, version: Version, existing: Existi
     put.await
 }
 
-fn save_version(tx: &Tx, version: &Version) -> Result<()> {
-    let known: Vec<_> = catalog::versions(tx)?.iter().map(|known| known.version).collect();
+fn save_version(tx: &Tx, known: &[Version], version: &Version) -> Result<()> {
+    let known: Vec<_> = known.iter().map(|stored| stored.version).collect();
     match known.last() {
         Some(current) if version.version < *current && !known.contains(&version.version) => {
             let detail = format!("{} is before the current one, {current}. A new version comes last.", version.version);
