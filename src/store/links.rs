@@ -72,10 +72,14 @@ pub fn insert_portal(tx: &Tx, hash: [u8; 32], grant: &Grant, expires_at: Time) -
 /// Spends a portal link. `admin_key` is the hash of the one that is set now.
 pub fn take_portal(tx: &Tx, hash: [u8; 32], admin_key: Option<[u8; 32]>) -> Result<Option<Grant>> {
     tx.optional(
-        "DELETE FROM links WHERE hash = ?1 AND purpose = 'portal' AND expires_at > ?2 AND (admin_key IS NULL OR admin_key = ?3)
+        "DELETE FROM links WHERE hash = ?1 AND purpose = 'portal' AND expires_at > ?2
+           AND (admin_key IS NULL OR admin_key = ?3)
            AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = api_key_id AND k.expires_at <= ?2)
          RETURNING user_id, api_key_id, admin_key, tenant_key, read_only",
         params![hash, tx.now, admin_key],
-        |row| { let (user, api_key, admin_key, tenant, read_only) = row.try_into()?; Ok(Grant { user, api_key, admin_key, tenant, read_only }) },
+        |row| {
+            let (user, api_key, admin_key, tenant, read_only) = row.try_into()?;
+            Ok(Grant { user, api_key, admin_key, tenant, read_only })
+        },
     )
 }
