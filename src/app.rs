@@ -1,9 +1,7 @@
 //! The parts that every operation, lane and chore shares.
 
-use std::{collections::HashMap, ops::Deref, sync::Arc};
+use std::{ops::Deref, sync::Arc};
 
-use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -13,20 +11,21 @@ use crate::{
     domain::{
         catalog::Catalog,
         error::{Error, Result},
-        ids::TenantKey,
         routing::Routing,
         time::{DAY, Time},
     },
+    sharing::{Budgets, Claim, Party},
     signals::Signals,
     store::{
-        self, Store,
-        folder::{Folder, Purpose},
+        Store,
+        database::folder::{Folder, Purpose},
+        settings::{catalog, endpoints},
     },
     telemetry::Metrics,
 };
 
-/// A megabyte of JSON can take fifty once parsed, so only this many are parsed at a time.
-const HEAVY_JOBS: usize = 2;
+/// A megabyte of JSON can take fifty once parsed.
+const PARSED_BYTES_PER_BYTE: usize = 50;
 
 #[derive(Clone)]
 pub struct App(Arc<Parts>);
@@ -39,9 +38,7 @@ pub struct Parts {
     pub metrics: Metrics,
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
-    heavy_jobs: Arc<Semaphore>,
-    /// One heavy job each, so that a tenant with slow templates leaves room for the others. `None` is the instance.
-    heavy_turns: Mutex<HashMap<Option<TenantKey>, Arc<Semaphore>>>,
+    pub budgets: Budgets,
 }
 
 impl Deref for App {
@@ -61,16 +58,15 @@ impl App {
     }
 
     pub fn new(config: Config, clock: Clock, folder: Folder) -> anyhow::Result<Self> {
-        let signals = Arc::<Signals>::default();
+        let (signals, budgets) = (Arc::<Signals>::default(), Budgets::default());
         Ok(Self(Arc::new(Parts {
-            store: Store::open(folder, clock.clone(), signals.clone())?,
+            store: Store::open(folder, clock.clone(), signals.clone(), &budgets)?,
             config,
             clock,
             signals,
             metrics: Metrics::default(),
             stopping: CancellationToken::new(),
-            heavy_jobs: Arc::new(Semaphore::new(HEAVY_JOBS)),
-            heavy_turns: Mutex::default(),
+            budgets,
         })))
     }
 
@@ -88,27 +84,27 @@ impl App {
             return Ok(routing);
         }
         let id: Arc<str> = tenant_id.into();
-        self.signals.routing.load(id.clone(), self.store.read(move |db| store::endpoints::routing(db, &id))).await
+        self.signals.routing.load(id.clone(), self.store.read(move |db| endpoints::routing(db, &id))).await
     }
 
     pub async fn catalog(&self) -> Result<Arc<Catalog>> {
         match self.signals.catalog.get(&()) {
             Some(catalog) => Ok(catalog),
-            None => self.signals.catalog.load((), self.store.read(store::catalog::load)).await,
+            None => self.signals.catalog.load((), self.store.read(catalog::load)).await,
         }
     }
 
-    /// Runs work that may take much time or memory off the async threads, a few jobs at a time.
+    /// Runs work that may take much time or memory off the async threads, in `party`'s turn. `json_bytes` is the most
+    /// JSON that it has parsed at one time.
     pub async fn heavy<T: Send + 'static>(
         &self,
-        tenant: Option<TenantKey>,
+        party: Party,
+        json_bytes: usize,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let own = self.heavy_turns.lock().entry(tenant).or_insert_with(|| Arc::new(Semaphore::new(1))).clone();
-        let own = own.acquire_owned().await.map_err(Error::internal)?;
-        let shared = self.heavy_jobs.clone().acquire_owned().await.map_err(Error::internal)?;
+        let lease = self.budgets.heavy_jobs.take(Claim::new(party, json_bytes * PARSED_BYTES_PER_BYTE)).await;
         let job = tokio::task::spawn_blocking(move || {
-            let _turns = (own, shared);
+            let _lease = lease;
             job()
         });
         job.await.map_err(Error::internal)

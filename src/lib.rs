@@ -31,4 +31,6 @@ pub mod crypto;
 pub mod signals;
 pub mod telemetry;
 
+pub mod sharing;
+
 pub mod domain;

@@ -14,8 +14,8 @@ use crate::{
     console, dispatch,
     egress::Egress,
     store::{
-        folder::{Folder, Purpose},
-        profiles,
+        database::folder::{Folder, Purpose},
+        settings::profiles,
     },
     upkeep,
     web::{body::Budget, correlation, throttle::Throttle},

@@ -1,12 +1,12 @@
 //! Logs and Prometheus metrics. No label has more values than there are causes.
 
-use std::{io::IsTerminal, time::Duration};
+use std::{io::IsTerminal, sync::atomic::AtomicU64, time::Duration};
 
 use prometheus_client::{
     metrics::{
         counter::Counter,
         family::Family,
-        gauge::ConstGauge,
+        gauge::{ConstGauge, Gauge},
         histogram::{Histogram, exponential_buckets},
     },
     registry::Registry,
@@ -15,7 +15,10 @@ use strum::VariantArray;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::domain::{attempt::Cause, stats::Gauges, time::Time};
+use crate::{
+    domain::{attempt::Cause, stats::Gauges, time::Time},
+    sharing::Usage,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum LogFormat {
@@ -34,9 +37,12 @@ pub fn start_logging(format: LogFormat, level: Level) {
     tracing_subscriber::registry().with(output).with(heard).init();
 }
 
+/// A name and its value.
+type Label = [(&'static str, &'static str); 1];
+
 pub struct Metrics {
     accepted: Counter,
-    attempts: Family<[(&'static str, &'static str); 1], Counter>,
+    attempts: Family<Label, Counter>,
     attempt_seconds: Histogram,
 }
 
@@ -71,7 +77,7 @@ impl Metrics {
     }
 
     /// The OpenMetrics text for one scrape.
-    pub fn render(&self, gauges: &Gauges, now: Time) -> String {
+    pub fn render(&self, gauges: &Gauges, budgets: &[Usage], now: Time) -> String {
         let mut registry = Registry::with_prefix("hookwell");
         registry.register("events_accepted", "Events accepted from publishers", self.accepted.clone());
         registry.register("attempts", "Attempts by cause of failure; none is success", self.attempts.clone());
@@ -89,8 +95,23 @@ impl Metrics {
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
         }
+        register_budgets(&mut registry, budgets);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry).expect("writing to a string cannot fail");
         text
     }
+}
+
+fn register_budgets(registry: &mut Registry, budgets: &[Usage]) {
+    let (used, waiting) = (Family::<Label, Gauge<f64, AtomicU64>>::default(), Family::<Label, Gauge>::default());
+    let shortages = Family::<Label, Counter>::default();
+    for usage in budgets {
+        let label = [("budget", usage.name)];
+        used.get_or_create(&label).set(usage.held as f64 / usage.total as f64);
+        waiting.get_or_create(&label).set(usage.waiting as i64);
+        shortages.get_or_create(&label).inc_by(usage.shortages);
+    }
+    registry.register("budget_used_ratio", "How much of a budget is in use, from 0 to 1", used);
+    registry.register("budget_waiting", "Work that waits for its turn at a budget", waiting);
+    registry.register("budget_shortages", "Times that a budget made work wait, or refused it", shortages);
 }

@@ -1,20 +1,15 @@
-//! The JSON API. A file per resource; each handler takes its input, calls one operation, and names its reply.
+//! The JSON API: a folder for each door onto `ops`. A handler takes its input, calls one operation, and names its reply.
 //!
 //! A handler's signature is the whole truth about its route. The permit's type says who may call it, and the
 //! input and reply types make both the parsing and the OpenAPI document, so the two cannot drift apart.
 
-mod catalog;
-mod deliveries;
-mod endpoints;
-mod events;
 mod input;
-mod instance;
+mod native;
 pub mod openapi;
 mod reply;
 mod request;
 mod router;
 mod short;
-mod tenants;
 
 use std::sync::LazyLock;
 
@@ -23,13 +18,9 @@ use router::{Matcher, Router};
 
 fn routes() -> Router {
     let mut router = Router::default();
-    events::routes(router.tag("Events"));
-    endpoints::routes(router.tag("Endpoints"));
-    deliveries::routes(router.tag("Deliveries"));
-    catalog::routes(router.tag("Catalog"));
+    native::routes(&mut router);
     short::routes(router.tag("Short routes"));
-    tenants::routes(router.tag("Tenants"));
-    instance::routes(router.tag("Instance"));
+    native::instance_routes(&mut router);
     router
 }
 

@@ -18,7 +18,7 @@ use crate::{
         access::{Caller, Right},
         error::{Code, Error, Result},
     },
-    ops::{Once, Permit, TenantPermit, keys, permit::Need},
+    ops::{IdempotencyKey, Permit, TenantPermit, keys, permit::Need},
     web::{self, body},
 };
 
@@ -48,7 +48,7 @@ pub trait Authorize: Sized + 'static {
 
     async fn authorize(app: &App, caller: Arc<Caller>, path: &Path) -> Result<Self>;
 
-    fn with(self, once: Option<Once>) -> Self;
+    fn with(self, idempotency_key: Option<IdempotencyKey>) -> Self;
 }
 
 impl<N: Need> Authorize for Permit<N> {
@@ -58,8 +58,8 @@ impl<N: Need> Authorize for Permit<N> {
         Self::for_instance(app, caller)
     }
 
-    fn with(self, once: Option<Once>) -> Self {
-        self.once(once)
+    fn with(self, idempotency_key: Option<IdempotencyKey>) -> Self {
+        self.idempotency_key(idempotency_key)
     }
 }
 
@@ -72,8 +72,8 @@ impl<N: Need> Authorize for TenantPermit<N> {
         Self::for_tenant(app, caller.clone(), tenant_id).await
     }
 
-    fn with(self, once: Option<Once>) -> Self {
-        self.once(once)
+    fn with(self, idempotency_key: Option<IdempotencyKey>) -> Self {
+        self.idempotency_key(idempotency_key)
     }
 }
 
@@ -91,15 +91,15 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
 
     let limit = if options.bulk { body::MAX_BYTES } else { app.config.max_payload_bytes.max(1 << 20) + ENVELOPE_BYTES };
     let (bytes, _reservation) = body::read(request, payload, limit).await?;
-    let (once, input) = {
+    let (idempotency_key, input) = {
         let text = body::text(&bytes)?;
         let raw = Raw { query: request.query_string(), body: text.trim(), read_only: options.read_only };
-        (once(request, options.idempotency, raw.body)?, I::parse(raw)?)
+        (idempotency_key(request, options.idempotency, raw.body)?, I::parse(raw)?)
     };
     drop(bytes);
 
-    let mut response = handler(permit.with(once.clone()), path, input).await?.respond();
-    if once.is_some_and(|once| once.was_replayed()) {
+    let mut response = handler(permit.with(idempotency_key.clone()), path, input).await?.respond();
+    if idempotency_key.is_some_and(|idempotency_key| idempotency_key.was_replayed()) {
         response.headers_mut().insert(HeaderName::from_static("idempotent-replayed"), HeaderValue::from_static("true"));
     }
     Ok(response)
@@ -114,7 +114,7 @@ fn presented_key(request: &HttpRequest) -> Result<&str> {
     })
 }
 
-fn once(request: &HttpRequest, idempotency: Idempotency, body: &str) -> Result<Option<Once>> {
+fn idempotency_key(request: &HttpRequest, idempotency: Idempotency, body: &str) -> Result<Option<IdempotencyKey>> {
     match (idempotency, request.headers().get(HeaderName::from_static("idempotency-key"))) {
         (Idempotency::NotApplicable, _) | (Idempotency::Honoured, None) => Ok(None),
         (Idempotency::Required, None) => {
@@ -124,7 +124,7 @@ fn once(request: &HttpRequest, idempotency: Idempotency, body: &str) -> Result<O
         (_, Some(key)) => {
             let key =
                 str::from_utf8(key.as_bytes()).map_err(|_| Error::invalid("Idempotency-Key", "must be UTF-8."))?;
-            Once::new(key, [request.method().as_str(), request.path(), body].map(str::as_bytes)).map(Some)
+            IdempotencyKey::new(key, [request.method().as_str(), request.path(), body].map(str::as_bytes)).map(Some)
         }
     }
 }

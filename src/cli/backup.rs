@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::say;
-use crate::{config::Config, store::folder::Folder};
+use crate::{config::Config, store::database::folder::Folder};
 
 #[derive(clap::Args)]
 pub struct Args {

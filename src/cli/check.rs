@@ -1,7 +1,7 @@
 //! `hookwell check`.
 
 use super::say;
-use crate::{config::Config, store::folder::Folder};
+use crate::{config::Config, store::database::folder::Folder};
 
 pub fn run(config: &Config) -> anyhow::Result<()> {
     let verified = Folder::inspect(&config.data, config.master_key.as_ref())?.verify()?;

@@ -14,7 +14,7 @@ use url::Url;
 
 use crate::{
     config::{Config, DEFAULT_LISTEN, DEFAULT_MAX_PAYLOAD_BYTES, DEFAULT_PROFILE, DEFAULT_RETENTION_DAYS},
-    store::folder::read_secret,
+    store::database::folder::read_secret,
     web::body,
 };
 

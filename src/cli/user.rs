@@ -10,7 +10,7 @@ use crate::{
     config::Config,
     domain::access::{Caller, Role},
     ops::{Permit, permit::ManageUsers, users},
-    store::folder::Folder,
+    store::database::folder::Folder,
 };
 
 /// Far more than the longest password, so that one too long is refused as that.

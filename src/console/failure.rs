@@ -4,9 +4,9 @@ use actix_web::HttpResponse;
 use askama::Template;
 
 use super::{
+    context::{RequestContext, redirect, render},
     form::Form,
-    page::Page,
-    visit::{Visit, redirect, render},
+    frame::Frame,
 };
 use crate::{
     domain::error::{Code, Error},
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Template)]
 #[template(path = "failure.html")]
 struct Framed<'a> {
-    page: Page,
+    page: Frame,
     form: Form,
     title: &'a str,
     detail: &'a str,
@@ -30,22 +30,22 @@ struct Bare<'a> {
     detail: &'a str,
 }
 
-pub async fn respond(visit: &mut Visit, error: &Error) -> HttpResponse {
+pub async fn respond(context: &mut RequestContext, error: &Error) -> HttpResponse {
     let reply = if error.code == Code::Unauthorized {
         let mut query = Form::default();
         // A submission cannot be repeated by a redirect.
-        query.set_all("next", visit.request.uri().path_and_query().filter(|_| !visit.is_submission()));
+        query.set_all("next", context.request.uri().path_and_query().filter(|_| !context.is_submission()));
         redirect(format!("/console/sign-in?{}", query.to_query()).trim_end_matches('?'))
     } else {
-        let Problem { detail, correlation_id, .. } = Problem::report(&visit.request, error);
+        let Problem { detail, correlation_id, .. } = Problem::report(&context.request, error);
         let (title, detail) = match error.code {
             Code::NotFound => ("Nothing is here", detail),
             Code::Forbidden => ("That is not allowed", detail),
             Code::Internal => ("Something went wrong", format!("{detail} ({correlation_id})")),
             _ => ("That did not work", detail),
         };
-        let form = Form::parse(b"", visit.form.csrf_token().to_owned());
-        let page = match Page::new(visit).await {
+        let form = Form::parse(b"", context.form.csrf_token().to_owned());
+        let page = match Frame::new(context).await {
             Ok(page) => render(&Framed { page, form, title, detail: &detail }),
             Err(_) => render(&Bare { title, detail: &detail }),
         };
@@ -54,5 +54,5 @@ pub async fn respond(visit: &mut Visit, error: &Error) -> HttpResponse {
             page
         })
     };
-    reply.unwrap_or_else(|error| problem::respond(&visit.request, &error))
+    reply.unwrap_or_else(|error| problem::respond(&context.request, &error))
 }

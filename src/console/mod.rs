@@ -1,18 +1,18 @@
 //! The browser console and the customers' portal: HTML from the same operations as the API.
 //!
-//! [`router`] checks the session, the right and the CSRF token, and hands a [`visit::Visit`] to a handler in [`pages`].
+//! [`router`] checks the session, the right and the CSRF token, and hands a [`context::RequestContext`] to a handler in [`pages`].
 //! The handler calls `ops` and answers with a template or a redirect. Every page works without JavaScript, and none has
 //! an inline script or style, which the Content-Security-Policy would refuse.
 
 mod assets;
+mod context;
 mod cookies;
 mod failure;
 mod form;
-mod page;
+mod frame;
 mod pages;
 pub mod router;
 mod view;
-mod visit;
 
 use actix_web::{
     http::{Method, header},

@@ -12,7 +12,7 @@ use actix_web::{
 };
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
-use super::{failure, visit::Visit};
+use super::{context::RequestContext, failure};
 use crate::{
     domain::{
         access::Right,
@@ -31,7 +31,7 @@ pub enum Access {
     Needs(Right),
 }
 
-pub struct Route {
+pub struct PageRoute {
     pub method: Method,
     /// In full, with parameters in braces.
     pub path: String,
@@ -40,28 +40,38 @@ pub struct Route {
 }
 
 #[derive(Default)]
-pub struct Router {
+pub struct PageRouter {
     /// Tried in this order, so fixed words come before `{id}`.
-    pub routes: Vec<Route>,
+    pub routes: Vec<PageRoute>,
 }
 
-pub(super) type Reply = Result<HttpResponse>;
+pub(super) type Response = Result<HttpResponse>;
 
 /// One type for all, or the binary would hold a copy of [`serve`] and of actix's plumbing for each route.
-type Handler = Rc<dyn Fn(&mut Visit) -> LocalBoxFuture<Reply>>;
+type Handler = Rc<dyn Fn(&mut RequestContext) -> LocalBoxFuture<Response>>;
 
-fn boxed(handler: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) -> Handler {
-    Rc::new(move |visit| async move { handler(visit).await }.boxed_local())
+fn boxed(handler: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static) -> Handler {
+    Rc::new(move |context| async move { handler(context).await }.boxed_local())
 }
 
-impl Router {
+impl PageRouter {
     /// `path` follows `/console`. A leading `T` stands for `/t/{tenantId}`.
-    pub(super) fn get(&mut self, path: &str, access: Access, show: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) {
+    pub(super) fn get(
+        &mut self,
+        path: &str,
+        access: Access,
+        show: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
+    ) {
         self.add(Method::GET, path, access, boxed(show));
     }
 
     /// A button that has no page of its own.
-    pub(super) fn post(&mut self, path: &str, access: Access, act: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static) {
+    pub(super) fn post(
+        &mut self,
+        path: &str,
+        access: Access,
+        act: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
+    ) {
         self.add(Method::POST, path, access, boxed(act));
     }
 
@@ -70,14 +80,14 @@ impl Router {
         &mut self,
         path: &str,
         access: Access,
-        show: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static,
-        submit: impl AsyncFn(&mut Visit) -> Reply + Copy + 'static,
+        show: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
+        submit: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
     ) {
         self.get(path, access, show);
-        self.post(path, access, async move |visit| match submit(visit).await {
+        self.post(path, access, async move |context| match submit(context).await {
             Err(error) if is_worth_resubmitting(&error) => {
-                visit.refuse(error);
-                show(visit).await
+                context.refuse(error);
+                show(context).await
             }
             reply => reply,
         });
@@ -87,15 +97,16 @@ impl Router {
         let path = path
             .strip_prefix('T')
             .map_or_else(|| format!("{ROOT}{path}"), |rest| format!("{ROOT}/t/{{tenantId}}{rest}"));
-        self.routes.push(Route { method, path, access, handler });
+        self.routes.push(PageRoute { method, path, access, handler });
     }
 
     /// Into a scope at [`ROOT`].
     pub(super) fn mount(self, config: &mut ServiceConfig) {
-        for Route { method, path, access, handler } in self.routes {
+        for PageRoute { method, path, access, handler } in self.routes {
             config.route(&path[ROOT.len()..], service(access, handler).guard(answering(method)));
         }
-        let no_such_page = async |_: &mut Visit| Err(Error::new(Code::NotFound, "There is no page at this address."));
+        let no_such_page =
+            async |_: &mut RequestContext| Err(Error::new(Code::NotFound, "There is no page at this address."));
         config.default_service(service(Access::Anyone, boxed(no_such_page)));
     }
 }
@@ -122,22 +133,22 @@ fn service(access: Access, handler: Handler) -> actix_web::Route {
 }
 
 async fn serve(request: HttpRequest, payload: Payload, access: Access, handler: Handler) -> HttpResponse {
-    let mut visit = Visit::new(request);
+    let mut context = RequestContext::new(request);
     let reply = async {
         // Who is asking is settled before a byte of the body is read.
-        visit.admit(access).await?;
-        if visit.is_submission() {
-            visit.read_submission(payload).await?;
+        context.admit(access).await?;
+        if context.is_submission() {
+            context.read_submission(payload).await?;
         }
-        handler(&mut visit).await
+        handler(&mut context).await
     };
     let mut response = match reply.await {
         Ok(response) => response,
-        Err(error) => failure::respond(&mut visit, &error).await,
+        Err(error) => failure::respond(&mut context, &error).await,
     };
-    if let Some(error) = visit.form.error().filter(|_| response.status() == StatusCode::OK) {
+    if let Some(error) = context.form.error().filter(|_| response.status() == StatusCode::OK) {
         problem::mark(&mut response, error);
     }
-    visit.cookies.write(&mut response);
+    context.cookies.write(&mut response);
     response
 }

@@ -36,8 +36,8 @@ use crate::{
     ledger::settle::{Report, settle},
     signals::{Inbox, LaneSignal},
     store::{
-        endpoints,
-        queue::{self, Room, Turn},
+        ledger::queue::{self, Room, Turn},
+        settings::endpoints,
     },
 };
 

@@ -18,7 +18,7 @@ pub use shard::count as shard_count;
 use shard::{Shard, Shards};
 use tokio::task::JoinSet;
 
-use crate::{app::App, egress::Egress, signals::LaneSignal, store::endpoints};
+use crate::{app::App, egress::Egress, signals::LaneSignal, store::settings::endpoints};
 
 /// How long attempts in flight get to finish when the server stops.
 pub const GRACE: Duration = Duration::from_secs(8);

@@ -2,7 +2,7 @@
 
 use crate::{
     domain::{attempt::Cause, time::Time},
-    store::queue::Room,
+    store::ledger::queue::Room,
 };
 
 /// Grows with each answer and halves with each timeout, so a receiver that hangs holds few connections.

@@ -19,7 +19,7 @@ use crate::{
         tenant::TenantRef,
         time::Time,
     },
-    egress::{Egress, Request},
+    egress::{Destination, Egress},
     ledger::settle::{Report, Terms},
 };
 
@@ -28,7 +28,7 @@ pub struct Target {
     pub max_concurrency: usize,
     pub rate_limit_per_second: Option<f64>,
     terms: Arc<Terms>,
-    url: Url,
+    destination: Destination,
     /// The same on every request.
     fixed_headers: Vec<(HeaderName, HeaderValue)>,
     stamped_headers: Vec<(HeaderName, Slot)>,
@@ -40,7 +40,9 @@ pub struct Target {
 
 impl Target {
     pub fn new(app: &App, endpoint: &EndpointRecord) -> Result<Self> {
-        let Credentials { url, mut headers, secret, previous_secret } = app.master_key().open_credentials(endpoint)?;
+        let credentials = app.master_key().open_credentials(endpoint)?;
+        let destination = Destination::new(&credentials, endpoint.settings.secret_url)?;
+        let Credentials { url, mut headers, secret, previous_secret } = credentials;
         let mut url = Url::parse(&url).map_err(Error::internal)?;
         let basic_auth = take_userinfo(&mut url);
         let shape = RequestShape::new(&endpoint.settings, &endpoint.profile, basic_auth.is_some());
@@ -67,7 +69,7 @@ impl Target {
             max_concurrency: endpoint.settings.max_concurrency as usize,
             rate_limit_per_second: endpoint.settings.rate_limit_per_second,
             terms: Arc::new(Terms { policy: endpoint.policy(), shape_json }),
-            url,
+            destination,
             fixed_headers,
             stamped_headers,
             timestamped: shape.has_timestamped_signature(),
@@ -86,8 +88,8 @@ impl Target {
             signatures: &signatures,
             timestamped: self.timestamped,
         };
-        let request = || Request { url: self.url.clone(), headers: self.headers(stamp), body: body.clone() };
-        let outcome = egress.send(request, self.terms.policy.timeout).await?;
+        let body = [Bytes::new(), body, Bytes::new()];
+        let outcome = egress.send(&self.destination, || self.headers(stamp), &body, self.terms.policy.timeout).await?;
         app.metrics.attempt_ended(outcome.cause, outcome.duration);
         let (terms, ended_at) = (self.terms.clone(), app.clock.now());
         Ok(Report { event_key, livemode: event.livemode, progress, terms, started_at, ended_at, signatures, outcome })

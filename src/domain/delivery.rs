@@ -7,9 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     attempt::{Attempt, Cause},
-    envelope::Envelope,
     event::Event,
     ids::{DeliveryId, EndpointId, EventId, EventKey},
+    shaping::envelope::Envelope,
     time::Time,
     version::ApiVersion,
 };

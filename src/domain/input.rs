@@ -157,7 +157,7 @@ macro_rules! by_name {
         }
     };
 }
-pub(super) use by_name;
+pub(crate) use by_name;
 
 /// Gives a type with `Display` and `FromStr` the same form in JSON, and in the OpenAPI document.
 macro_rules! as_text {
@@ -188,4 +188,4 @@ macro_rules! as_text {
         impl utoipa::ToSchema for $type {}
     };
 }
-pub(super) use as_text;
+pub(crate) use as_text;

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    envelope::Envelope,
     error::{Error, Result},
     header, input,
     request::Slot,
     retry::{self, OnExhausted},
+    shaping::envelope::Envelope,
 };
 
 /// Every delivery carries the Standard Webhooks headers under this prefix.

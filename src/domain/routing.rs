@@ -6,16 +6,14 @@ use serde_json::Value;
 
 use super::{
     catalog::Catalog,
-    condition::Condition,
     delivery::{Body, Form},
     endpoint::EndpointRecord,
-    envelope::Envelope,
     error::Result,
     event::Event,
     event_type,
     ids::EndpointKey,
-    json, patch,
-    template::Template,
+    json,
+    shaping::{condition::Condition, envelope::Envelope, patch, template::Template},
     tenant::TenantRef,
     version::ApiVersion,
 };

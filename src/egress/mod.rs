@@ -20,6 +20,7 @@ use crate::{
     config::Config,
     domain::{
         attempt::{Cause, MAX_RESPONSE_BYTES, Outcome},
+        endpoint::Credentials,
         error::{Code, Error, Result},
         retry,
     },
@@ -34,11 +35,27 @@ const BODY_PATIENCE: Duration = Duration::from_secs(2);
 /// Enough for all that one tenant can have in flight, since its endpoints often share a host.
 const IDLE_CONNECTIONS_PER_HOST: usize = 512;
 
-pub struct Request {
+/// Where an endpoint's requests go, worked out once for all its attempts.
+pub struct Destination {
     /// Without userinfo.
-    pub url: Url,
-    pub headers: HeaderMap,
-    pub body: Bytes,
+    url: Url,
+}
+
+impl Destination {
+    pub fn new(credentials: &Credentials, _secret_url: bool) -> Result<Self> {
+        let mut url = Url::parse(&credentials.url).map_err(Error::internal)?;
+        url.set_username("").and(url.set_password(None)).map_err(|()| Error::internal("the URL has no host"))?;
+        Ok(Self { url })
+    }
+}
+
+/// A body in pieces, so that an event's data is sent inside its envelope without being copied.
+pub type Body = [Bytes; 3];
+
+struct Request {
+    url: Url,
+    headers: HeaderMap,
+    body: Bytes,
 }
 
 #[derive(Clone)]
@@ -67,8 +84,15 @@ impl Egress {
     }
 
     /// Makes one attempt. Whatever the receiver does is an `Outcome`; an `Err` is Hookwell's own failure, and
-    /// uses up no attempt. `request` is called again if the request has to be resent.
-    pub async fn send(&self, request: impl Fn() -> Request, patience: Duration) -> Result<Outcome> {
+    /// uses up no attempt. `headers` is called again if the request has to be resent.
+    pub async fn send(
+        &self,
+        to: &Destination,
+        headers: impl Fn() -> HeaderMap,
+        body: &Body,
+        patience: Duration,
+    ) -> Result<Outcome> {
+        let request = || Request { url: to.url.clone(), headers: headers(), body: body.concat().into() };
         let started = Instant::now();
         let deadline = started + patience;
         let failed = |cause, error| Outcome {

@@ -15,8 +15,10 @@ use crate::{
     signals::{Effect, LaneSignal},
     store::{
         Tx,
-        deliveries::{self, DeliveryRow},
-        events::{self, NewRow, PublishKey},
+        ledger::{
+            deliveries::{self, DeliveryRow},
+            events::{self, NewRow, PublishKey},
+        },
     },
 };
 

@@ -12,7 +12,10 @@ use crate::{
         ids::{EndpointKey, EventId},
         tenant::ALERT_TENANT,
     },
-    store::{Tx, catalog, endpoints},
+    store::{
+        Tx,
+        settings::{catalog, endpoints},
+    },
 };
 
 pub(super) fn about_endpoint(

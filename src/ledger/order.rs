@@ -7,7 +7,7 @@ use crate::{
     signals::{Effect, LaneSignal},
     store::{
         Tx,
-        deliveries::{self, DeliveryRow},
+        ledger::deliveries::{self, DeliveryRow},
     },
 };
 

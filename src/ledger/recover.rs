@@ -16,10 +16,13 @@ use crate::{
     },
     signals::{Effect, LaneSignal},
     store::{
-        Db, Tx, catalog,
-        deliveries::{self, DeliveryRow},
-        endpoints, events,
-        recoveries::{self, RecoveryRow},
+        Db, Tx,
+        ledger::{
+            deliveries::{self, DeliveryRow},
+            events,
+            recoveries::{self, RecoveryRow},
+        },
+        settings::{catalog, endpoints},
     },
 };
 

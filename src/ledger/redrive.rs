@@ -9,8 +9,10 @@ use crate::{
     },
     store::{
         Tx,
-        deliveries::{self, DeliveryRow},
-        events,
+        ledger::{
+            deliveries::{self, DeliveryRow},
+            events,
+        },
     },
 };
 

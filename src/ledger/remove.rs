@@ -9,7 +9,11 @@ use crate::{
         ids::{EndpointKey, EventKey},
     },
     signals::{Effect, LaneSignal},
-    store::{Tx, deliveries, endpoints, events, replies, tenants},
+    store::{
+        Tx,
+        ledger::{deliveries, events, replies},
+        settings::{endpoints, tenants},
+    },
 };
 
 /// How many keys to offer [`remove`], and the rows and bytes after which it stops.

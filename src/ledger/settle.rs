@@ -20,10 +20,12 @@ use crate::{
     },
     store::{
         Tx,
-        attempts::{self, NewAttempt},
-        deliveries::{self, DeliveryRow},
-        endpoints::{self, Standing},
-        rollups::AttemptSums,
+        ledger::{
+            attempts::{self, NewAttempt},
+            deliveries::{self, DeliveryRow},
+            rollups::AttemptSums,
+        },
+        settings::endpoints::{self, Standing},
     },
 };
 

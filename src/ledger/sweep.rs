@@ -5,8 +5,8 @@ use crate::{
     signals::{Effect, LaneSignal},
     store::{
         Tx,
-        deliveries::{self, DeliveryRow},
-        endpoints,
+        ledger::deliveries::{self, DeliveryRow},
+        settings::endpoints,
     },
 };
 

@@ -7,7 +7,7 @@ use crate::{
         error::Result,
         page::{List, Page, Paging},
     },
-    store::audit,
+    store::access::audit,
 };
 
 pub async fn list(permit: &Permit<Inspect>, query: AuditQuery) -> Result<Page<AuditEntry>> {

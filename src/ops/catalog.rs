@@ -18,7 +18,7 @@ use crate::{
     },
     store::{
         Db, Tx,
-        catalog::{self, MAX_UNDECLARED},
+        settings::catalog::{self, MAX_UNDECLARED},
     },
 };
 

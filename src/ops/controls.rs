@@ -22,7 +22,10 @@ use crate::{
         accept::{Entry, accept},
         recover,
     },
-    store::{deliveries, endpoints, recoveries::RecoveryRow, timeline},
+    store::{
+        ledger::{deliveries, recoveries::RecoveryRow, timeline},
+        settings::endpoints,
+    },
 };
 
 type Permit = TenantPermit<ManageWebhooks>;

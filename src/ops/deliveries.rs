@@ -20,9 +20,12 @@ use crate::{
     ledger,
     signals::{Effect, LaneSignal},
     store::{
-        attempts, deliveries,
-        delivery_lists::{self, Describer},
-        endpoints, events,
+        ledger::{
+            attempts, deliveries,
+            delivery_lists::{self, Describer},
+            events,
+        },
+        settings::endpoints,
     },
 };
 

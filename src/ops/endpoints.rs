@@ -14,7 +14,11 @@ use crate::{
         retry::Policy,
     },
     egress,
-    store::{Db, attempts, endpoints, profiles, tenants},
+    store::{
+        Db,
+        ledger::attempts,
+        settings::{endpoints, profiles, tenants},
+    },
 };
 
 const MAX_PER_TENANT: u64 = 1000;

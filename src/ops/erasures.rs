@@ -14,7 +14,11 @@ use crate::{
         input,
     },
     ledger::remove::{BATCH_ROWS, Why, remove},
-    store::{Tx, events, scrub, timeline},
+    store::{
+        Tx,
+        database::scrub,
+        ledger::{events, timeline},
+    },
 };
 
 const SCRUB_PATIENCE: Duration = Duration::from_secs(5);

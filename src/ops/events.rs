@@ -15,10 +15,13 @@ use crate::{
         routing::{Route, Skip},
     },
     store::{
-        deliveries,
-        delivery_lists::Describer,
-        endpoints, events, timeline,
-        walk::{Selection, Walk},
+        ledger::{
+            deliveries,
+            delivery_lists::Describer,
+            events, timeline,
+            walk::{Selection, Walk},
+        },
+        settings::endpoints,
     },
 };
 

@@ -11,15 +11,19 @@ use super::{TenantPermit, permit::ReadEvents};
 use crate::{
     crypto::digest::short_hash,
     domain::{
-        envelope::Envelope,
         error::{Code, Error, Result},
         event_type::{self, Filter},
         ids::EventKey,
         input,
         page::{Cursor, List, Position, page_size},
+        shaping::envelope::Envelope,
         tenant::TenantRef,
     },
-    store::{Db, events, tenants, timeline},
+    store::{
+        Db,
+        ledger::{events, timeline},
+        settings::tenants,
+    },
 };
 
 /// How many events one read looks at, and after how many bytes a reply ends early.

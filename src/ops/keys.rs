@@ -22,8 +22,9 @@ use crate::{
         ids::ApiKeyId,
         page::{List, Page, PageQuery},
     },
+    sharing::Party,
     signals::KnownKey,
-    store::{Refusal, keys},
+    store::{Rollback, access::keys},
 };
 
 const PREFIX_LENGTH: usize = 12;
@@ -63,7 +64,7 @@ pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
     let (id, minute) = (key.id, now.seconds() / 60);
     if key.noted_minute.swap(minute, Ordering::Relaxed) != minute {
         // A key still works while storage is failing, so that people can see why and make room.
-        app.store.take_in(Refusal::AtAnyPoint, move |tx| keys::note_used(tx, id)).await.ok();
+        app.store.take_in(Party::Instance, 1, Rollback::ToSavepoint, move |tx| keys::note_used(tx, id)).await.ok();
     }
     Ok(key.caller.clone())
 }

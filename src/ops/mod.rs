@@ -12,8 +12,8 @@ pub mod erasures;
 pub mod events;
 mod existing;
 pub mod feed;
+mod idempotency;
 pub mod keys;
-mod once;
 pub mod permit;
 pub mod portal;
 pub mod preview;
@@ -26,5 +26,5 @@ pub mod stats;
 pub mod tenants;
 pub mod users;
 
-pub use once::Once;
+pub use idempotency::IdempotencyKey;
 pub use permit::{Permit, TenantPermit};

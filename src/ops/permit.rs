@@ -4,7 +4,7 @@ use std::{marker::PhantomData, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::Once;
+use super::IdempotencyKey;
 use crate::{
     app::App,
     crypto::digest::{ShortHash, short_hash},
@@ -15,7 +15,8 @@ use crate::{
         tenant::TenantRef,
         time::DAY,
     },
-    store::{Db, Tx, audit, replies::Lifetime, tenants},
+    sharing::Party,
+    store::{Db, Tx, access::audit, ledger::replies::Lifetime, settings::tenants},
 };
 
 /// A [`Right`] as a type.
@@ -59,7 +60,7 @@ pub struct Permit<N, R = ()> {
     pub(super) app: App,
     pub(super) caller: Arc<Caller>,
     pub(super) tenant: R,
-    pub(super) once: Option<Once>,
+    pub(super) idempotency_key: Option<IdempotencyKey>,
     need: PhantomData<N>,
 }
 
@@ -68,7 +69,7 @@ pub type TenantPermit<N> = Permit<N, TenantRef>;
 impl<N: Need> Permit<N> {
     pub fn for_instance(app: &App, caller: Arc<Caller>) -> Result<Self> {
         caller.require(N::RIGHT)?;
-        Ok(Self { app: app.clone(), caller, tenant: (), once: None, need: PhantomData })
+        Ok(Self { app: app.clone(), caller, tenant: (), idempotency_key: None, need: PhantomData })
     }
 }
 
@@ -84,7 +85,7 @@ impl<N: Need> TenantPermit<N> {
                 app.store.read(move |db| tenants::find(db, &id)).await?
             }
         };
-        Ok(Self { app: app.clone(), caller, tenant, once: None, need: PhantomData })
+        Ok(Self { app: app.clone(), caller, tenant, idempotency_key: None, need: PhantomData })
     }
 
     pub fn tenant(&self) -> &TenantRef {
@@ -98,15 +99,20 @@ impl<N: Need> TenantPermit<N> {
 
 impl<N: Need, R: Reach> Permit<N, R> {
     /// Makes the next change happen once, however often it is asked for.
-    pub fn once(self, once: Option<Once>) -> Self {
-        Self { once, ..self }
+    pub fn idempotency_key(self, idempotency_key: Option<IdempotencyKey>) -> Self {
+        Self { idempotency_key, ..self }
     }
 
     /// The same caller and reach, for another right.
     pub fn to<M: Need>(&self) -> Result<Permit<M, R>> {
         self.caller.require(M::RIGHT)?;
         let Self { app, caller, tenant, .. } = self.clone();
-        Ok(Permit { app, caller, tenant, once: None, need: PhantomData })
+        Ok(Permit { app, caller, tenant, idempotency_key: None, need: PhantomData })
+    }
+
+    /// Whose turn its work takes.
+    pub fn party(&self) -> Party {
+        self.tenant.tenant().map_or(Party::Instance, |tenant| Party::Requests(tenant.key))
     }
 
     pub(super) async fn read<T: Send + 'static>(
@@ -114,11 +120,12 @@ impl<N: Need, R: Reach> Permit<N, R> {
         query: impl FnOnce(&Db, &Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let permit = self.clone();
-        self.app.store.read(move |db| query(db, &permit)).await
+        self.app.store.read_for(self.party(), move |db| query(db, &permit)).await
     }
 
+    /// For a job that parses one event or document at a time.
     pub(super) async fn heavy<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        self.app.heavy(self.tenant.tenant().map(|tenant| tenant.key), job).await
+        self.app.heavy(self.party(), self.app.config.max_payload_bytes, job).await
     }
 
     /// Makes a change, and commits it with its idempotency key. A repeat gets the first result instead.
@@ -127,17 +134,17 @@ impl<N: Need, R: Reach> Permit<N, R> {
         change: impl FnOnce(&mut Tx, &Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let permit = self.clone();
-        let write = self.app.store.write(move |tx| {
+        let write = self.app.store.write_for(self.party(), 1, move |tx| {
             let tenant = permit.tenant.tenant().map(|tenant| tenant.key);
             // It may have been deleted since the permit was made.
             tenant.map(|tenant| tenants::revisions(tx, tenant)).transpose()?;
-            let Some(once) = &permit.once else { return change(tx, &permit) };
-            let (master_key, hash) = (permit.app.master_key(), permit.key_hash(once));
-            if let Some(first) = once.recall(tx, master_key, hash, tx.now)? {
+            let Some(idempotency_key) = &permit.idempotency_key else { return change(tx, &permit) };
+            let (master_key, hash) = (permit.app.master_key(), permit.key_hash(idempotency_key));
+            if let Some(first) = idempotency_key.recall(tx, master_key, hash, tx.now)? {
                 return Ok(first);
             }
             let result = change(tx, &permit)?;
-            once.remember(tx, master_key, hash, tenant, Lifetime::Until(tx.now + DAY), &result)?;
+            idempotency_key.remember(tx, master_key, hash, tenant, Lifetime::Until(tx.now + DAY), &result)?;
             Ok(result)
         });
         write.await
@@ -145,20 +152,25 @@ impl<N: Need, R: Reach> Permit<N, R> {
 
     /// The first result, if this is a repeat. For changes that do much before they reach [`Self::change`].
     pub(super) async fn recall<T: DeserializeOwned + Send + 'static>(&self) -> Result<Option<T>> {
-        let Some(once) = self.once.clone() else { return Ok(None) };
+        let Some(idempotency_key) = self.idempotency_key.clone() else { return Ok(None) };
         self.read(move |db, permit| {
-            once.recall(db, permit.app.master_key(), permit.key_hash(&once), permit.app.clock.now())
+            idempotency_key.recall(
+                db,
+                permit.app.master_key(),
+                permit.key_hash(&idempotency_key),
+                permit.app.clock.now(),
+            )
         })
         .await
     }
 
-    fn key_hash(&self, once: &Once) -> ShortHash {
+    fn key_hash(&self, idempotency_key: &IdempotencyKey) -> ShortHash {
         let tenant = self.tenant.tenant().map_or(0, |tenant| tenant.key.0);
         let owner = match &self.caller.identity {
             Identity::Key { which: WhichKey::Admin(hash), .. } => hash,
             _ => self.caller.actor.as_bytes(),
         };
-        short_hash([owner, &tenant.to_be_bytes(), once.key().as_bytes()])
+        short_hash([owner, &tenant.to_be_bytes(), idempotency_key.key().as_bytes()])
     }
 
     pub(super) fn audit(&self, tx: &Tx, action: &str, target: &str) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::{
         error::{Code, Error, Result},
         user::{Link, PortalLinkInput},
     },
-    store::{
+    store::access::{
         links::{self, Grant},
         users,
     },

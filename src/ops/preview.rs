@@ -5,16 +5,15 @@ use serde_json::value::RawValue;
 use super::{TenantPermit, permit::ManageWebhooks};
 use crate::{
     domain::{
-        condition::Condition,
         error::{Error, Result},
         event::Event,
         event_type,
         ids::EventId,
         routing::Route,
-        template::Template,
+        shaping::{condition::Condition, template::Template},
         version::ApiVersion,
     },
-    store::{events, profiles},
+    store::{ledger::events, settings::profiles},
 };
 
 pub struct PreviewInput {

@@ -11,7 +11,7 @@ use crate::{
         page::{List, Page, PageQuery},
         profile::{self, Profile, ProfileInput},
     },
-    store::{Db, profiles},
+    store::{Db, settings::profiles},
 };
 
 pub async fn list(permit: &Permit<Inspect>, page: &PageQuery) -> Result<Page<Profile>> {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{TenantPermit, once, permit::Publish};
+use super::{TenantPermit, idempotency, permit::Publish};
 use crate::{
     crypto::digest::{short_hash, tenant_hash},
     domain::{
@@ -17,10 +17,12 @@ use crate::{
     },
     ledger::accept::{Entry, accept},
     store::{
-        Refusal, Tx, catalog, endpoints,
-        events::{self, PublishKey},
-        replies::{self, Lifetime},
-        tenants,
+        Rollback, Tx,
+        ledger::{
+            events::{self, PublishKey},
+            replies::{self, Lifetime},
+        },
+        settings::{catalog, endpoints, tenants},
     },
 };
 
@@ -30,6 +32,8 @@ const MAX_TRANSFORMED_BYTES: usize = 16 << 20;
 /// Up to this much data is planned where the request is handled. A thread switch would cost more.
 const LIGHT_BYTES: usize = 32 * 1024;
 
+/// Writing this much data takes the writer about as long as a row does.
+const BYTES_PER_ROW: usize = 1024;
 /// After settings have changed under a plan this often, the writer plans it itself, and so cannot be outrun.
 /// A costly plan is refused instead, since every tenant would wait for it.
 const REPLANS: usize = 2;
@@ -38,7 +42,7 @@ pub async fn publish(permit: &TenantPermit<Publish>, mut event: NewEvent) -> Res
     if event.idempotency_key.is_some() {
         return Err(Error::invalid("idempotencyKey", "is for batches. Send the Idempotency-Key header instead."));
     }
-    event.idempotency_key = permit.once.as_ref().map(|once| once.key().to_owned());
+    event.idempotency_key = permit.idempotency_key.as_ref().map(|idempotency_key| idempotency_key.key().to_owned());
     let receipt = submit(permit, vec![event], false).await?.pop();
     receipt.ok_or_else(|| Error::internal("an event got no receipt"))
 }
@@ -79,7 +83,7 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
     }
     let bytes: usize = submission.entries.iter().map(|entry| entry.event.data.len()).sum();
     let submission = Arc::new(submission);
-    let refusal = if is_batch { Refusal::AtAnyPoint } else { Refusal::BeforeWriting };
+    let rollback = if is_batch { Rollback::ToSavepoint } else { Rollback::NotNeeded };
 
     for replans_left in (0..=REPLANS).rev() {
         let routing = app.routing(&permit.tenant.id).await?;
@@ -90,6 +94,8 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
             let submission = submission.clone();
             permit.heavy(move || submission.plan(&routing, &catalog)).await?
         };
+        let rows =
+            bytes / BYTES_PER_ROW + plan.deliveries.iter().flatten().map(|planned| 1 + planned.len()).sum::<usize>();
         let submission = submission.clone();
         let write = move |tx: &mut Tx| {
             let tenant = &submission.permit.tenant;
@@ -106,7 +112,7 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
             };
             submission.write(tx, plan).map(Some)
         };
-        if let Some((receipts, accepted)) = app.store.take_in(refusal, write).await? {
+        if let Some((receipts, accepted)) = app.store.take_in(permit.party(), rows, rollback, write).await? {
             app.metrics.events_accepted(accepted);
             return Ok(receipts);
         }
@@ -167,14 +173,17 @@ impl Submission {
 
     /// Returns the receipts, and how many of them are for new events.
     fn write(&self, tx: &mut Tx, plan: Plan) -> Result<(Vec<Receipt>, usize)> {
-        let TenantPermit { app, tenant, caller, once, .. } = &self.permit;
-        let batch_key = once.as_ref().filter(|_| self.is_batch).map(|once| (once, tenant_hash(tenant.key, once.key())));
-        if let Some((once, hash)) = batch_key {
-            if let Some(first) = once.recall(tx, app.master_key(), hash, tx.now)? {
+        let TenantPermit { app, tenant, caller, idempotency_key, .. } = &self.permit;
+        let batch_key = idempotency_key
+            .as_ref()
+            .filter(|_| self.is_batch)
+            .map(|idempotency_key| (idempotency_key, tenant_hash(tenant.key, idempotency_key.key())));
+        if let Some((idempotency_key, hash)) = batch_key {
+            if let Some(first) = idempotency_key.recall(tx, app.master_key(), hash, tx.now)? {
                 return Ok((first, 0));
             }
             if events::published_with(tx, hash)?.is_some() {
-                return Err(once::reused().at("Idempotency-Key"));
+                return Err(idempotency::reused().at("Idempotency-Key"));
             }
         }
 
@@ -196,12 +205,12 @@ impl Submission {
             receipts.push(receipt);
         }
 
-        match (batch_key, once) {
-            (Some((once, hash)), _) => {
+        match (batch_key, idempotency_key) {
+            (Some((idempotency_key, hash)), _) => {
                 let lifetime = Lifetime::Events { first: oldest, last: newest };
-                once.remember(tx, app.master_key(), hash, Some(tenant.key), lifetime, &receipts)?;
+                idempotency_key.remember(tx, app.master_key(), hash, Some(tenant.key), lifetime, &receipts)?;
             }
-            (None, Some(once)) if accepted == 0 => once.mark_replayed(),
+            (None, Some(idempotency_key)) if accepted == 0 => idempotency_key.mark_replayed(),
             _ => {}
         }
         Ok((receipts, accepted))
@@ -213,7 +222,7 @@ impl Submission {
         match events::published_with(tx, hash)? {
             Some((key, first, receipt)) if first == fingerprint => Ok(Some((key, receipt))),
             None if replies::get(tx, hash, tx.now)?.is_none() => Ok(None),
-            _ => Err(once::reused().at(if self.is_batch { "idempotencyKey" } else { "Idempotency-Key" })),
+            _ => Err(idempotency::reused().at(if self.is_batch { "idempotencyKey" } else { "Idempotency-Key" })),
         }
     }
 }

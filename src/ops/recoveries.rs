@@ -12,9 +12,11 @@ use crate::{
     },
     ledger::recover,
     store::{
-        endpoints,
-        recoveries::{self, RecoveryRow},
-        timeline,
+        ledger::{
+            recoveries::{self, RecoveryRow},
+            timeline,
+        },
+        settings::endpoints,
     },
 };
 

@@ -7,7 +7,7 @@ use crate::{
         error::Result,
         ids::{DeliveryId, EndpointId, EventId, RecoveryId},
     },
-    store::{search, tenants, users},
+    store::{access::users, ledger::search, settings::tenants},
 };
 
 /// A tag can be in every tenant.

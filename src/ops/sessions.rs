@@ -20,9 +20,12 @@ use crate::{
         user::{self, Invitation, PORTAL_SESSION_LIFE, Person, SETUP_LINK_LIFE, USER_SESSION_LIFE, User},
     },
     store::{
-        Db, Tx, audit,
-        links::{self, Grant},
-        sessions, users,
+        Db, Tx,
+        access::{
+            audit,
+            links::{self, Grant},
+            sessions, users,
+        },
     },
 };
 

@@ -14,7 +14,10 @@ use crate::{
         stats::{Counts, Gauges, Ranking, Stats, last_day},
         time::DAY,
     },
-    store::{endpoints, events, rollups},
+    store::{
+        ledger::{events, rollups},
+        settings::endpoints,
+    },
 };
 
 /// The last 24 hours.
@@ -99,5 +102,5 @@ pub async fn gauges(permit: &Permit<ReadMetrics>) -> Result<Gauges> {
 }
 
 pub async fn metrics(permit: &Permit<ReadMetrics>) -> Result<String> {
-    Ok(permit.app.metrics.render(&gauges(permit).await?, permit.app.clock.now()))
+    Ok(permit.app.metrics.render(&gauges(permit).await?, &permit.app.budgets.usage(), permit.app.clock.now()))
 }

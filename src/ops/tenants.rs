@@ -10,7 +10,11 @@ use crate::{
         page::{List, Page, PageQuery},
         tenant::{self, BUILT_IN_TENANTS, Tenant, TenantInput},
     },
-    store::{Tx, audit, endpoints, keys, tenants},
+    store::{
+        Tx,
+        access::{audit, keys},
+        settings::{endpoints, tenants},
+    },
 };
 
 pub async fn list(permit: &Permit<ReadTenants>, page: &PageQuery) -> Result<Page<Tenant>> {

@@ -12,7 +12,10 @@ use crate::{
         ids::UserId,
         user::{self, INVITATION_LIFE, Invitation, Link, User},
     },
-    store::{Db, Tx, links, users},
+    store::{
+        Db, Tx,
+        access::{links, users},
+    },
 };
 
 /// By email.

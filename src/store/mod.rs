@@ -2,89 +2,77 @@
 //!
 //! Every statement is one whole string literal, so that a test can find it and pin its query plan.
 
-pub mod attempts;
-pub mod audit;
-pub mod catalog;
-mod columns;
-pub mod connection;
-mod db;
-pub mod deliveries;
-pub mod delivery_lists;
-pub mod endpoints;
-pub mod events;
-pub mod expiry;
-pub mod folder;
-pub mod integrity;
-pub mod keys;
-pub mod links;
-pub mod profiles;
-pub mod queue;
-pub mod recoveries;
-pub mod replies;
-pub mod rollups;
-pub mod schema;
-pub mod scrub;
-pub mod search;
-pub mod sessions;
-pub mod space;
-mod tally;
-pub mod tenants;
-pub mod timeline;
-pub mod users;
-pub mod walk;
-mod writer;
+pub mod access;
+pub mod database;
+pub mod ledger;
+pub mod settings;
 
 use std::{sync::Arc, time::Duration};
 
-pub use db::{Db, Tx};
-use folder::Folder;
+use database::{
+    connection, db,
+    folder::Folder,
+    space,
+    writer::{Turn, Writer},
+};
+pub use database::{
+    db::{Db, Tx},
+    writer::Rollback,
+};
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::OpenFlags;
-use tokio::sync::{Semaphore, oneshot, watch};
-pub use writer::Refusal;
-use writer::{Queue, Writer};
+use tokio::sync::{oneshot, watch};
 
 use crate::{
     clock::Clock,
     domain::error::{Code, Error, Result},
+    sharing::{Budget, Budgets, Claim, Party},
     signals::Signals,
 };
-
-const READERS: usize = 6;
 
 pub struct Store {
     readers: r2d2::Pool<SqliteConnectionManager>,
     /// Waiting here rather than in the pool keeps a crowd of readers from holding a thread each.
-    turns: Arc<Semaphore>,
+    turns: Budget,
+    intake: Budget,
     writer: Writer,
     pub folder: Folder,
 }
 
 impl Store {
-    pub fn open(folder: Folder, clock: Clock, signals: Arc<Signals>) -> anyhow::Result<Self> {
+    pub fn open(folder: Folder, clock: Clock, signals: Arc<Signals>, budgets: &Budgets) -> anyhow::Result<Self> {
         let writer = Writer::start(&folder, clock, signals)?;
         let manager = SqliteConnectionManager::file(folder.database())
             .with_flags(OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)
             .with_init(|reader| connection::prepare_reader(reader));
         let readers = r2d2::Pool::builder()
-            .max_size(READERS as u32)
+            .max_size(budgets.readers.usage().total as u32)
             .min_idle(Some(0))
             .test_on_check_out(false)
             .connection_timeout(Duration::from_secs(5))
             .build(manager)?;
-        Ok(Self { readers, turns: Arc::new(Semaphore::new(READERS)), writer, folder })
+        Ok(Self { readers, turns: budgets.readers.clone(), intake: budgets.writer_queue.clone(), writer, folder })
     }
 
     /// Runs `query` on one snapshot, off the async threads.
     pub async fn read<T: Send + 'static>(&self, query: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
+        self.read_for(Party::Instance, query).await
+    }
+
+    /// As [`Self::read`], in `party`'s turn.
+    pub async fn read_for<T: Send + 'static>(
+        &self,
+        party: Party,
+        query: impl FnOnce(&Db) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.on_a_reader(Box::new(|db| drop(reply.send(query(db))))).await?;
+        self.on_a_reader(party, Box::new(|db| drop(reply.send(query(db))))).await?;
         answer.await.map_err(Error::internal)?
     }
 
     /// Not generic, or the binary would hold a copy of tokio's task code for each query.
-    async fn on_a_reader(&self, query: Box<dyn FnOnce(&Db) + Send>) -> Result<()> {
-        let turn = self.turns.clone().acquire_owned().await.map_err(Error::internal)?;
+    async fn on_a_reader(&self, party: Party, query: Box<dyn FnOnce(&Db) + Send>) -> Result<()> {
+        let turn = self.turns.take(Claim::new(party, 1)).await;
         let readers = self.readers.clone();
         let read = tokio::task::spawn_blocking(move || {
             let _turn = turn;
@@ -102,18 +90,34 @@ impl Store {
         &self,
         change: F,
     ) -> impl Future<Output = Result<T>> + Send + use<T, F> {
-        self.writer.submit(Queue::Inner, Refusal::AtAnyPoint, change)
+        self.write_for(Party::Instance, 1, change)
     }
 
-    /// As [`Self::write`], for new events. These are what is refused under overload and while storage is
+    /// As [`Self::write`], in `party`'s turn. `rows` is about how many it writes, which is what its turn costs.
+    ///
+    /// These are bounded by those who make them: each lane, chore and connection has one waiting at most.
+    pub fn write_for<T: Send + 'static, F: FnOnce(&mut Tx) -> Result<T> + Send + 'static>(
+        &self,
+        party: Party,
+        rows: usize,
+        change: F,
+    ) -> impl Future<Output = Result<T>> + Send + use<T, F> {
+        self.writer.submit(Turn { party, rows, intake: None }, Rollback::ToSavepoint, change)
+    }
+
+    /// As [`Self::write_for`], for new events. These are what is refused under overload and while storage is
     /// failing, so that results, pruning and people's repairs still get through.
     pub async fn take_in<T: Send + 'static>(
         &self,
-        refusal: Refusal,
+        party: Party,
+        rows: usize,
+        rollback: Rollback,
         change: impl FnOnce(&mut Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.check_writable()?;
-        self.writer.submit(Queue::Intake, refusal, change).await
+        let full = || Error::new(Code::Overloaded, "Too many events are waiting. Retry, or publish in batches.");
+        let place = self.intake.try_take(Claim::new(party, 1)).ok_or_else(full)?;
+        self.writer.submit(Turn { party, rows, intake: Some(place) }, rollback, change).await
     }
 
     pub fn check_writable(&self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Carrying running recoveries forward, a step each in turn.
 
 use super::Pass;
-use crate::{app::App, domain::error::Result, ledger::recover, store::recoveries};
+use crate::{app::App, domain::error::Result, ledger::recover, store::ledger::recoveries};
 
 pub async fn pass(app: &App) -> Result<Pass> {
     // Recoveries add rows, so they wait for room like any publisher.

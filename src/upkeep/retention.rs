@@ -5,7 +5,11 @@ use crate::{
     app::App,
     domain::{error::Result, time::Time},
     ledger::remove::{self, BATCH_ROWS, Why},
-    store::{Tx, events, space, timeline},
+    store::{
+        Tx,
+        database::pages,
+        ledger::{events, timeline},
+    },
 };
 
 enum Pruned {
@@ -32,10 +36,10 @@ fn batch(tx: &mut Tx, retained_since: Time, short_of_room: bool) -> Result<Prune
     }
     // New events refill a few free pages sooner than moving pages about would pay off.
     let has_pages_to_give =
-        |tx: &Tx| space::pages(tx).map(|(free, total)| free > if short_of_room { 128 } else { (total / 50).max(128) });
+        |tx: &Tx| pages::count(tx).map(|(free, total)| free > if short_of_room { 128 } else { (total / 50).max(128) });
     if !has_pages_to_give(tx)? {
         return Ok(Pruned::Nothing);
     }
-    space::give_back_pages(tx)?;
+    pages::give_back(tx)?;
     Ok(if has_pages_to_give(tx)? { Pruned::Batch } else { Pruned::LastOfFreePages })
 }

@@ -4,7 +4,7 @@ use super::Pass;
 use crate::{
     app::App,
     domain::error::Result,
-    store::scrub::{self, Progress},
+    store::database::scrub::{self, Progress},
 };
 
 pub async fn pass(app: &App) -> Result<Pass> {

@@ -8,7 +8,12 @@ use crate::{
         remove::{self, BATCH_ROWS, Why},
         sweep::sweep,
     },
-    store::{Tx, endpoints, events, scrub, tenants},
+    store::{
+        Tx,
+        database::scrub,
+        ledger::events,
+        settings::{endpoints, tenants},
+    },
 };
 
 pub async fn pass(app: &App) -> Result<Pass> {

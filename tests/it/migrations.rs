@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hookwell::{
     domain::time::Time,
-    store::{
+    store::database::{
         connection::open_reader,
         folder::{Folder, Purpose},
         schema::{MIGRATIONS, migrate},

@@ -2,7 +2,7 @@
 
 use futures_util::FutureExt;
 use futures_util::future::{join, join_all, select_all};
-use hookwell::store::Refusal;
+use hookwell::{sharing::Party, store::Rollback};
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -68,13 +68,15 @@ async fn stalled_uploads_are_shed_or_timed_out_within_a_memory_cap() {
 async fn when_too_many_publishes_wait_the_next_is_refused_at_once() {
     let app = TestApp::start().await;
     let store = &app.server().app().store;
+    let party = Party::Requests(app.server().app().routing("default").await.unwrap().tenant.key);
     let (open, gate) = std::sync::mpsc::channel::<()>();
     let (entered, is_busy) = tokio::sync::oneshot::channel();
     let busy = store.write(move |_| Ok(entered.send(()).map(|()| gate.recv())));
     is_busy.await.unwrap();
     // One poll queues a change, and it stays queued when its future is dropped.
-    let queued =
-        (0..100_000).take_while(|_| store.take_in(Refusal::AtAnyPoint, |_| Ok(())).now_or_never().is_none()).count();
+    let queued = (0..100_000)
+        .take_while(|_| store.take_in(party, 1, Rollback::ToSavepoint, |_| Ok(())).now_or_never().is_none())
+        .count();
     assert!(queued < 100_000, "the queue has no bound");
 
     let refused = app.post("T/events", json!({"type": "a.b", "data": 1})).await;
@@ -84,7 +86,7 @@ async fn when_too_many_publishes_wait_the_next_is_refused_at_once() {
     assert!(app.list("T/events").await.is_empty(), "reading goes on");
     drop(open);
     busy.await.unwrap().unwrap().unwrap_err();
-    eventually(async || Ok(store.take_in(Refusal::AtAnyPoint, |_| Ok(())).await?)).await;
+    eventually(async || Ok(store.take_in(party, 1, Rollback::ToSavepoint, |_| Ok(())).await?)).await;
     app.publish("a.b", json!(1)).await;
 }
 
@@ -96,7 +98,7 @@ async fn one_tenants_slow_work_does_not_hold_up_anothers() {
     let parts = app.server().app();
     let tenant = parts.routing("default").await.unwrap().tenant.key;
     let (open, gates): (Vec<_>, Vec<_>) = (0..8).map(|_| std::sync::mpsc::channel::<()>()).unzip();
-    let slow = join_all(gates.into_iter().map(|gate| parts.heavy(Some(tenant), move || gate.recv())));
+    let slow = join_all(gates.into_iter().map(|gate| parts.heavy(Party::Requests(tenant), 0, move || gate.recv())));
 
     join(slow, async {
         other.publish("a.b", json!(1)).await;

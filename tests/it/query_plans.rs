@@ -15,9 +15,11 @@ use hookwell::{
     },
     store::{
         Db,
-        connection::open_reader,
-        delivery_lists,
-        schema::{MIGRATIONS, migrate},
+        database::{
+            connection::open_reader,
+            schema::{MIGRATIONS, migrate},
+        },
+        ledger::delivery_lists,
     },
 };
 use rusqlite::Connection;

@@ -5,11 +5,11 @@ use askama::Template;
 use super::{READER, STAFF};
 use crate::{
     console::{
+        context::{RequestContext, redirect, render},
         cookies::Name,
         form::Form,
-        page::Page,
-        router::{Access, ROOT, Reply, Router},
-        visit::{Visit, redirect, render},
+        frame::Frame,
+        router::{Access, PageRouter, ROOT, Response},
     },
     domain::{
         error::Error,
@@ -19,7 +19,7 @@ use crate::{
     web::throttle::Throttle,
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.form("/sign-in", Access::Anyone, sign_in_form, sign_in);
     router.form("/setup/{token}", Access::Anyone, setup_form, set_up);
     router.form("/invitations/{token}", Access::Anyone, invitation_form, accept_invitation);
@@ -34,15 +34,15 @@ struct SignIn<'a> {
     needs_setup: bool,
 }
 
-async fn sign_in_form(visit: &mut Visit) -> Reply {
-    render(&SignIn { form: &visit.form, needs_setup: sessions::needs_setup(&visit.app).await? })
+async fn sign_in_form(context: &mut RequestContext) -> Response {
+    render(&SignIn { form: &context.form, needs_setup: sessions::needs_setup(&context.app).await? })
 }
 
-async fn sign_in(visit: &mut Visit) -> Reply {
-    Throttle::of(&visit.request).count_guess(&visit.request, visit.form.value("email"))?;
-    let session = sessions::sign_in(&visit.app, visit.form.value("email"), visit.form.value("password")).await?;
-    visit.begin_session(session).await?;
-    redirect(return_address(visit.form.value("next")))
+async fn sign_in(context: &mut RequestContext) -> Response {
+    Throttle::of(&context.request).count_guess(&context.request, context.form.value("email"))?;
+    let session = sessions::sign_in(&context.app, context.form.value("email"), context.form.value("password")).await?;
+    context.begin_session(session).await?;
+    redirect(return_address(context.form.value("next")))
 }
 
 /// Only a page of the console. Whatever follows this prefix, a browser stays on the same host.
@@ -50,9 +50,9 @@ fn return_address(next: &str) -> &str {
     if next.starts_with("/console/") && next.bytes().all(|byte| byte.is_ascii_graphic()) { next } else { ROOT }
 }
 
-async fn sign_out(visit: &mut Visit) -> Reply {
-    visit.end_session().await?;
-    visit.cookies.remove(Name::Session);
+async fn sign_out(context: &mut RequestContext) -> Response {
+    context.end_session().await?;
+    context.cookies.remove(Name::Session);
     redirect("/console/sign-in")
 }
 
@@ -64,47 +64,48 @@ struct Join<'a> {
     invitation: Option<Invitation>,
 }
 
-async fn setup_form(visit: &mut Visit) -> Reply {
-    sessions::check_setup_link(&visit.app, visit.param("token")).await?;
-    render(&Join { form: &visit.form, invitation: None })
+async fn setup_form(context: &mut RequestContext) -> Response {
+    sessions::check_setup_link(&context.app, context.param("token")).await?;
+    render(&Join { form: &context.form, invitation: None })
 }
 
-async fn set_up(visit: &mut Visit) -> Reply {
-    let (email, password) = (visit.form.value("email"), visit.form.value("password"));
-    let session = sessions::set_up(&visit.app, visit.param("token"), email, password).await?;
-    visit.begin_session(session).await?;
-    visit.done(ROOT, "Hookwell is set up, and you are its Owner.")
+async fn set_up(context: &mut RequestContext) -> Response {
+    let (email, password) = (context.form.value("email"), context.form.value("password"));
+    let session = sessions::set_up(&context.app, context.param("token"), email, password).await?;
+    context.begin_session(session).await?;
+    context.done(ROOT, "Hookwell is set up, and you are its Owner.")
 }
 
-async fn invitation_form(visit: &mut Visit) -> Reply {
-    let invitation = sessions::invitation(&visit.app, visit.param("token")).await?;
-    render(&Join { form: &visit.form, invitation: Some(invitation) })
+async fn invitation_form(context: &mut RequestContext) -> Response {
+    let invitation = sessions::invitation(&context.app, context.param("token")).await?;
+    render(&Join { form: &context.form, invitation: Some(invitation) })
 }
 
-async fn accept_invitation(visit: &mut Visit) -> Reply {
-    let session = sessions::accept_invitation(&visit.app, visit.param("token"), visit.form.value("password")).await?;
-    visit.begin_session(session).await?;
-    visit.done(ROOT, "Your account is ready.")
+async fn accept_invitation(context: &mut RequestContext) -> Response {
+    let session =
+        sessions::accept_invitation(&context.app, context.param("token"), context.form.value("password")).await?;
+    context.begin_session(session).await?;
+    context.done(ROOT, "Your account is ready.")
 }
 
 #[derive(Template)]
 #[template(path = "access/account.html")]
 struct Account<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
 }
 
-async fn account_form(visit: &mut Visit) -> Reply {
-    render(&Account { page: Page::new(visit).await?, form: &visit.form })
+async fn account_form(context: &mut RequestContext) -> Response {
+    render(&Account { page: Frame::new(context).await?, form: &context.form })
 }
 
-async fn change_password(visit: &mut Visit) -> Reply {
-    let Some(Person::User(user)) = &visit.person else { return Err(Error::not_found("user")) };
-    Throttle::of(&visit.request).count_guess(&visit.request, &user.email)?;
-    let (current, new) = (visit.form.value("currentPassword"), visit.form.value("password"));
-    let session = sessions::change_password(&visit.app, user, current, new).await?;
-    visit.begin_session(session).await?;
-    visit.done(ROOT, "Your password is changed, and your other sessions have ended.")
+async fn change_password(context: &mut RequestContext) -> Response {
+    let Some(Person::User(user)) = &context.person else { return Err(Error::not_found("user")) };
+    Throttle::of(&context.request).count_guess(&context.request, &user.email)?;
+    let (current, new) = (context.form.value("currentPassword"), context.form.value("password"));
+    let session = sessions::change_password(&context.app, user, current, new).await?;
+    context.begin_session(session).await?;
+    context.done(ROOT, "Your password is changed, and your other sessions have ended.")
 }
 
 #[cfg(test)]

@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 use super::{MANAGER, READER};
 use crate::{
     console::{
+        context::{RequestContext, raw_json, redirect, render},
         form::Form,
-        page::{Confirm, Page},
-        router::{Reply, Router},
+        frame::{Confirm, Frame},
+        router::{PageRouter, Response},
         view::{
             diagnosis::{Diagnosis, Setting},
             snippet,
@@ -16,7 +17,6 @@ use crate::{
             timeline::Timeline,
             words,
         },
-        visit::{Visit, raw_json, redirect, render},
     },
     domain::{
         attempt::{Attempt, Trigger},
@@ -32,19 +32,20 @@ use crate::{
     },
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("T/deliveries", READER, list);
     router.get("T/deliveries/{id}", READER, show);
     router.get("T/deliveries/{id}/body", READER, body);
     router.get("T/endpoints/{id}/last-failure", READER, last_failure);
-    router.post("T/deliveries/{id}/redrive", MANAGER, async |visit| redrive(visit, false).await);
-    router.form("T/deliveries/{id}/send-again", MANAGER, ask_to_send_again, async |visit| redrive(visit, true).await);
+    router.post("T/deliveries/{id}/redrive", MANAGER, async |context| redrive(context, false).await);
+    router
+        .form("T/deliveries/{id}/send-again", MANAGER, ask_to_send_again, async |context| redrive(context, true).await);
 }
 
 #[derive(Template)]
 #[template(path = "deliveries/list.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     found: page::Page<Delivery>,
     endpoints: IndexMap<EndpointId, Endpoint>,
@@ -75,17 +76,17 @@ fn query(form: &Form) -> Result<DeliveryQuery> {
     })
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let permit = visit.tenant().await?;
-    let found = deliveries::list(&permit, query(&visit.form)?).await?;
+async fn list(context: &mut RequestContext) -> Response {
+    let permit = context.tenant().await?;
+    let found = deliveries::list(&permit, query(&context.form)?).await?;
     let endpoints = endpoints::list(&permit).await?.into_iter().map(|endpoint| (endpoint.id, endpoint)).collect();
-    render(&List { endpoints, found, page: Page::new(visit).await?, form: &visit.form })
+    render(&List { endpoints, found, page: Frame::new(context).await?, form: &context.form })
 }
 
 #[derive(Template)]
 #[template(path = "deliveries/show.html")]
 struct Show<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     delivery: Delivery,
     attempts: Vec<Attempt>,
@@ -108,25 +109,25 @@ impl Show<'_> {
     }
 }
 
-async fn show(visit: &mut Visit) -> Reply {
-    let permit = visit.tenant().await?;
+async fn show(context: &mut RequestContext) -> Response {
+    let permit = context.tenant().await?;
     let DeliveryDetail { delivery, attempts, payload_json, transform_error, .. } =
-        deliveries::get(&permit, visit.id()?).await?;
+        deliveries::get(&permit, context.id()?).await?;
     let configured = match endpoints::configured(&permit, delivery.endpoint_id).await {
         Err(error) if error.code == Code::NotFound => None,
         found => Some(found?),
     };
-    let page = Page::new(visit).await?;
+    let page = Frame::new(context).await?;
     let setting = Setting {
         now: page.now,
         timeout: configured.as_ref().map(|it| it.policy.timeout),
         paused: configured.as_ref().is_some_and(|it| it.endpoint.paused_at.is_some()),
-        held: visit.app.config.hold,
+        held: context.app.config.hold,
         for_customer: page.is_portal,
     };
     render(&Show {
         page,
-        form: &visit.form,
+        form: &context.form,
         diagnosis: Diagnosis::new(&delivery, setting),
         timeline: Timeline::new(&delivery, &attempts),
         endpoint: configured.map(|it| it.endpoint),
@@ -138,8 +139,8 @@ async fn show(visit: &mut Visit) -> Reply {
 }
 
 /// From an endpoint in trouble straight to a diagnosis: of its newest failed deliveries, the one attempted last.
-async fn last_failure(visit: &mut Visit) -> Reply {
-    let (permit, endpoint) = (visit.tenant().await?, visit.id::<EndpointId>()?);
+async fn last_failure(context: &mut RequestContext) -> Response {
+    let (permit, endpoint) = (context.tenant().await?, context.id::<EndpointId>()?);
     let mut failed = Vec::new();
     for status in [Status::Retrying, Status::DeadLettered] {
         let query = DeliveryQuery {
@@ -150,38 +151,38 @@ async fn last_failure(visit: &mut Visit) -> Reply {
         };
         failed.extend(deliveries::list(&permit, query).await?.items);
     }
-    redirect(&visit.at(&match failed.iter().max_by_key(|delivery| delivery.last_attempt_at) {
+    redirect(&context.at(&match failed.iter().max_by_key(|delivery| delivery.last_attempt_at) {
         Some(delivery) => format!("/deliveries/{}", delivery.id),
         None => format!("/deliveries?endpointId={endpoint}"),
     }))
 }
 
-async fn body(visit: &mut Visit) -> Reply {
-    let body = deliveries::get(&visit.tenant().await?, visit.id()?).await?.payload_json;
+async fn body(context: &mut RequestContext) -> Response {
+    let body = deliveries::get(&context.tenant().await?, context.id()?).await?.payload_json;
     raw_json(body.ok_or_else(|| Error::new(Code::NotFound, "This delivery's body could not be made."))?)
 }
 
-async fn ask_to_send_again(visit: &mut Visit) -> Reply {
-    let delivery = deliveries::get(&visit.tenant().await?, visit.id()?).await?.delivery;
+async fn ask_to_send_again(context: &mut RequestContext) -> Response {
+    let delivery = deliveries::get(&context.tenant().await?, context.id()?).await?.delivery;
     let confirm = Confirm {
         question: format!("Send this {} again?", delivery.event_type),
         consequence: "It has the same event id and the same body, so a receiver that deduplicates will ignore it. \
                       One that does not will act on it twice."
             .to_owned(),
         verb: "Send again",
-        back: visit.at(&format!("/deliveries/{}", delivery.id)),
+        back: context.at(&format!("/deliveries/{}", delivery.id)),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn redrive(visit: &mut Visit, force: bool) -> Reply {
-    let id: DeliveryId = visit.id()?;
-    let location = visit.at(&format!("/deliveries/{id}"));
-    match deliveries::redrive(&visit.tenant().await?, id, RedriveInput { force: Some(force) }).await {
-        Ok(_) => visit.done(&location, "Queued. The outcome appears below."),
+async fn redrive(context: &mut RequestContext, force: bool) -> Response {
+    let id: DeliveryId = context.id()?;
+    let location = context.at(&format!("/deliveries/{id}"));
+    match deliveries::redrive(&context.tenant().await?, id, RedriveInput { force: Some(force) }).await {
+        Ok(_) => context.done(&location, "Queued. The outcome appears below."),
         // A retry, or someone else, got there between the page and the click.
         Err(error) if error.code == Code::NotRedrivable => {
-            visit.done(&location, "Nothing was queued: this delivery had moved on. It now stands as below.")
+            context.done(&location, "Nothing was queued: this delivery had moved on. It now stands as below.")
         }
         Err(error) => Err(error),
     }

@@ -8,11 +8,11 @@ use serde_json::value::RawValue;
 use super::{ADMIN, READER, endpoints::live_types};
 use crate::{
     console::{
+        context::{RequestContext, raw_json, render},
         form::Form,
-        page::{Confirm, Page},
-        router::{Reply, Router},
+        frame::{Confirm, Frame},
+        router::{PageRouter, Response},
         view::{snippet, state, words},
-        visit::{Visit, raw_json, render},
     },
     domain::{
         delivery::{Delivery, Status},
@@ -31,7 +31,7 @@ use crate::{
     },
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("T/events", READER, list);
     router.form("T/events/new", ADMIN, publish_form, publish);
     router.get("T/events/{id}", READER, show);
@@ -42,7 +42,7 @@ pub fn routes(router: &mut Router) {
 #[derive(Template)]
 #[template(path = "events/list.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     found: page::Page<EventSummary>,
     retention_days: u32,
@@ -54,23 +54,24 @@ impl List<'_> {
     }
 }
 
-async fn list(visit: &mut Visit) -> Reply {
+async fn list(context: &mut RequestContext) -> Response {
     let query = EventQuery {
-        event_type: visit.form.text("type"),
-        tag: visit.form.text("tag"),
-        since: visit.form.time("since")?,
-        until: visit.form.time("until")?,
-        cursor: visit.form.text("cursor"),
+        event_type: context.form.text("type"),
+        tag: context.form.text("tag"),
+        since: context.form.time("since")?,
+        until: context.form.time("until")?,
+        cursor: context.form.text("cursor"),
         limit: None,
     };
-    let (found, retention_days) = (events::list(&visit.tenant().await?, query).await?, visit.app.config.retention_days);
-    render(&List { page: Page::new(visit).await?, form: &visit.form, found, retention_days })
+    let (found, retention_days) =
+        (events::list(&context.tenant().await?, query).await?, context.app.config.retention_days);
+    render(&List { page: Frame::new(context).await?, form: &context.form, found, retention_days })
 }
 
 #[derive(Template)]
 #[template(path = "events/show.html")]
 struct Show<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     event: EventSummary,
     data: Box<RawValue>,
@@ -107,12 +108,12 @@ fn why_skipped(endpoint: &Endpoint, skip: Option<Skip>, event: &EventSummary) ->
     }
 }
 
-async fn show(visit: &mut Visit) -> Reply {
-    let EventDetail { summary: event, data, deliveries } = events::get(&visit.tenant().await?, visit.id()?).await?;
+async fn show(context: &mut RequestContext) -> Response {
+    let EventDetail { summary: event, data, deliveries } = events::get(&context.tenant().await?, context.id()?).await?;
     let mut deliveries: HashMap<_, _> =
         deliveries.into_iter().map(|delivery| (delivery.endpoint_id, delivery)).collect();
     let (mut sent, mut skipped) = (Vec::new(), Vec::new());
-    for (endpoint, skip) in events::skips(&visit.tenant().await?, event.id).await? {
+    for (endpoint, skip) in events::skips(&context.tenant().await?, event.id).await? {
         match (deliveries.remove(&endpoint.id), why_skipped(&endpoint, skip, &event)) {
             (Some(delivery), _) => sent.push((delivery, Some(endpoint))),
             (None, why) => skipped.push((endpoint, why)),
@@ -120,30 +121,30 @@ async fn show(visit: &mut Visit) -> Reply {
     }
     sent.extend(deliveries.into_values().map(|delivery| (delivery, None)));
     sent.sort_by_key(|(delivery, _)| std::cmp::Reverse(delivery.endpoint_id));
-    render(&Show { page: Page::new(visit).await?, form: &visit.form, event, data, sent, skipped })
+    render(&Show { page: Frame::new(context).await?, form: &context.form, event, data, sent, skipped })
 }
 
-async fn data(visit: &mut Visit) -> Reply {
-    raw_json(events::get(&visit.tenant().await?, visit.id()?).await?.data.get())
+async fn data(context: &mut RequestContext) -> Response {
+    raw_json(events::get(&context.tenant().await?, context.id()?).await?.data.get())
 }
 
 #[derive(Template)]
 #[template(path = "events/publish.html")]
 struct Publish<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     types: Vec<String>,
     versions: Vec<String>,
 }
 
-async fn publish_form(visit: &mut Visit) -> Reply {
-    let catalog = catalog::for_tenant(&visit.tenant().await?).await?;
+async fn publish_form(context: &mut RequestContext) -> Response {
+    let catalog = catalog::for_tenant(&context.tenant().await?).await?;
     let versions = catalog.versions.iter().rev().map(ToString::to_string).collect();
-    render(&Publish { page: Page::new(visit).await?, form: &visit.form, types: live_types(&catalog), versions })
+    render(&Publish { page: Frame::new(context).await?, form: &context.form, types: live_types(&catalog), versions })
 }
 
-async fn publish(visit: &mut Visit) -> Reply {
-    let form = &visit.form;
+async fn publish(context: &mut RequestContext) -> Response {
+    let form = &context.form;
     let data = form.json("data")?.ok_or_else(|| Error::invalid("data", "is needed. Write {} for none."))?;
     let event = NewEvent {
         occurred_at: form.time("occurredAt")?,
@@ -152,33 +153,33 @@ async fn publish(visit: &mut Visit) -> Reply {
         ordering_key: form.text("orderingKey"),
         ..NewEvent::new(form.value("type").trim(), data)
     };
-    let receipt = publish::publish(&visit.tenant().await?, event).await?;
+    let receipt = publish::publish(&context.tenant().await?, event).await?;
     let message = format!("Published, with {}.", words::deliveries(receipt.deliveries));
-    visit.done(&visit.at(&format!("/events/{}", receipt.id)), &message)
+    context.done(&context.at(&format!("/events/{}", receipt.id)), &message)
 }
 
-fn erasure(visit: &Visit) -> ErasureInput {
-    ErasureInput { tag: visit.query().text("tag"), event_id: visit.query().text("eventId") }
+fn erasure(context: &RequestContext) -> ErasureInput {
+    ErasureInput { tag: context.query().text("tag"), event_id: context.query().text("eventId") }
 }
 
-async fn ask_to_erase(visit: &mut Visit) -> Reply {
-    visit.tenant::<ManageTenants>().await?;
-    let (question, back) = match erasure(visit) {
+async fn ask_to_erase(context: &mut RequestContext) -> Response {
+    context.tenant::<ManageTenants>().await?;
+    let (question, back) = match erasure(context) {
         ErasureInput { tag: Some(tag), event_id: None } => {
-            (format!("Erase every event tagged {tag}?"), format!("/events?{}", visit.query().to_query()))
+            (format!("Erase every event tagged {tag}?"), format!("/events?{}", context.query().to_query()))
         }
         ErasureInput { tag: None, event_id: Some(id) } => {
-            let event = events::get(&visit.tenant().await?, id.parse()?).await?.summary;
+            let event = events::get(&context.tenant().await?, id.parse()?).await?.summary;
             (format!("Erase this {}?", event.event_type), format!("/events/{}", event.id))
         }
         _ => return Err(Error::invalid("tag", "or `eventId` is needed, and not both.")),
     };
     let consequence = "The data, the deliveries and the receivers’ responses are removed from the database’s files, and \
                        what still waits is never sent. This cannot be undone. Backups keep what they have.";
-    Confirm { question, consequence: consequence.to_owned(), verb: "Erase", back: visit.at(&back) }.ask(visit).await
+    Confirm { question, consequence: consequence.to_owned(), verb: "Erase", back: context.at(&back) }.ask(context).await
 }
 
-async fn erase(visit: &mut Visit) -> Reply {
-    let erased = erasures::erase(&visit.tenant().await?, erasure(visit)).await?.erased;
-    visit.done(&visit.at("/events"), &format!("Erased {}.", words::plural(erased, "event", "events")))
+async fn erase(context: &mut RequestContext) -> Response {
+    let erased = erasures::erase(&context.tenant().await?, erasure(context)).await?.erased;
+    context.done(&context.at("/events"), &format!("Erased {}.", words::plural(erased, "event", "events")))
 }

@@ -12,7 +12,7 @@ pub(super) mod reference;
 mod search;
 mod settings;
 
-use super::router::{Access, Router};
+use super::router::{Access, PageRouter};
 use crate::domain::access::Right;
 
 /// Everyone who is signed in.
@@ -26,8 +26,8 @@ const ADMIN: Access = Access::Needs(Right::Administer);
 /// Owners alone.
 const OWNER: Access = Access::Needs(Right::ManageUsers);
 
-pub fn routes() -> Router {
-    let mut router = Router::default();
+pub fn routes() -> PageRouter {
+    let mut router = PageRouter::default();
     access::routes(&mut router);
     overview::routes(&mut router);
     endpoints::routes(&mut router);

@@ -5,11 +5,11 @@ use askama::Template;
 use super::{READER, STAFF, endpoints::Row};
 use crate::{
     console::{
+        context::{RequestContext, redirect, render, tenant_path},
         form::Form,
-        page::Page,
-        router::{ROOT, Reply, Router},
+        frame::Frame,
+        router::{PageRouter, ROOT, Response},
         view::{chart::DayChart, snippet, state, words},
-        visit::{Visit, redirect, render, tenant_path},
     },
     domain::{
         endpoint::PausedReason,
@@ -28,7 +28,7 @@ const LONGEST_LIST: usize = 100;
 const TROUBLED_SHOWN: usize = 4;
 const BUSIEST_SHOWN: usize = 8;
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("", READER, overview);
     router.get("/", READER, async |_| redirect(ROOT));
     router.get("/endpoints", STAFF, ranking);
@@ -37,7 +37,7 @@ pub fn routes(router: &mut Router) {
 #[derive(Template)]
 #[template(path = "overview.html")]
 struct Overview<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     /// The most pressing first.
     troubled: Vec<Row>,
@@ -61,38 +61,38 @@ impl Overview<'_> {
     }
 }
 
-async fn overview(visit: &mut Visit) -> Reply {
-    if let Some(Person::Customer { tenant_id, .. }) = &visit.person {
+async fn overview(context: &mut RequestContext) -> Response {
+    if let Some(Person::Customer { tenant_id, .. }) = &context.person {
         return redirect(&tenant_path(tenant_id, "/endpoints"));
     }
-    let activity = stats::instance_activity(&visit.permit()?).await?;
-    let troubled = endpoints::in_trouble(&visit.permit()?, LONGEST_LIST).await?;
+    let activity = stats::instance_activity(&context.permit()?).await?;
+    let troubled = endpoints::in_trouble(&context.permit()?, LONGEST_LIST).await?;
     render(&Overview {
         troubled: troubled.into_iter().map(|found| Row::new(found.tenant_id, found.endpoint, &[])).collect(),
-        busiest: ranked(visit, Ranking::Busiest, BUSIEST_SHOWN).await?,
-        gauges: stats::gauges(&visit.permit()?).await?,
+        busiest: ranked(context, Ranking::Busiest, BUSIEST_SHOWN).await?,
+        gauges: stats::gauges(&context.permit()?).await?,
         total: activity.total,
         median_ms: activity.median_duration_ms,
-        chart: DayChart::new(&activity.hours, visit.app.clock.now()),
-        page: Page::new(visit).await?,
-        form: &visit.form,
+        chart: DayChart::new(&activity.hours, context.app.clock.now()),
+        page: Frame::new(context).await?,
+        form: &context.form,
     })
 }
 
-async fn ranked(visit: &Visit, by: Ranking, limit: usize) -> Result<Vec<Row>> {
+async fn ranked(context: &RequestContext, by: Ranking, limit: usize) -> Result<Vec<Row>> {
     let row = |(found, hours): (TenantEndpoint, Vec<Counts>)| Row::new(found.tenant_id, found.endpoint, &hours);
-    Ok(stats::ranking(&visit.permit()?, by, limit).await?.into_iter().map(row).collect())
+    Ok(stats::ranking(&context.permit()?, by, limit).await?.into_iter().map(row).collect())
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/ranking.html")]
 struct Ranked<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     rows: Vec<Row>,
 }
 
-async fn ranking(visit: &mut Visit) -> Reply {
-    let rows = ranked(visit, visit.form.choice("by")?.unwrap_or(Ranking::Busiest), LONGEST_LIST).await?;
-    render(&Ranked { page: Page::new(visit).await?, form: &visit.form, rows })
+async fn ranking(context: &mut RequestContext) -> Response {
+    let rows = ranked(context, context.form.choice("by")?.unwrap_or(Ranking::Busiest), LONGEST_LIST).await?;
+    render(&Ranked { page: Frame::new(context).await?, form: &context.form, rows })
 }

@@ -6,41 +6,41 @@ use askama::Template;
 use super::ADMIN;
 use crate::{
     console::{
+        context::{RequestContext, redirect, render},
         form::Form,
-        page::Page,
-        router::{Access, ROOT, Reply, Router},
+        frame::Frame,
+        router::{Access, PageRouter, ROOT, Response},
         view::snippet,
-        visit::{Visit, redirect, render},
     },
     domain::user::{Link, Person, PortalLinkInput},
     ops::{permit::ManageWebhooks, portal},
 };
 
-pub fn routes(router: &mut Router) {
-    router.form("T/portal", ADMIN, async |visit| show(visit, None).await, create);
+pub fn routes(router: &mut PageRouter) {
+    router.form("T/portal", ADMIN, async |context| show(context, None).await, create);
     router.form("/portal/{token}", Access::Anyone, follow, enter);
 }
 
 #[derive(Template)]
 #[template(path = "portal.html")]
 struct Portal<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     link: Option<Link>,
 }
 
-async fn show(visit: &mut Visit, link: Option<Link>) -> Reply {
-    visit.tenant::<ManageWebhooks>().await?;
-    render(&Portal { page: Page::new(visit).await?, form: &visit.form, link })
+async fn show(context: &mut RequestContext, link: Option<Link>) -> Response {
+    context.tenant::<ManageWebhooks>().await?;
+    render(&Portal { page: Frame::new(context).await?, form: &context.form, link })
 }
 
-async fn create(visit: &mut Visit) -> Reply {
+async fn create(context: &mut RequestContext) -> Response {
     let input = PortalLinkInput {
-        expires_in_seconds: visit.form.number("expiresInSeconds")?,
-        read_only: Some(visit.form.is_checked("readOnly")),
+        expires_in_seconds: context.form.number("expiresInSeconds")?,
+        read_only: Some(context.form.is_checked("readOnly")),
     };
-    let link = portal::create_link(&visit.tenant().await?, input).await?;
-    show(visit, Some(link)).await
+    let link = portal::create_link(&context.tenant().await?, input).await?;
+    show(context, Some(link)).await
 }
 
 #[derive(Template)]
@@ -51,17 +51,17 @@ struct LeaveForPortal<'a> {
 }
 
 /// A customer goes straight in. A user is asked first, since any page could send their browser to such a link.
-async fn follow(visit: &mut Visit) -> Reply {
-    match &visit.person {
-        Some(Person::User(user)) => render(&LeaveForPortal { form: &visit.form, email: &user.email }),
+async fn follow(context: &mut RequestContext) -> Response {
+    match &context.person {
+        Some(Person::User(user)) => render(&LeaveForPortal { form: &context.form, email: &user.email }),
         // A link checker must not spend it.
-        _ if visit.request.method() == Method::HEAD => Ok(HttpResponse::Ok().finish()),
-        _ => enter(visit).await,
+        _ if context.request.method() == Method::HEAD => Ok(HttpResponse::Ok().finish()),
+        _ => enter(context).await,
     }
 }
 
-async fn enter(visit: &mut Visit) -> Reply {
-    let session = portal::enter(&visit.app, visit.param("token")).await?;
-    visit.begin_session(session).await?;
+async fn enter(context: &mut RequestContext) -> Response {
+    let session = portal::enter(&context.app, context.param("token")).await?;
+    context.begin_session(session).await?;
     redirect(ROOT)
 }

@@ -5,23 +5,23 @@ use askama::Template;
 use super::READER;
 use crate::{
     console::{
+        context::{RequestContext, redirect, render, tenant_path},
         form::Form,
-        page::Page,
-        router::{Reply, Router},
+        frame::Frame,
+        router::{PageRouter, Response},
         view::words,
-        visit::{Visit, redirect, render, tenant_path},
     },
     ops::search::{self, Found},
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("T/search", READER, show);
 }
 
 #[derive(Template)]
 #[template(path = "search.html")]
 struct Search<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     places: Vec<Place>,
     retention_days: u32,
@@ -52,9 +52,9 @@ fn place(tenant_id: String, found: Found, text: &str) -> Place {
     Place { what, tenant_id, href }
 }
 
-async fn show(visit: &mut Visit) -> Reply {
-    let typed = visit.form.text("q").unwrap_or_default();
-    let permit = visit.tenant().await?;
+async fn show(context: &mut RequestContext) -> Response {
+    let typed = context.form.text("q").unwrap_or_default();
+    let permit = context.tenant().await?;
     let mut places = Vec::new();
     // An id that was copied out of JSON or a log often brings its quotes along.
     for text in [typed.as_str(), typed.trim_matches(['"', '\'', '`', ','])] {
@@ -66,6 +66,6 @@ async fn show(visit: &mut Visit) -> Reply {
     if let [only] = places.as_slice() {
         return redirect(&only.href);
     }
-    let retention_days = visit.app.config.retention_days;
-    render(&Search { page: Page::new(visit).await?, form: &visit.form, places, retention_days })
+    let retention_days = context.app.config.retention_days;
+    render(&Search { page: Frame::new(context).await?, form: &context.form, places, retention_days })
 }

@@ -7,13 +7,12 @@ use utoipa::ToSchema;
 use super::{Credentials, MASK, Secret, Settings, url};
 use crate::domain::{
     catalog::Rules,
-    condition::Condition,
     error::{Error, Result},
     header,
     input::{self, present},
     profile::ProfileDefinition,
     retry,
-    template::Template,
+    shaping::{condition::Condition, template::Template},
     version::ApiVersion,
 };
 

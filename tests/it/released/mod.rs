@@ -12,7 +12,7 @@ use std::{
 
 use hookwell::{
     clock::Clock,
-    store::{connection::open_reader, folder::Folder},
+    store::database::{connection::open_reader, folder::Folder},
 };
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};

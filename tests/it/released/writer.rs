@@ -10,12 +10,16 @@ use hookwell::{
     },
     ops::{Permit, sessions, users},
     store::{
-        connection::open_reader,
-        endpoints,
-        folder::{Folder, Purpose},
-        recoveries::{self, RecoveryRow},
-        schema::MIGRATIONS,
-        tenants, timeline,
+        database::{
+            connection::open_reader,
+            folder::{Folder, Purpose},
+            schema::MIGRATIONS,
+        },
+        ledger::{
+            recoveries::{self, RecoveryRow},
+            timeline,
+        },
+        settings::{endpoints, tenants},
     },
 };
 use serde_json::{Value, json};

@@ -23,8 +23,8 @@ use hookwell::{
     ledger::settle::{Report, Terms, settle},
     signals::{Inbox, LaneSignal},
     store::{
-        endpoints,
-        queue::{self, Room, Turn},
+        ledger::queue::{self, Room, Turn},
+        settings::endpoints,
     },
 };
 use rand::prelude::*;

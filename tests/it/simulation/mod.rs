@@ -24,8 +24,8 @@ use hookwell::{
     ops::{TenantPermit, permit::Need},
     signals::{Inbox, LaneSignal},
     store::{
-        endpoints,
-        folder::{Folder, Purpose},
+        database::folder::{Folder, Purpose},
+        settings::endpoints,
     },
 };
 use lanes::Lane;

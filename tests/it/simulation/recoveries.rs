@@ -3,7 +3,7 @@
 use hookwell::{
     domain::{ids::EventId, recovery::RecoveryInput},
     ops,
-    store::{
+    store::ledger::{
         events,
         recoveries::{self, RecoveryRow},
     },

@@ -20,7 +20,10 @@ use hookwell::{
         erasures::ErasureInput,
         permit::ManageWebhooks,
     },
-    store::{deliveries, endpoints, events},
+    store::{
+        ledger::{deliveries, events},
+        settings::endpoints,
+    },
     upkeep::{self, Pass},
 };
 use rand::prelude::*;

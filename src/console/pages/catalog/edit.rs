@@ -5,12 +5,12 @@ use askama::Template;
 use super::{entry, indented, stored_version};
 use crate::{
     console::{
+        context::{RequestContext, render},
         form::Form,
-        page::{Confirm, Page},
+        frame::{Confirm, Frame},
         pages::ADMIN,
-        router::{Reply, Router},
+        router::{PageRouter, Response},
         view::words,
-        visit::{Visit, render},
     },
     domain::{
         catalog::{Downgrades, EventTypeInput, Version},
@@ -32,7 +32,7 @@ const IMPORT_EXAMPLE: &str = r#"{
   ]
 }"#;
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     for path in ["T/catalog/new", "T/catalog/events/{type}/edit"] {
         router.form(path, ADMIN, type_form, save_type);
     }
@@ -44,37 +44,37 @@ pub fn routes(router: &mut Router) {
 }
 
 /// What the path names, or `None` while adding one.
-fn editing(visit: &Visit, param: &str) -> Option<String> {
-    visit.request.match_info().get(param).map(str::to_owned)
+fn editing(context: &RequestContext, param: &str) -> Option<String> {
+    context.request.match_info().get(param).map(str::to_owned)
 }
 
-fn type_href(visit: &Visit, name: &str) -> String {
-    visit.at(&format!("/catalog/events/{name}"))
+fn type_href(context: &RequestContext, name: &str) -> String {
+    context.at(&format!("/catalog/events/{name}"))
 }
 
 #[derive(Template)]
 #[template(path = "catalog/event_type_form.html")]
 struct TypeEditor<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     editing: Option<String>,
 }
 
-async fn type_form(visit: &mut Visit) -> Reply {
-    let editing = editing(visit, "type");
-    if editing.is_some() && !visit.is_submission() {
-        let (entry, form) = (entry(visit).await?, &mut visit.form);
+async fn type_form(context: &mut RequestContext) -> Response {
+    let editing = editing(context, "type");
+    if editing.is_some() && !context.is_submission() {
+        let (entry, form) = (entry(context).await?, &mut context.form);
         form.set_all("description", entry.description);
         form.set_all("objectType", entry.object_type);
         form.set_all("comingSoon", (!entry.live).then_some(true));
         form.set_all("sample", entry.sample.map(|sample| json::pretty(sample.get())));
         form.set_all("schema", entry.schema.map(|schema| json::pretty(schema.get())));
     }
-    render(&TypeEditor { page: Page::new(visit).await?, form: &visit.form, editing })
+    render(&TypeEditor { page: Frame::new(context).await?, form: &context.form, editing })
 }
 
-async fn save_type(visit: &mut Visit) -> Reply {
-    let (permit, form) = (visit.permit()?, &visit.form);
+async fn save_type(context: &mut RequestContext) -> Response {
+    let (permit, form) = (context.permit()?, &context.form);
     // The form shows every field, so an empty one resets it rather than keeping it.
     let input = EventTypeInput {
         description: Some(form.text("description")),
@@ -84,16 +84,16 @@ async fn save_type(visit: &mut Visit) -> Reply {
         schema: Some(form.json("schema")?),
         ..EventTypeInput::default()
     };
-    let entry = match editing(visit, "type") {
+    let entry = match editing(context, "type") {
         Some(name) => catalog::put_event_type(&permit, name, input).await?,
         None => catalog::create_event_type(&permit, form.text("type").unwrap_or_default(), input).await?,
     };
-    visit.done(&type_href(visit, &entry.name), "The event type is saved.")
+    context.done(&type_href(context, &entry.name), "The event type is saved.")
 }
 
-async fn ask_to_delete(visit: &mut Visit) -> Reply {
-    let name = entry(visit).await?.name;
-    let publishing = match visit.app.config.strict_catalog {
+async fn ask_to_delete(context: &mut RequestContext) -> Response {
+    let name = entry(context).await?.name;
+    let publishing = match context.app.config.strict_catalog {
         true => "Publishing it will be refused, since --strict-catalog is on.",
         false => "It can still be published, as an undeclared type whose data is not checked.",
     };
@@ -103,31 +103,31 @@ async fn ask_to_delete(visit: &mut Visit) -> Reply {
             "Its description, sample and schema are removed for every tenant. {publishing} Past events stay."
         ),
         verb: "Delete event type",
-        back: type_href(visit, &name),
+        back: type_href(context, &name),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn delete(visit: &mut Visit) -> Reply {
-    catalog::delete_event_type(&visit.permit()?, visit.param("type").to_owned()).await?;
-    visit.done(&visit.at("/catalog"), "The event type is deleted.")
+async fn delete(context: &mut RequestContext) -> Response {
+    catalog::delete_event_type(&context.permit()?, context.param("type").to_owned()).await?;
+    context.done(&context.at("/catalog"), "The event type is deleted.")
 }
 
 #[derive(Template)]
 #[template(path = "catalog/version_form.html")]
 struct VersionEditor<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     editing: Option<String>,
 }
 
-async fn version_form(visit: &mut Visit) -> Reply {
-    let editing = editing(visit, "version");
-    if editing.is_some() && !visit.is_submission() {
-        let downgrades = indented(&stored_version(visit).await?.0.downgrades)?;
-        visit.form.set("downgrades", downgrades);
+async fn version_form(context: &mut RequestContext) -> Response {
+    let editing = editing(context, "version");
+    if editing.is_some() && !context.is_submission() {
+        let downgrades = indented(&stored_version(context).await?.0.downgrades)?;
+        context.form.set("downgrades", downgrades);
     }
-    render(&VersionEditor { page: Page::new(visit).await?, form: &visit.form, editing })
+    render(&VersionEditor { page: Frame::new(context).await?, form: &context.form, editing })
 }
 
 /// A field that holds a JSON object.
@@ -138,39 +138,39 @@ fn object(form: &Form, name: &str) -> Result<Option<String>> {
     }
 }
 
-async fn save_version(visit: &mut Visit) -> Reply {
-    let (permit, form) = (visit.permit()?, &visit.form);
+async fn save_version(context: &mut RequestContext) -> Response {
+    let (permit, form) = (context.permit()?, &context.form);
     let downgrades = object(form, "downgrades")?.as_deref().map(input::parse::<Downgrades>).transpose();
     let downgrades = downgrades.map_err(|error| error.at("downgrades"))?.unwrap_or_default();
-    let saved = match editing(visit, "version") {
-        Some(_) => catalog::put_version(&permit, Version { downgrades, ..stored_version(visit).await?.0 }).await?,
+    let saved = match editing(context, "version") {
+        Some(_) => catalog::put_version(&permit, Version { downgrades, ..stored_version(context).await?.0 }).await?,
         None => {
             let version = form.parsed("version", "a date, such as 2026-07-01")?;
             let version = version.ok_or_else(|| Error::invalid("version", "is needed."))?;
             catalog::create_version(&permit, Version { version, downgrades }).await?
         }
     };
-    visit.done(&visit.at(&format!("/catalog/versions/{}", saved.version)), "The version is saved.")
+    context.done(&context.at(&format!("/catalog/versions/{}", saved.version)), "The version is saved.")
 }
 
 #[derive(Template)]
 #[template(path = "catalog/import.html")]
 struct Import<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
 }
 
-async fn import_form(visit: &mut Visit) -> Reply {
-    render(&Import { page: Page::new(visit).await?, form: &visit.form })
+async fn import_form(context: &mut RequestContext) -> Response {
+    render(&Import { page: Frame::new(context).await?, form: &context.form })
 }
 
-async fn import(visit: &mut Visit) -> Reply {
-    let json = object(&visit.form, "catalog")?.ok_or_else(|| Error::invalid("catalog", "is needed."))?;
+async fn import(context: &mut RequestContext) -> Response {
+    let json = object(&context.form, "catalog")?.ok_or_else(|| Error::invalid("catalog", "is needed."))?;
     let import: CatalogImport =
         input::parse_ignoring(&json, CatalogImport::READ_ONLY).map_err(|error| error.at("catalog"))?;
     let types = words::plural(import.events.len(), "event type", "event types");
     let versions = words::plural(import.versions.iter().flatten().count(), "version", "versions");
     let within_the_field = |error: Error| if error.field.is_some() { error.at("catalog") } else { error };
-    catalog::import(&visit.permit()?, import).await.map_err(within_the_field)?;
-    visit.done(&visit.at("/catalog"), &format!("Imported {types} and {versions}."))
+    catalog::import(&context.permit()?, import).await.map_err(within_the_field)?;
+    context.done(&context.at("/catalog"), &format!("Imported {types} and {versions}."))
 }

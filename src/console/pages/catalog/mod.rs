@@ -12,11 +12,11 @@ use askama::Template;
 use super::{READER, STAFF};
 use crate::{
     console::{
+        context::{RequestContext, raw_json, render},
         form::Form,
-        page::Page,
-        router::{Reply, Router},
+        frame::Frame,
+        router::{PageRouter, Response},
         view::{snippet, words},
-        visit::{Visit, raw_json, render},
     },
     domain::{
         access::Right,
@@ -30,7 +30,7 @@ use crate::{
     ops::catalog::{self, CatalogExport, TenantCatalog, UndeclaredType},
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("T/catalog", READER, list);
     router.get("T/catalog/events/{type}", READER, show);
     router.get("T/catalog/export", STAFF, export);
@@ -45,11 +45,11 @@ struct Usage {
     undeclared: Vec<UndeclaredType>,
 }
 
-async fn usage(visit: &Visit) -> Result<Usage> {
-    if !visit.caller()?.has(Right::Inspect) {
+async fn usage(context: &RequestContext) -> Result<Usage> {
+    if !context.caller()?.has(Right::Inspect) {
         return Ok(Usage::default());
     }
-    let CatalogExport { events, undeclared, .. } = catalog::export(&visit.permit()?).await?;
+    let CatalogExport { events, undeclared, .. } = catalog::export(&context.permit()?).await?;
     let last_published = events.into_iter().filter_map(|entry| Some((entry.name, entry.last_published_at?))).collect();
     Ok(Usage { last_published, undeclared })
 }
@@ -57,7 +57,7 @@ async fn usage(visit: &Visit) -> Result<Usage> {
 #[derive(Template)]
 #[template(path = "catalog/list.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     catalog: TenantCatalog,
     usage: Usage,
@@ -75,60 +75,60 @@ impl List<'_> {
     }
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let (catalog, usage) = (catalog::for_tenant(&visit.tenant().await?).await?, usage(visit).await?);
-    let api = visit.app.config.link("/api/v1/catalog");
-    render(&List { page: Page::new(visit).await?, form: &visit.form, catalog, usage, api })
+async fn list(context: &mut RequestContext) -> Response {
+    let (catalog, usage) = (catalog::for_tenant(&context.tenant().await?).await?, usage(context).await?);
+    let api = context.app.config.link("/api/v1/catalog");
+    render(&List { page: Frame::new(context).await?, form: &context.form, catalog, usage, api })
 }
 
 /// The path's event type.
-async fn entry(visit: &Visit) -> Result<EventType> {
-    let mut entries = catalog::for_tenant(&visit.tenant().await?).await?.events.into_iter();
-    entries.find(|entry| entry.name == visit.param("type")).ok_or_else(|| Error::not_found("event type"))
+async fn entry(context: &RequestContext) -> Result<EventType> {
+    let mut entries = catalog::for_tenant(&context.tenant().await?).await?.events.into_iter();
+    entries.find(|entry| entry.name == context.param("type")).ok_or_else(|| Error::not_found("event type"))
 }
 
 #[derive(Template)]
 #[template(path = "catalog/event_type.html")]
 struct Show<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     entry: EventType,
     last_published: Option<Time>,
 }
 
-async fn show(visit: &mut Visit) -> Reply {
-    let entry = entry(visit).await?;
-    let last_published = usage(visit).await?.last_published.remove(&entry.name);
-    render(&Show { page: Page::new(visit).await?, form: &visit.form, entry, last_published })
+async fn show(context: &mut RequestContext) -> Response {
+    let entry = entry(context).await?;
+    let last_published = usage(context).await?.last_published.remove(&entry.name);
+    render(&Show { page: Frame::new(context).await?, form: &context.form, entry, last_published })
 }
 
 /// The path's version, and the one before it.
-async fn stored_version(visit: &Visit) -> Result<(Version, Option<ApiVersion>)> {
-    let versions = catalog::export(&visit.permit()?).await?.versions;
-    let mut from_it = versions.into_iter().rev().skip_while(|it| it.version.to_string() != visit.param("version"));
+async fn stored_version(context: &RequestContext) -> Result<(Version, Option<ApiVersion>)> {
+    let versions = catalog::export(&context.permit()?).await?.versions;
+    let mut from_it = versions.into_iter().rev().skip_while(|it| it.version.to_string() != context.param("version"));
     Ok((from_it.next().ok_or_else(|| Error::not_found("version"))?, from_it.next().map(|before| before.version)))
 }
 
 #[derive(Template)]
 #[template(path = "catalog/version.html")]
 struct ShowVersion<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     version: Version,
     previous: Option<ApiVersion>,
 }
 
-async fn version(visit: &mut Visit) -> Reply {
-    let (version, previous) = stored_version(visit).await?;
-    render(&ShowVersion { page: Page::new(visit).await?, form: &visit.form, version, previous })
+async fn version(context: &mut RequestContext) -> Response {
+    let (version, previous) = stored_version(context).await?;
+    render(&ShowVersion { page: Frame::new(context).await?, form: &context.form, version, previous })
 }
 
 fn indented(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(value).map(|text| json::pretty(&text)).map_err(Error::internal)
 }
 
-async fn export(visit: &mut Visit) -> Reply {
-    let mut response = raw_json(indented(&catalog::export(&visit.permit()?).await?)?)?;
+async fn export(context: &mut RequestContext) -> Response {
+    let mut response = raw_json(indented(&catalog::export(&context.permit()?).await?)?)?;
     let download = ContentDisposition::attachment("catalog.json").try_into_value().map_err(Error::internal)?;
     response.headers_mut().insert(header::CONTENT_DISPOSITION, download);
     Ok(response)

@@ -5,12 +5,12 @@ use askama::Template;
 use super::{href, live_types, show_secret};
 use crate::{
     console::{
+        context::{RequestContext, redirect, render},
         form::Form,
-        page::{Confirm, Page},
+        frame::{Confirm, Frame},
         pages::{MANAGER, READER},
-        router::{Reply, Router},
+        router::{PageRouter, Response},
         view::{state, words},
-        visit::{Visit, redirect, render},
     },
     domain::{
         endpoint::Endpoint,
@@ -26,153 +26,163 @@ use crate::{
     },
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.form("T/endpoints/{id}/test", MANAGER, test_form, test);
     router.post("T/endpoints/{id}/pause", MANAGER, pause);
     router.post("T/endpoints/{id}/resume", MANAGER, resume);
     router.form("T/endpoints/{id}/rotate-secret", MANAGER, rotate_form, rotate);
     router.form("T/endpoints/{id}/expire-previous-secret", MANAGER, ask_to_expire, expire);
-    router.form("T/endpoints/{id}/recover", MANAGER, async |visit| recover_form(visit, None).await, recover);
+    router.form("T/endpoints/{id}/recover", MANAGER, async |context| recover_form(context, None).await, recover);
     router.get("T/endpoints/{id}/recoveries/{recoveryId}", READER, recovery);
     router.form("T/endpoints/{id}/delete", MANAGER, ask_to_delete, delete);
 }
 
-async fn endpoint(visit: &Visit) -> Result<Endpoint> {
-    endpoints::get(&visit.tenant().await?, visit.id()?).await
+async fn endpoint(context: &RequestContext) -> Result<Endpoint> {
+    endpoints::get(&context.tenant().await?, context.id()?).await
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/test.html")]
 struct Test<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
     types: Vec<String>,
 }
 
-async fn test_form(visit: &mut Visit) -> Reply {
-    let (endpoint, types) = (endpoint(visit).await?, live_types(&catalog::for_tenant(&visit.tenant().await?).await?));
-    if !visit.is_submission() {
+async fn test_form(context: &mut RequestContext) -> Response {
+    let (endpoint, types) =
+        (endpoint(context).await?, live_types(&catalog::for_tenant(&context.tenant().await?).await?));
+    if !context.is_submission() {
         // One that the receiver expects, if there is any.
         let filters = &endpoint.event_filters;
         let expected =
             types.iter().chain(filters).find(|name| !name.ends_with('*') && event_type::selects(filters, name));
-        visit.form.set("eventType", expected.or(types.first()).map_or("example.event", String::as_str));
+        context.form.set("eventType", expected.or(types.first()).map_or("example.event", String::as_str));
     }
-    render(&Test { page: Page::new(visit).await?, form: &visit.form, endpoint, types })
+    render(&Test { page: Frame::new(context).await?, form: &context.form, endpoint, types })
 }
 
-async fn test(visit: &mut Visit) -> Reply {
+async fn test(context: &mut RequestContext) -> Response {
     let input =
-        TestInput { event_type: visit.form.value("eventType").trim().to_owned(), data: visit.form.json("data")? };
-    let sent = controls::test(&visit.tenant().await?, visit.id()?, input).await?;
-    visit
-        .done(&visit.at(&format!("/deliveries/{}", sent.delivery_id)), "The test is queued. Its outcome appears below.")
+        TestInput { event_type: context.form.value("eventType").trim().to_owned(), data: context.form.json("data")? };
+    let sent = controls::test(&context.tenant().await?, context.id()?, input).await?;
+    context.done(
+        &context.at(&format!("/deliveries/{}", sent.delivery_id)),
+        "The test is queued. Its outcome appears below.",
+    )
 }
 
-async fn pause(visit: &mut Visit) -> Reply {
-    let endpoint = controls::pause(&visit.tenant().await?, visit.id()?).await?;
-    visit.done(&href(visit, endpoint.id), "Paused. Deliveries wait, and go out when you resume.")
+async fn pause(context: &mut RequestContext) -> Response {
+    let endpoint = controls::pause(&context.tenant().await?, context.id()?).await?;
+    context.done(&href(context, endpoint.id), "Paused. Deliveries wait, and go out when you resume.")
 }
 
-async fn resume(visit: &mut Visit) -> Reply {
-    let redrive = visit.form.is_checked("redriveDeadLettered");
+async fn resume(context: &mut RequestContext) -> Response {
+    let redrive = context.form.is_checked("redriveDeadLettered");
     let input = ResumeInput { redrive_dead_lettered: Some(redrive) };
-    let endpoint = controls::resume(&visit.tenant().await?, visit.id()?, input).await?;
+    let endpoint = controls::resume(&context.tenant().await?, context.id()?, input).await?;
     let queued = if redrive { "What was waiting or dead-lettered is queued." } else { "What was waiting is queued." };
-    visit.done(&href(visit, endpoint.id), &format!("Resumed. {queued}"))
+    context.done(&href(context, endpoint.id), &format!("Resumed. {queued}"))
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/rotate.html")]
 struct Rotate<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
 }
 
-async fn rotate_form(visit: &mut Visit) -> Reply {
-    render(&Rotate { endpoint: endpoint(visit).await?, page: Page::new(visit).await?, form: &visit.form })
+async fn rotate_form(context: &mut RequestContext) -> Response {
+    render(&Rotate { endpoint: endpoint(context).await?, page: Frame::new(context).await?, form: &context.form })
 }
 
-async fn rotate(visit: &mut Visit) -> Reply {
-    let input = RotateInput { grace_seconds: visit.form.number("graceSeconds")?, secret: visit.form.text("secret") };
-    let endpoint = controls::rotate_secret(&visit.tenant().await?, visit.id()?, input).await?;
-    show_secret(visit, endpoint).await
+async fn rotate(context: &mut RequestContext) -> Response {
+    let input =
+        RotateInput { grace_seconds: context.form.number("graceSeconds")?, secret: context.form.text("secret") };
+    let endpoint = controls::rotate_secret(&context.tenant().await?, context.id()?, input).await?;
+    show_secret(context, endpoint).await
 }
 
-async fn ask_to_expire(visit: &mut Visit) -> Reply {
-    let endpoint = endpoint(visit).await?;
+async fn ask_to_expire(context: &mut RequestContext) -> Response {
+    let endpoint = endpoint(context).await?;
     let confirm = Confirm {
         question: format!("Expire the previous secret of {}?", words::name(&endpoint)),
         consequence: "A receiver that still has only that secret will reject deliveries from now on.".to_owned(),
         verb: "Expire the secret",
-        back: href(visit, endpoint.id),
+        back: href(context, endpoint.id),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn expire(visit: &mut Visit) -> Reply {
-    let endpoint = controls::expire_previous_secret(&visit.tenant().await?, visit.id()?).await?;
-    visit.done(&href(visit, endpoint.id), "Deliveries are now signed with the current secret alone.")
+async fn expire(context: &mut RequestContext) -> Response {
+    let endpoint = controls::expire_previous_secret(&context.tenant().await?, context.id()?).await?;
+    context.done(&href(context, endpoint.id), "Deliveries are now signed with the current secret alone.")
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/recover.html")]
 struct Recover<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
     /// What a dry run found.
     matched: Option<u64>,
 }
 
-async fn recover_form(visit: &mut Visit, matched: Option<u64>) -> Reply {
-    let endpoint = endpoint(visit).await?;
-    if !visit.is_submission() {
-        let trouble_began = endpoint.health.failing_since.unwrap_or_else(|| visit.app.clock.now());
-        visit.form.set("since", words::to_the_minute(trouble_began - DAY));
+async fn recover_form(context: &mut RequestContext, matched: Option<u64>) -> Response {
+    let endpoint = endpoint(context).await?;
+    if !context.is_submission() {
+        let trouble_began = endpoint.health.failing_since.unwrap_or_else(|| context.app.clock.now());
+        context.form.set("since", words::to_the_minute(trouble_began - DAY));
     }
-    render(&Recover { page: Page::new(visit).await?, form: &visit.form, endpoint, matched })
+    render(&Recover { page: Frame::new(context).await?, form: &context.form, endpoint, matched })
 }
 
-async fn recover(visit: &mut Visit) -> Reply {
-    let (id, dry_run) = (visit.id()?, visit.form.is_checked("dryRun"));
+async fn recover(context: &mut RequestContext) -> Response {
+    let (id, dry_run) = (context.id()?, context.form.is_checked("dryRun"));
     let input = RecoveryInput {
-        since: visit.form.time("since")?.ok_or_else(|| Error::invalid("since", "is needed."))?,
-        until: visit.form.time("until")?,
-        include_missed: Some(visit.form.is_checked("includeMissed")),
+        since: context.form.time("since")?.ok_or_else(|| Error::invalid("since", "is needed."))?,
+        until: context.form.time("until")?,
+        include_missed: Some(context.form.is_checked("includeMissed")),
         dry_run: Some(dry_run),
     };
-    let recovery = recoveries::start(&visit.tenant().await?, id, input).await?;
+    let recovery = recoveries::start(&context.tenant().await?, id, input).await?;
     if dry_run {
-        return recover_form(visit, Some(recovery.matched)).await;
+        return recover_form(context, Some(recovery.matched)).await;
     }
-    redirect(&format!("{}/recoveries/{}", href(visit, id), recovery.id))
+    redirect(&format!("{}/recoveries/{}", href(context, id), recovery.id))
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/recovery.html")]
-struct Progress<'a> {
-    page: Page,
+struct RecoveryPage<'a> {
+    page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
     recovery: Recovery,
 }
 
-impl Progress<'_> {
+impl RecoveryPage<'_> {
     fn is_running(&self) -> bool {
         self.recovery.status == RecoveryStatus::Running
     }
 }
 
-async fn recovery(visit: &mut Visit) -> Reply {
-    let recovery = recoveries::get(&visit.tenant().await?, visit.id()?, visit.param("recoveryId").parse()?).await?;
-    render(&Progress { endpoint: endpoint(visit).await?, recovery, page: Page::new(visit).await?, form: &visit.form })
+async fn recovery(context: &mut RequestContext) -> Response {
+    let recovery =
+        recoveries::get(&context.tenant().await?, context.id()?, context.param("recoveryId").parse()?).await?;
+    render(&RecoveryPage {
+        endpoint: endpoint(context).await?,
+        recovery,
+        page: Frame::new(context).await?,
+        form: &context.form,
+    })
 }
 
-async fn ask_to_delete(visit: &mut Visit) -> Reply {
-    let endpoint = endpoint(visit).await?;
+async fn ask_to_delete(context: &mut RequestContext) -> Response {
+    let endpoint = endpoint(context).await?;
     let waiting = match endpoint.health.backlog {
         0 => String::new(),
         backlog => format!(" {} still waiting will be cancelled.", words::deliveries(backlog)),
@@ -184,12 +194,12 @@ async fn ask_to_delete(visit: &mut Visit) -> Reply {
             endpoint.url
         ),
         verb: "Delete endpoint",
-        back: href(visit, endpoint.id),
+        back: href(context, endpoint.id),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn delete(visit: &mut Visit) -> Reply {
-    endpoints::delete(&visit.tenant().await?, visit.id()?).await?;
-    visit.done(&visit.at("/endpoints"), "The endpoint is deleted.")
+async fn delete(context: &mut RequestContext) -> Response {
+    endpoints::delete(&context.tenant().await?, context.id()?).await?;
+    context.done(&context.at("/endpoints"), "The endpoint is deleted.")
 }

@@ -6,18 +6,18 @@ use indexmap::IndexMap;
 use super::{href, picker::Picker, show_secret};
 use crate::{
     console::{
+        context::{RequestContext, render},
         form::Form,
-        page::Page,
+        frame::Frame,
         pages::{MANAGER, delays},
-        router::{Reply, Router},
+        router::{PageRouter, Response},
         view::words,
-        visit::{Visit, render},
     },
     domain::{
         endpoint::{DEFAULT_MAX_CONCURRENCY, Endpoint, EndpointInput},
         error::{Error, Result},
         event::EventQuery,
-        template,
+        shaping::template,
     },
     ops::{
         catalog::{self, TenantCatalog},
@@ -29,16 +29,16 @@ use crate::{
 
 const RECENT_SPECIMENS: usize = 10;
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     for path in ["T/endpoints/new", "T/endpoints/{id}/edit"] {
-        router.form(path, MANAGER, async |visit| show(visit, None).await, submit);
+        router.form(path, MANAGER, async |context| show(context, None).await, submit);
     }
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/form.html")]
 struct Editor<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     /// `None` while adding one.
     endpoint: Option<Endpoint>,
@@ -69,35 +69,35 @@ impl Editor<'_> {
     }
 }
 
-fn is_new(visit: &Visit) -> bool {
-    visit.param("id").is_empty()
+fn is_new(context: &RequestContext) -> bool {
+    context.param("id").is_empty()
 }
 
-async fn show(visit: &mut Visit, preview: Option<Preview>) -> Reply {
-    let permit = visit.tenant().await?;
+async fn show(context: &mut RequestContext, preview: Option<Preview>) -> Response {
+    let permit = context.tenant().await?;
     let catalog = catalog::for_tenant(&permit).await?;
     let picker = Picker::new(&catalog.events);
-    let endpoint = if is_new(visit) { None } else { Some(endpoints::get(&permit, visit.id()?).await?) };
+    let endpoint = if is_new(context) { None } else { Some(endpoints::get(&permit, context.id()?).await?) };
     match &endpoint {
-        _ if visit.is_submission() => {}
-        Some(endpoint) => fill(&mut visit.form, endpoint, &picker),
+        _ if context.is_submission() => {}
+        Some(endpoint) => fill(&mut context.form, endpoint, &picker),
         None => {
-            visit.form.set("profile", &visit.app.config.default_profile);
+            context.form.set("profile", &context.app.config.default_profile);
             if catalog.events.is_empty() {
-                visit.form.set("eventFilters", "*");
+                context.form.set("eventFilters", "*");
             }
         }
     }
-    apply_starting_point(&mut visit.form);
+    apply_starting_point(&mut context.form);
     render(&Editor {
         profiles: profiles::choices(&permit).await?.into_iter().map(|profile| profile.name).collect(),
         versions: catalog.versions.iter().rev().map(ToString::to_string).collect(),
-        specimens: specimens(visit, &catalog).await?,
+        specimens: specimens(context, &catalog).await?,
         endpoint,
         picker,
         preview,
-        page: Page::new(visit).await?,
-        form: &visit.form,
+        page: Frame::new(context).await?,
+        form: &context.form,
     })
 }
 
@@ -116,12 +116,12 @@ fn apply_starting_point(form: &mut Form) {
 }
 
 /// Recent events, then the catalog's samples.
-async fn specimens(visit: &Visit, catalog: &TenantCatalog) -> Result<Vec<Specimen>> {
+async fn specimens(context: &RequestContext, catalog: &TenantCatalog) -> Result<Vec<Specimen>> {
     let recent = EventQuery { limit: Some(RECENT_SPECIMENS), ..EventQuery::default() };
-    let recent = events::list(&visit.tenant().await?, recent).await?.items.into_iter().filter(|event| event.livemode);
+    let recent = events::list(&context.tenant().await?, recent).await?.items.into_iter().filter(|event| event.livemode);
     let recent = recent.map(|event| Specimen {
         value: event.id.to_string(),
-        label: format!("{}, {}", event.event_type, words::relative(event.accepted_at, visit.app.clock.now())),
+        label: format!("{}, {}", event.event_type, words::relative(event.accepted_at, context.app.clock.now())),
     });
     let samples = catalog.events.iter().filter(|entry| entry.sample.is_some());
     let samples = samples.map(|entry| Specimen { value: entry.name.clone(), label: format!("{}, sample", entry.name) });
@@ -187,10 +187,10 @@ fn headers(text: &str) -> Result<IndexMap<String, String>> {
     Ok(headers)
 }
 
-async fn submit(visit: &mut Visit) -> Reply {
-    let (permit, form) = (visit.tenant().await?, &visit.form);
+async fn submit(context: &mut RequestContext) -> Response {
+    let (permit, form) = (context.tenant().await?, &context.form);
     if form.uses(&["start"]) {
-        show(visit, None).await
+        show(context, None).await
     } else if form.is_checked("preview") {
         let input = PreviewInput {
             specimen: form.value("previewWith").to_owned(),
@@ -199,13 +199,13 @@ async fn submit(visit: &mut Visit) -> Reply {
             profile: form.value("profile").to_owned(),
             api_version: form.choice("apiVersion")?,
         };
-        show(visit, Some(preview::preview(&permit, input).await?)).await
-    } else if is_new(visit) {
+        show(context, Some(preview::preview(&permit, input).await?)).await
+    } else if is_new(context) {
         let endpoint = endpoints::create(&permit, read(form)?).await?;
-        show_secret(visit, endpoint).await
+        show_secret(context, endpoint).await
     } else {
-        let endpoint = endpoints::update(&permit, visit.id()?, read(form)?).await?;
-        visit.done(&href(visit, endpoint.id), "The endpoint is saved.")
+        let endpoint = endpoints::update(&permit, context.id()?, read(form)?).await?;
+        context.done(&href(context, endpoint.id), "The endpoint is saved.")
     }
 }
 

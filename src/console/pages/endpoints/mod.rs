@@ -9,15 +9,15 @@ use askama::Template;
 use super::READER;
 use crate::{
     console::{
+        context::{RequestContext, redirect, render, tenant_path},
         form::Form,
-        page::Page,
-        router::{Reply, Router},
+        frame::Frame,
+        router::{PageRouter, Response},
         view::{
             chart::{DayChart, Sparkline},
             snippet::{self, Verifier},
             state, words,
         },
-        visit::{Visit, redirect, render, tenant_path},
     },
     domain::{
         delivery::{Delivery, DeliveryQuery},
@@ -41,9 +41,9 @@ use crate::{
 
 const LATEST_DELIVERIES: usize = 12;
 
-pub fn routes(router: &mut Router) {
-    router.get("T", READER, async |visit| {
-        redirect(&tenant_path(&visit.tenant::<ReadWebhooks>().await?.tenant().id, "/endpoints"))
+pub fn routes(router: &mut PageRouter) {
+    router.get("T", READER, async |context| {
+        redirect(&tenant_path(&context.tenant::<ReadWebhooks>().await?.tenant().id, "/endpoints"))
     });
     router.get("T/endpoints", READER, list);
     edit::routes(router);
@@ -77,14 +77,14 @@ pub fn live_types(catalog: &TenantCatalog) -> Vec<String> {
     catalog.events.iter().filter(|entry| entry.live).map(|entry| entry.name.clone()).collect()
 }
 
-fn href(visit: &Visit, id: EndpointId) -> String {
-    visit.at(&format!("/endpoints/{id}"))
+fn href(context: &RequestContext, id: EndpointId) -> String {
+    context.at(&format!("/endpoints/{id}"))
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/list.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     rows: Vec<Row>,
 }
@@ -108,15 +108,15 @@ pub async fn rows(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let rows = rows(&visit.tenant().await?).await?;
-    render(&List { page: Page::new(visit).await?, form: &visit.form, rows })
+async fn list(context: &mut RequestContext) -> Response {
+    let rows = rows(&context.tenant().await?).await?;
+    render(&List { page: Frame::new(context).await?, form: &context.form, rows })
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/show.html")]
 struct Show<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
     profile: ProfileDefinition,
@@ -128,13 +128,13 @@ struct Show<'a> {
     verifiers: Vec<Verifier>,
 }
 
-async fn show(visit: &mut Visit) -> Reply {
-    let (permit, id) = (visit.tenant().await?, visit.id()?);
+async fn show(context: &mut RequestContext) -> Response {
+    let (permit, id) = (context.tenant().await?, context.id()?);
     let Configured { endpoint, profile, policy } = endpoints::configured(&permit, id).await?;
     let hours = stats::endpoint_activity(&permit).await?.remove(&id).unwrap_or_default();
     let latest =
         DeliveryQuery { endpoint_id: Some(id.to_string()), limit: Some(LATEST_DELIVERIES), ..DeliveryQuery::default() };
-    let chart = DayChart::new(&hours, visit.app.clock.now());
+    let chart = DayChart::new(&hours, context.app.clock.now());
     render(&Show {
         deliveries: deliveries::list(&permit, latest).await?.items,
         recoveries: recoveries::running(&permit, id).await?,
@@ -144,22 +144,22 @@ async fn show(visit: &mut Visit) -> Reply {
         endpoint,
         profile,
         policy,
-        page: Page::new(visit).await?,
-        form: &visit.form,
+        page: Frame::new(context).await?,
+        form: &context.form,
     })
 }
 
 #[derive(Template)]
 #[template(path = "endpoints/secret.html")]
 struct Secret<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
     verifiers: Vec<Verifier>,
 }
 
 /// The reply to the submission itself, since there is no address at which a secret could be fetched again.
-async fn show_secret(visit: &mut Visit, endpoint: Endpoint) -> Reply {
-    let verifiers = snippet::verifiers(&endpoints::configured(&visit.tenant().await?, endpoint.id).await?.profile);
-    render(&Secret { page: Page::new(visit).await?, form: &visit.form, endpoint, verifiers })
+async fn show_secret(context: &mut RequestContext, endpoint: Endpoint) -> Response {
+    let verifiers = snippet::verifiers(&endpoints::configured(&context.tenant().await?, endpoint.id).await?.profile);
+    render(&Secret { page: Frame::new(context).await?, form: &context.form, endpoint, verifiers })
 }

@@ -4,24 +4,24 @@ use askama::Template;
 
 use crate::{
     console::{
+        context::{RequestContext, render, tenant_path},
         form::Form,
-        page::Page,
+        frame::Frame,
         pages::{
             ADMIN, STAFF,
             endpoints::{self, Row},
         },
-        router::{Reply, Router},
+        router::{PageRouter, Response},
         view::{state, words},
-        visit::{Visit, render, tenant_path},
     },
-    domain::{alert, endpoint::EndpointInput, error::Error, template, tenant::ALERT_TENANT},
+    domain::{alert, endpoint::EndpointInput, error::Error, shaping::template, tenant::ALERT_TENANT},
     ops,
 };
 
 /// What Slack's incoming webhooks allow.
 const MESSAGES_PER_SECOND: f64 = 1.0;
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("/settings/alerts", STAFF, list);
     router.form("/settings/alerts/slack", ADMIN, slack_form, connect_slack);
 }
@@ -29,32 +29,32 @@ pub fn routes(router: &mut Router) {
 #[derive(Template)]
 #[template(path = "settings/alerts.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     rows: Vec<Row>,
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let rows = endpoints::rows(&visit.permit_for(ALERT_TENANT).await?).await?;
-    render(&List { page: Page::new(visit).await?, form: &visit.form, rows })
+async fn list(context: &mut RequestContext) -> Response {
+    let rows = endpoints::rows(&context.permit_for(ALERT_TENANT).await?).await?;
+    render(&List { page: Frame::new(context).await?, form: &context.form, rows })
 }
 
 #[derive(Template)]
 #[template(path = "settings/slack_form.html")]
 struct Slack<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
 }
 
-async fn slack_form(visit: &mut Visit) -> Reply {
-    if !visit.is_submission() {
-        visit.form.set_all("eventFilters", alert::event_types().iter().map(|alert| &alert.name));
+async fn slack_form(context: &mut RequestContext) -> Response {
+    if !context.is_submission() {
+        context.form.set_all("eventFilters", alert::event_types().iter().map(|alert| &alert.name));
     }
-    render(&Slack { page: Page::new(visit).await?, form: &visit.form })
+    render(&Slack { page: Frame::new(context).await?, form: &context.form })
 }
 
-async fn connect_slack(visit: &mut Visit) -> Reply {
-    let form = &visit.form;
+async fn connect_slack(context: &mut RequestContext) -> Response {
+    let form = &context.form;
     let ticked: Vec<_> = form.values("eventFilters").map(str::to_owned).collect();
     let event_filters = match ticked.len() {
         0 => return Err(Error::invalid("eventFilters", "must have something ticked.")),
@@ -71,7 +71,7 @@ async fn connect_slack(visit: &mut Visit) -> Reply {
         rate_limit_per_second: Some(Some(MESSAGES_PER_SECOND)),
         ..EndpointInput::default()
     };
-    let endpoint = ops::endpoints::create(&visit.permit_for(ALERT_TENANT).await?, input).await?;
+    let endpoint = ops::endpoints::create(&context.permit_for(ALERT_TENANT).await?, input).await?;
     let href = tenant_path(ALERT_TENANT, &format!("/endpoints/{}", endpoint.id));
-    visit.done(&href, "Alerts now go to Slack. Send a test to see one arrive.")
+    context.done(&href, "Alerts now go to Slack. Send a test to see one arrive.")
 }

@@ -4,11 +4,11 @@ use askama::Template;
 
 use crate::{
     console::{
+        context::{RequestContext, render},
         form::Form,
-        page::Page,
+        frame::Frame,
         pages::STAFF,
-        router::{Reply, Router},
-        visit::{Visit, render},
+        router::{PageRouter, Response},
     },
     domain::{
         audit::{AuditEntry, AuditQuery},
@@ -17,14 +17,14 @@ use crate::{
     ops::audit,
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("/settings/audit", STAFF, list);
 }
 
 #[derive(Template)]
 #[template(path = "settings/audit.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     found: page::Page<AuditEntry>,
 }
@@ -35,8 +35,8 @@ impl List<'_> {
     }
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let form = &visit.form;
+async fn list(context: &mut RequestContext) -> Response {
+    let form = &context.form;
     // Emails are stored in lower case, and ids are. Only a portal's tenant can have capitals.
     let actor = form.text("actor").map(|actor| if actor.starts_with("portal:") { actor } else { actor.to_lowercase() });
     let query = AuditQuery {
@@ -46,6 +46,6 @@ async fn list(visit: &mut Visit) -> Reply {
         cursor: form.text("cursor"),
         limit: None,
     };
-    let found = audit::list(&visit.permit()?, query).await?;
-    render(&List { page: Page::new(visit).await?, form: &visit.form, found })
+    let found = audit::list(&context.permit()?, query).await?;
+    render(&List { page: Frame::new(context).await?, form: &context.form, found })
 }

@@ -6,12 +6,12 @@ use strum::VariantArray;
 use super::page_query;
 use crate::{
     console::{
+        context::{RequestContext, render},
         form::Form,
-        page::{Confirm, Page},
+        frame::{Confirm, Frame},
         pages::{ADMIN, STAFF},
-        router::{Reply, Router},
+        router::{PageRouter, Response},
         view::{snippet, words},
-        visit::{Visit, render},
     },
     domain::{
         api_key::{ApiKey, ApiKeyInput, CreatedApiKey, Scope},
@@ -23,7 +23,7 @@ use crate::{
 
 const LIST: &str = "/console/settings/keys";
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("/settings/keys", STAFF, list);
     router.form("/settings/keys/new", ADMIN, new_form, create);
     router.form("/settings/keys/{id}/revoke", ADMIN, ask_to_revoke, revoke);
@@ -32,7 +32,7 @@ pub fn routes(router: &mut Router) {
 #[derive(Template)]
 #[template(path = "settings/keys.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     found: page::Page<ApiKey>,
 }
@@ -52,15 +52,15 @@ fn grants(key: &ApiKey) -> String {
     }
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let found = keys::list(&visit.permit()?, &page_query(&visit.form)).await?;
-    render(&List { page: Page::new(visit).await?, form: &visit.form, found })
+async fn list(context: &mut RequestContext) -> Response {
+    let found = keys::list(&context.permit()?, &page_query(&context.form)).await?;
+    render(&List { page: Frame::new(context).await?, form: &context.form, found })
 }
 
 #[derive(Template)]
 #[template(path = "settings/key_form.html")]
 struct New<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
 }
 
@@ -76,17 +76,17 @@ fn allows(scope: &Scope) -> &'static str {
     }
 }
 
-async fn new_form(visit: &mut Visit) -> Reply {
-    if !visit.is_submission() {
-        visit.form.set("scopes", Scope::EventPublish);
+async fn new_form(context: &mut RequestContext) -> Response {
+    if !context.is_submission() {
+        context.form.set("scopes", Scope::EventPublish);
     }
-    render(&New { page: Page::new(visit).await?, form: &visit.form })
+    render(&New { page: Frame::new(context).await?, form: &context.form })
 }
 
 #[derive(Template)]
 #[template(path = "settings/key_created.html")]
 struct Created<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     created: CreatedApiKey,
     /// The address in the API of a tenant that the key can publish to, if there is one.
@@ -94,8 +94,8 @@ struct Created<'a> {
 }
 
 /// Answers with the key itself, since there is no address at which it could be fetched again.
-async fn create(visit: &mut Visit) -> Reply {
-    let form = &visit.form;
+async fn create(context: &mut RequestContext) -> Response {
+    let form = &context.form;
     let scopes: Vec<_> = Scope::VARIANTS.iter().copied().filter(|it| form.has("scopes", &it.to_string())).collect();
     if scopes.is_empty() {
         return Err(Error::invalid("scopes", "must have something ticked."));
@@ -107,16 +107,16 @@ async fn create(visit: &mut Visit) -> Reply {
         tenants: Some(form.list("tenants")),
         expires_at: form.time("expiresAt")?,
     };
-    let (created, page) = (keys::create(&visit.permit()?, input).await?, Page::new(visit).await?);
+    let (created, page) = (keys::create(&context.permit()?, input).await?, Frame::new(context).await?);
     let tenant_id = created.details.tenants.first().unwrap_or(&page.tenant.id);
-    let publishes_to = can_publish.then(|| visit.app.config.link(&format!("/api/v1/tenants/{tenant_id}")));
-    render(&Created { page, form: &visit.form, created, publishes_to })
+    let publishes_to = can_publish.then(|| context.app.config.link(&format!("/api/v1/tenants/{tenant_id}")));
+    render(&Created { page, form: &context.form, created, publishes_to })
 }
 
-async fn ask_to_revoke(visit: &mut Visit) -> Reply {
-    let key = keys::get(&visit.permit()?, visit.id()?).await?;
+async fn ask_to_revoke(context: &mut RequestContext) -> Response {
+    let key = keys::get(&context.permit()?, context.id()?).await?;
     let usage = match key.last_used_at {
-        Some(at) => format!("It was last used {}.", words::relative(at, visit.app.clock.now())),
+        Some(at) => format!("It was last used {}.", words::relative(at, context.app.clock.now())),
         None => "It has never been used.".to_owned(),
     };
     let confirm = Confirm {
@@ -129,10 +129,10 @@ async fn ask_to_revoke(visit: &mut Visit) -> Reply {
         verb: "Revoke key",
         back: LIST.to_owned(),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn revoke(visit: &mut Visit) -> Reply {
-    keys::revoke(&visit.permit()?, visit.id()?).await?;
-    visit.done(LIST, "The key is revoked.")
+async fn revoke(context: &mut RequestContext) -> Response {
+    keys::revoke(&context.permit()?, context.id()?).await?;
+    context.done(LIST, "The key is revoked.")
 }

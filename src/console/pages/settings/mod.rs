@@ -9,11 +9,11 @@ mod users;
 
 use super::STAFF;
 use crate::{
-    console::{form::Form, router::Router, visit::redirect},
+    console::{context::redirect, form::Form, router::PageRouter},
     domain::page::PageQuery,
 };
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("/settings", STAFF, async |_| redirect(tenants::LIST));
     tenants::routes(router);
     keys::routes(router);

@@ -6,26 +6,26 @@ use strum::VariantArray;
 use super::page_query;
 use crate::{
     console::{
+        context::{RequestContext, render},
         form::Form,
-        page::{Confirm, Page},
+        frame::{Confirm, Frame},
         pages::{ADMIN, STAFF, delays},
-        router::{Reply, Router},
+        router::{PageRouter, Response},
         view::words,
-        visit::{Visit, render},
     },
     domain::{
-        envelope::Envelope,
         error::Result,
         page,
         profile::{Profile, ProfileDefinition, ProfileInput},
         retry::OnExhausted,
+        shaping::envelope::Envelope,
     },
     ops::profiles,
 };
 
 const LIST: &str = "/console/settings/profiles";
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("/settings/profiles", STAFF, list);
     router.form("/settings/profiles/new", ADMIN, new_form, create);
     router.form("/settings/profiles/{name}/edit", ADMIN, edit_form, update);
@@ -51,53 +51,53 @@ fn afterwards(on_exhausted: &OnExhausted) -> &'static str {
 #[derive(Template)]
 #[template(path = "settings/profiles.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     found: page::Page<Profile>,
     default: &'a str,
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let mut found = profiles::list(&visit.permit()?, &page_query(&visit.form)).await?;
-    found.items.sort_by_key(|profile| profile.name != visit.app.config.default_profile);
+async fn list(context: &mut RequestContext) -> Response {
+    let mut found = profiles::list(&context.permit()?, &page_query(&context.form)).await?;
+    found.items.sort_by_key(|profile| profile.name != context.app.config.default_profile);
     render(&List {
-        page: Page::new(visit).await?,
-        form: &visit.form,
+        page: Frame::new(context).await?,
+        form: &context.form,
         found,
-        default: &visit.app.config.default_profile,
+        default: &context.app.config.default_profile,
     })
 }
 
 #[derive(Template)]
 #[template(path = "settings/profile_form.html")]
 struct Editor<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     /// `None` while adding one.
     editing: Option<String>,
 }
 
-async fn named(visit: &Visit, name: &str) -> Result<Profile> {
-    profiles::get(&visit.permit()?, name.to_owned()).await
+async fn named(context: &RequestContext, name: &str) -> Result<Profile> {
+    profiles::get(&context.permit()?, name.to_owned()).await
 }
 
-async fn new_form(visit: &mut Visit) -> Reply {
-    if !visit.is_submission() {
-        let start = match visit.form.text("from") {
-            Some(original) => named(visit, &original).await?.definition,
-            None => named(visit, &visit.app.config.default_profile).await?.definition.without_own_headers(),
+async fn new_form(context: &mut RequestContext) -> Response {
+    if !context.is_submission() {
+        let start = match context.form.text("from") {
+            Some(original) => named(context, &original).await?.definition,
+            None => named(context, &context.app.config.default_profile).await?.definition.without_own_headers(),
         };
-        fill(&mut visit.form, &start);
+        fill(&mut context.form, &start);
     }
-    render(&Editor { page: Page::new(visit).await?, form: &visit.form, editing: None })
+    render(&Editor { page: Frame::new(context).await?, form: &context.form, editing: None })
 }
 
-async fn edit_form(visit: &mut Visit) -> Reply {
-    let profile = named(visit, visit.param("name")).await?;
-    if !visit.is_submission() {
-        fill(&mut visit.form, &profile.definition);
+async fn edit_form(context: &mut RequestContext) -> Response {
+    let profile = named(context, context.param("name")).await?;
+    if !context.is_submission() {
+        fill(&mut context.form, &profile.definition);
     }
-    render(&Editor { page: Page::new(visit).await?, form: &visit.form, editing: Some(profile.name) })
+    render(&Editor { page: Frame::new(context).await?, form: &context.form, editing: Some(profile.name) })
 }
 
 fn fill(form: &mut Form, profile: &ProfileDefinition) {
@@ -126,27 +126,27 @@ fn read(form: &Form) -> Result<ProfileInput> {
     })
 }
 
-async fn create(visit: &mut Visit) -> Reply {
-    profiles::create(&visit.permit()?, visit.form.text("name").unwrap_or_default(), read(&visit.form)?).await?;
-    visit.done(LIST, "The profile is added. Choose it in an endpoint’s form.")
+async fn create(context: &mut RequestContext) -> Response {
+    profiles::create(&context.permit()?, context.form.text("name").unwrap_or_default(), read(&context.form)?).await?;
+    context.done(LIST, "The profile is added. Choose it in an endpoint’s form.")
 }
 
-async fn update(visit: &mut Visit) -> Reply {
-    profiles::put(&visit.permit()?, visit.param("name").to_owned(), read(&visit.form)?).await?;
-    visit.done(LIST, "The profile is saved.")
+async fn update(context: &mut RequestContext) -> Response {
+    profiles::put(&context.permit()?, context.param("name").to_owned(), read(&context.form)?).await?;
+    context.done(LIST, "The profile is saved.")
 }
 
-async fn ask_to_delete(visit: &mut Visit) -> Reply {
+async fn ask_to_delete(context: &mut RequestContext) -> Response {
     let confirm = Confirm {
-        question: format!("Delete the profile {}?", named(visit, visit.param("name")).await?.name),
+        question: format!("Delete the profile {}?", named(context, context.param("name")).await?.name),
         consequence: "Only a profile that no endpoint uses can be deleted. This cannot be undone.".to_owned(),
         verb: "Delete profile",
         back: LIST.to_owned(),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn delete(visit: &mut Visit) -> Reply {
-    profiles::delete(&visit.permit()?, visit.param("name").to_owned()).await?;
-    visit.done(LIST, "The profile is deleted.")
+async fn delete(context: &mut RequestContext) -> Response {
+    profiles::delete(&context.permit()?, context.param("name").to_owned()).await?;
+    context.done(LIST, "The profile is deleted.")
 }

@@ -5,11 +5,11 @@ use askama::Template;
 use super::page_query;
 use crate::{
     console::{
+        context::{RequestContext, render, tenant_path},
         form::Form,
-        page::{Confirm, Named, Page},
+        frame::{Confirm, Frame, Named},
         pages::{ADMIN, STAFF},
-        router::{Reply, Router},
-        visit::{Visit, render, tenant_path},
+        router::{PageRouter, Response},
     },
     domain::{
         error::Result,
@@ -21,9 +21,9 @@ use crate::{
 
 pub const LIST: &str = "/console/settings/tenants";
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("/settings/tenants", STAFF, list);
-    router.form("/settings/tenants/new", ADMIN, async |visit| show_form(visit, None).await, create);
+    router.form("/settings/tenants/new", ADMIN, async |context| show_form(context, None).await, create);
     router.form("/settings/tenants/{id}/edit", ADMIN, edit_form, update);
     router.form("/settings/tenants/{id}/delete", ADMIN, ask_to_delete, delete);
 }
@@ -31,14 +31,14 @@ pub fn routes(router: &mut Router) {
 #[derive(Template)]
 #[template(path = "settings/tenants.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     found: page::Page<Tenant>,
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let found = tenants::list(&visit.permit()?, &page_query(&visit.form)).await?;
-    render(&List { page: Page::new(visit).await?, form: &visit.form, found })
+async fn list(context: &mut RequestContext) -> Response {
+    let found = tenants::list(&context.permit()?, &page_query(&context.form)).await?;
+    render(&List { page: Frame::new(context).await?, form: &context.form, found })
 }
 
 fn name(tenant: &Tenant) -> String {
@@ -49,30 +49,30 @@ fn is_built_in(tenant: &Tenant) -> bool {
     BUILT_IN_TENANTS.contains(&tenant.id.as_str())
 }
 
-async fn stored(visit: &Visit) -> Result<Tenant> {
-    tenants::get(&visit.permit()?, visit.param("id").to_owned()).await
+async fn stored(context: &RequestContext) -> Result<Tenant> {
+    tenants::get(&context.permit()?, context.param("id").to_owned()).await
 }
 
 #[derive(Template)]
 #[template(path = "settings/tenant_form.html")]
 struct Editor<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     /// `None` while adding one.
     tenant: Option<Tenant>,
 }
 
-async fn show_form(visit: &mut Visit, tenant: Option<Tenant>) -> Reply {
-    render(&Editor { page: Page::new(visit).await?, form: &visit.form, tenant })
+async fn show_form(context: &mut RequestContext, tenant: Option<Tenant>) -> Response {
+    render(&Editor { page: Frame::new(context).await?, form: &context.form, tenant })
 }
 
-async fn edit_form(visit: &mut Visit) -> Reply {
-    let tenant = stored(visit).await?;
-    if !visit.is_submission() {
-        visit.form.set_all("displayName", &tenant.display_name);
-        visit.form.set_all("externalReference", &tenant.external_reference);
+async fn edit_form(context: &mut RequestContext) -> Response {
+    let tenant = stored(context).await?;
+    if !context.is_submission() {
+        context.form.set_all("displayName", &tenant.display_name);
+        context.form.set_all("externalReference", &tenant.external_reference);
     }
-    show_form(visit, Some(tenant)).await
+    show_form(context, Some(tenant)).await
 }
 
 fn read(form: &Form) -> TenantInput {
@@ -83,19 +83,19 @@ fn read(form: &Form) -> TenantInput {
     }
 }
 
-async fn create(visit: &mut Visit) -> Reply {
-    let tenant = tenants::create(&visit.permit()?, read(&visit.form)).await?;
-    visit.done(&tenant_path(&tenant.id, "/endpoints"), &format!("The tenant {} is ready.", tenant.id))
+async fn create(context: &mut RequestContext) -> Response {
+    let tenant = tenants::create(&context.permit()?, read(&context.form)).await?;
+    context.done(&tenant_path(&tenant.id, "/endpoints"), &format!("The tenant {} is ready.", tenant.id))
 }
 
-async fn update(visit: &mut Visit) -> Reply {
+async fn update(context: &mut RequestContext) -> Response {
     // Looked up first, or a form left open would bring a deleted tenant back.
-    tenants::put(&visit.permit()?, stored(visit).await?.id, read(&visit.form)).await?;
-    visit.done(LIST, "The tenant is saved.")
+    tenants::put(&context.permit()?, stored(context).await?.id, read(&context.form)).await?;
+    context.done(LIST, "The tenant is saved.")
 }
 
-async fn ask_to_delete(visit: &mut Visit) -> Reply {
-    let tenant = stored(visit).await?;
+async fn ask_to_delete(context: &mut RequestContext) -> Response {
+    let tenant = stored(context).await?;
     let confirm = Confirm {
         question: format!("Delete {}?", name(&tenant)),
         consequence: format!(
@@ -106,10 +106,10 @@ async fn ask_to_delete(visit: &mut Visit) -> Reply {
         verb: "Delete tenant",
         back: LIST.to_owned(),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn delete(visit: &mut Visit) -> Reply {
-    tenants::delete(&visit.permit()?, visit.param("id").to_owned()).await?;
-    visit.done(LIST, "The tenant is deleted.")
+async fn delete(context: &mut RequestContext) -> Response {
+    tenants::delete(&context.permit()?, context.param("id").to_owned()).await?;
+    context.done(LIST, "The tenant is deleted.")
 }

@@ -5,11 +5,11 @@ use strum::VariantArray;
 
 use crate::{
     console::{
+        context::{RequestContext, render},
         form::Form,
-        page::{Confirm, Page},
+        frame::{Confirm, Frame},
         pages::OWNER,
-        router::{ROOT, Reply, Router},
-        visit::{Visit, render},
+        router::{PageRouter, ROOT, Response},
     },
     domain::{
         access::Role,
@@ -21,7 +21,7 @@ use crate::{
 
 const LIST: &str = "/console/settings/users";
 
-pub fn routes(router: &mut Router) {
+pub fn routes(router: &mut PageRouter) {
     router.get("/settings/users", OWNER, list);
     router.form("/settings/users/invite", OWNER, invitation_form, invite);
     router.form("/settings/users/revoke-invitation", OWNER, ask_to_revoke, revoke);
@@ -32,7 +32,7 @@ pub fn routes(router: &mut Router) {
 #[derive(Template)]
 #[template(path = "settings/users.html")]
 struct List<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     users: Vec<User>,
     invitations: Vec<Invitation>,
@@ -44,10 +44,10 @@ impl List<'_> {
     }
 }
 
-async fn list(visit: &mut Visit) -> Reply {
-    let permit = visit.permit()?;
+async fn list(context: &mut RequestContext) -> Response {
+    let permit = context.permit()?;
     let (users, invitations) = (users::list(&permit).await?, users::invitations(&permit).await?);
-    render(&List { page: Page::new(visit).await?, form: &visit.form, users, invitations })
+    render(&List { page: Frame::new(context).await?, form: &context.form, users, invitations })
 }
 
 fn allows(role: &Role) -> &'static str {
@@ -65,34 +65,34 @@ fn chosen_role(form: &Form) -> Result<Role> {
 #[derive(Template)]
 #[template(path = "settings/invitation_form.html")]
 struct Invite<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
 }
 
-async fn invitation_form(visit: &mut Visit) -> Reply {
-    if !visit.form.uses(&["role"]) {
-        visit.form.set("role", Role::Viewer);
+async fn invitation_form(context: &mut RequestContext) -> Response {
+    if !context.form.uses(&["role"]) {
+        context.form.set("role", Role::Viewer);
     }
-    render(&Invite { page: Page::new(visit).await?, form: &visit.form })
+    render(&Invite { page: Frame::new(context).await?, form: &context.form })
 }
 
 #[derive(Template)]
 #[template(path = "settings/invitation_created.html")]
 struct Invited<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     email: String,
     link: Link,
 }
 
-async fn invite(visit: &mut Visit) -> Reply {
-    let email = normal_email(visit.form.value("email"));
-    let link = users::invite(&visit.permit()?, &email, chosen_role(&visit.form)?).await?;
-    render(&Invited { page: Page::new(visit).await?, form: &visit.form, email, link })
+async fn invite(context: &mut RequestContext) -> Response {
+    let email = normal_email(context.form.value("email"));
+    let link = users::invite(&context.permit()?, &email, chosen_role(&context.form)?).await?;
+    render(&Invited { page: Frame::new(context).await?, form: &context.form, email, link })
 }
 
-async fn ask_to_revoke(visit: &mut Visit) -> Reply {
-    let (email, invitations) = (visit.query().text("email"), users::invitations(&visit.permit()?).await?);
+async fn ask_to_revoke(context: &mut RequestContext) -> Response {
+    let (email, invitations) = (context.query().text("email"), users::invitations(&context.permit()?).await?);
     let invitation = invitations.into_iter().find(|invitation| email.as_ref() == Some(&invitation.email));
     let confirm = Confirm {
         question: format!("Revoke the invitation of {}?", invitation.ok_or(Error::not_found("invitation"))?.email),
@@ -100,38 +100,39 @@ async fn ask_to_revoke(visit: &mut Visit) -> Reply {
         verb: "Revoke invitation",
         back: LIST.to_owned(),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn revoke(visit: &mut Visit) -> Reply {
-    users::revoke_invitation(&visit.permit()?, visit.query().value("email")).await?;
-    visit.done(LIST, "The invitation is revoked.")
+async fn revoke(context: &mut RequestContext) -> Response {
+    users::revoke_invitation(&context.permit()?, context.query().value("email")).await?;
+    context.done(LIST, "The invitation is revoked.")
 }
 
 #[derive(Template)]
 #[template(path = "settings/role_form.html")]
 struct ChangeRole<'a> {
-    page: Page,
+    page: Frame,
     form: &'a Form,
     user: User,
 }
 
-async fn role_form(visit: &mut Visit) -> Reply {
-    let user = users::get(&visit.permit()?, visit.id()?).await?;
-    if !visit.is_submission() {
-        visit.form.set("role", user.role);
+async fn role_form(context: &mut RequestContext) -> Response {
+    let user = users::get(&context.permit()?, context.id()?).await?;
+    if !context.is_submission() {
+        context.form.set("role", user.role);
     }
-    render(&ChangeRole { page: Page::new(visit).await?, form: &visit.form, user })
+    render(&ChangeRole { page: Frame::new(context).await?, form: &context.form, user })
 }
 
-async fn set_role(visit: &mut Visit) -> Reply {
-    let user = users::set_role(&visit.permit()?, visit.id()?, chosen_role(&visit.form)?).await?;
-    let has_stepped_down = user.email == visit.caller()?.actor && user.role != Role::Owner;
-    visit.done(if has_stepped_down { ROOT } else { LIST }, &format!("{} now has the role {:?}.", user.email, user.role))
+async fn set_role(context: &mut RequestContext) -> Response {
+    let user = users::set_role(&context.permit()?, context.id()?, chosen_role(&context.form)?).await?;
+    let has_stepped_down = user.email == context.caller()?.actor && user.role != Role::Owner;
+    context
+        .done(if has_stepped_down { ROOT } else { LIST }, &format!("{} now has the role {:?}.", user.email, user.role))
 }
 
-async fn ask_to_remove(visit: &mut Visit) -> Reply {
-    let user = users::get(&visit.permit()?, visit.id()?).await?;
+async fn ask_to_remove(context: &mut RequestContext) -> Response {
+    let user = users::get(&context.permit()?, context.id()?).await?;
     let confirm = Confirm {
         question: format!("Remove {}?", user.email),
         consequence: "They are signed out at once, and the invitations and portal links that they made stop working. \
@@ -140,10 +141,10 @@ async fn ask_to_remove(visit: &mut Visit) -> Reply {
         verb: "Remove user",
         back: LIST.to_owned(),
     };
-    confirm.ask(visit).await
+    confirm.ask(context).await
 }
 
-async fn remove(visit: &mut Visit) -> Reply {
-    users::remove(&visit.permit()?, visit.id()?).await?;
-    visit.done(LIST, "The user is removed.")
+async fn remove(context: &mut RequestContext) -> Response {
+    users::remove(&context.permit()?, context.id()?).await?;
+    context.done(LIST, "The user is removed.")
 }

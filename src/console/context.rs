@@ -1,0 +1,217 @@
+//! One request to the console: who made it, what they typed, and the ways to answer.
+
+use std::{str::FromStr, sync::Arc, time::Duration};
+
+use actix_web::{
+    HttpRequest, HttpResponse,
+    http::{Method, header},
+    web::Payload,
+};
+use subtle::ConstantTimeEq;
+
+use super::{
+    cookies::{Cookies, Name},
+    form::Form,
+    router::{Access, Response},
+};
+use crate::{
+    app::App,
+    crypto::digest::{random_token, short_hash},
+    domain::{
+        access::Caller,
+        error::{Code, Error, Result},
+        user::Person,
+    },
+    ops::{
+        IdempotencyKey, Permit, TenantPermit,
+        permit::Need,
+        sessions::{self, Session},
+    },
+    web::{self, body, problem::Problem, throttle::Throttle},
+};
+
+/// Room for an email and the longest password, percent-encoded.
+const SIGNED_OUT_BODY_BYTES: usize = 32 * 1024;
+
+/// Room for the longest template with all of an endpoint's other fields, or for a test's data.
+const CUSTOMER_BODY_BYTES: usize = 256 * 1024;
+
+const FLASH_LIFE: Duration = Duration::from_mins(1);
+
+pub struct RequestContext {
+    pub app: App,
+    pub request: HttpRequest,
+    /// The query or, in a submission, the body.
+    pub form: Form,
+    pub person: Option<Person>,
+    pub cookies: Cookies,
+    /// The message that the request before this one left.
+    pub flash: Option<String>,
+    token: String,
+    once: Option<IdempotencyKey>,
+    _body: body::Reservation,
+}
+
+impl RequestContext {
+    pub fn new(request: HttpRequest) -> Self {
+        let mut cookies = Cookies::new(&request);
+        let token = cookies.get(Name::Session).unwrap_or_else(|| {
+            let token = random_token("");
+            // Another site's POST comes without the cookie, and must not be able to replace it.
+            if request.method() == Method::GET {
+                cookies.set(Name::Session, &token, None);
+            }
+            token
+        });
+        // A page that refreshes itself in another tab must not take the message.
+        let flash = cookies.get(Name::Flash).filter(|_| !request.headers().contains_key("hookwell-refresh"));
+        Self {
+            app: web::app(&request).clone(),
+            form: Form::parse(request.query_string().as_bytes(), hex::encode(short_hash([b"csrf", token.as_bytes()]))),
+            person: None,
+            flash,
+            cookies,
+            token,
+            once: None,
+            _body: body::Reservation::default(),
+            request,
+        }
+    }
+
+    pub async fn admit(&mut self, access: Access) -> Result<()> {
+        self.person = sessions::person(&self.app, &self.token).await?;
+        let Access::Needs(right) = access else { return Ok(()) };
+        let caller = self.caller()?;
+        caller.require(right)?;
+        match self.request.match_info().get("tenantId") {
+            Some(tenant_id) if !caller.is_granted(tenant_id) => {
+                Err(Error::new(Code::Forbidden, "The link that you signed in with is for another tenant."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// False when a form is first shown, which is the time to fill it with what is stored.
+    pub fn is_submission(&self) -> bool {
+        self.request.method() == Method::POST
+    }
+
+    pub async fn read_submission(&mut self, payload: Payload) -> Result<()> {
+        let limit = match self.person {
+            // Percent-encoding can triple an event's data.
+            Some(Person::User(_)) => (4 * self.app.config.max_payload_bytes).clamp(4 << 20, body::MAX_BYTES),
+            Some(Person::Customer { .. }) => CUSTOMER_BODY_BYTES,
+            None => SIGNED_OUT_BODY_BYTES,
+        };
+        let (bytes, reservation) = body::read(&self.request, payload, limit).await?;
+        self.form = Form::parse(&bytes, self.form.csrf_token().to_owned());
+        self._body = reservation;
+
+        // The browser's own word also stops a sibling subdomain, which could have planted a cookie of its choosing.
+        let site = self.request.headers().get("sec-fetch-site");
+        let is_from_here = site.is_none_or(|site| site == "same-origin" || site == "none");
+        if !is_from_here || !bool::from(self.form.value("_csrf").as_bytes().ct_eq(self.form.csrf_token().as_bytes())) {
+            let detail = "This form is out of date, or came from another site. Go back, reload the page and try again.";
+            return Err(Error::new(Code::Forbidden, detail));
+        }
+        // Signing in and out name no tenant, and are always possible.
+        if let (Some(Person::Customer { .. }), Some(tenant_id)) =
+            (&self.person, self.request.match_info().get("tenantId"))
+        {
+            Throttle::of(&self.request).count_submission(tenant_id)?;
+        }
+        let request = [self.request.path().as_bytes(), self.request.query_string().as_bytes(), &bytes];
+        self.idempotency_key = self.form.text("_once").map(|key| IdempotencyKey::new(&key, request)).transpose()?;
+        Ok(())
+    }
+
+    /// Has the page show why what was typed will not do.
+    pub fn refuse(&mut self, error: Error) {
+        Problem::report(&self.request, &error);
+        self.form.refuse(match error.code {
+            Code::IdempotencyKeyReused => Error::new(
+                error.code,
+                "This form was already submitted, with other values. Submit it again if you mean to.",
+            ),
+            _ => error,
+        });
+    }
+
+    /// A parameter of the path.
+    pub fn param(&self, name: &str) -> &str {
+        self.request.match_info().get(name).unwrap_or_default()
+    }
+
+    /// The `{id}` of the path.
+    pub fn id<T: FromStr<Err = Error>>(&self) -> Result<T> {
+        self.param("id").parse()
+    }
+
+    /// The query, also in a submission: a confirmation posts back to the address that says what it is about.
+    pub fn query(&self) -> Form {
+        Form::parse(self.request.query_string().as_bytes(), String::new())
+    }
+
+    /// An address within the path's tenant.
+    pub fn at(&self, rest: &str) -> String {
+        tenant_path(self.param("tenantId"), rest)
+    }
+
+    pub fn caller(&self) -> Result<Arc<Caller>> {
+        let person = self.person.as_ref().ok_or_else(|| Error::new(Code::Unauthorized, "Sign in first."))?;
+        Ok(Arc::new(person.caller()))
+    }
+
+    /// For the instance. Like the next, it carries the form's key, so that submitting twice does it once.
+    pub fn permit<N: Need>(&self) -> Result<Permit<N>> {
+        Ok(Permit::for_instance(&self.app, self.caller()?)?.idempotency_key(self.idempotency_key.clone()))
+    }
+
+    /// For the path's tenant.
+    pub async fn tenant<N: Need>(&self) -> Result<TenantPermit<N>> {
+        self.permit_for(self.param("tenantId")).await
+    }
+
+    pub async fn permit_for<N: Need>(&self, tenant_id: &str) -> Result<TenantPermit<N>> {
+        Ok(Permit::for_tenant(&self.app, self.caller()?, tenant_id)
+            .await?
+            .idempotency_key(self.idempotency_key.clone()))
+    }
+
+    /// Ends a submission that worked: the next page says `message`.
+    pub fn done(&mut self, location: &str, message: &str) -> Response {
+        self.cookies.set(Name::Flash, &format!("{message:.300}"), Some(FLASH_LIFE));
+        redirect(location)
+    }
+
+    /// The token is always new, so one that was planted in the browser beforehand is worth nothing.
+    pub async fn begin_session(&mut self, session: Session) -> Result<()> {
+        self.end_session().await?;
+        self.cookies.set(Name::Session, &session.token, Some(session.expires_at.since(self.app.clock.now())));
+        Ok(())
+    }
+
+    pub async fn end_session(&mut self) -> Result<()> {
+        match self.person.take() {
+            Some(_) => sessions::sign_out(&self.app, &self.token).await,
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn tenant_path(tenant_id: &str, rest: &str) -> String {
+    format!("/console/t/{tenant_id}{rest}")
+}
+
+pub fn redirect(location: &str) -> Response {
+    Ok(HttpResponse::SeeOther().insert_header((header::LOCATION, location)).finish())
+}
+
+pub fn render(template: &impl askama::Template) -> Response {
+    Ok(HttpResponse::Ok().content_type("text/html; charset=utf-8").body(template.render().map_err(Error::internal)?))
+}
+
+/// JSON as it is, byte for byte.
+pub fn raw_json(json: impl Into<String>) -> Response {
+    Ok(HttpResponse::Ok().content_type("application/json").body(json.into()))
+}

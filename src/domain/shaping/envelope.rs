@@ -1,0 +1,56 @@
+//! The three ways of wrapping an event's data. These bytes are a promise: a stored delivery is wrapped anew
+//! for each attempt, and must come out the same in every release.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::domain::{event::Event, input, version::ApiVersion};
+
+/// The numbers are stored.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::FromRepr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[repr(u8)]
+pub enum Envelope {
+    Snapshot = 0,
+    Compact = 1,
+    Bare = 2,
+}
+
+input::by_name!(Envelope);
+
+impl Envelope {
+    /// Wraps `data`, which is the event's own or a downgrade of it to `version`.
+    pub fn wrap(self, event: &Event, tenant_id: &str, version: ApiVersion, data: &str) -> String {
+        // Ids, types, tenant ids and times hold no character that JSON escapes.
+        let Event { id, event_type, occurred_at, livemode, .. } = event;
+        let mut body = String::with_capacity(data.len() + event_type.len() + tenant_id.len() + 192);
+        match self {
+            Self::Snapshot => write!(
+                body,
+                r#"{{"id":"{id}","type":"{event_type}","api_version":"{version}","occurred_at":"{occurred_at}","tenant":"{tenant_id}","livemode":{livemode},"data":{{"object":{data}}}}}"#
+            ),
+            Self::Compact => {
+                let test = if *livemode { "" } else { r#""livemode":false,"# };
+                write!(body, r#"{{"id":"{id}","type":"{event_type}","created_at":"{occurred_at}",{test}"data":{data}}}"#)
+            }
+            Self::Bare => body.write_str(data),
+        }
+        .expect("writing to a string cannot fail");
+        body
+    }
+}

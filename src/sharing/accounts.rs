@@ -1,0 +1,305 @@
+//! Who holds how much of a budget, and whose claim is met next. Pure, so that its rules can be tested as properties.
+//!
+//! A budget has two parts. The *common* part is dealt by a [`Rota`], and one party alone may hold all of it. What a
+//! hanging attempt holds cannot be taken back, so there is also a *reserve*, which is open at once to a party that holds
+//! nothing. One attempt at a time would not keep up with a healthy receiver, so a party may go on drawing on it, up to an
+//! eighth of what the others have left there. An endpoint may have half of that, and those whose receivers are not
+//! answering share one half between them, a claim each.
+
+use std::collections::{BTreeSet, HashMap, hash_map::Entry};
+
+use super::{
+    claim::{Claim, Party},
+    rota::{Rota, Ticket},
+};
+use crate::domain::ids::EndpointKey;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub common: usize,
+    pub reserve: usize,
+    /// A claim for less is charged this much, which bounds how many can be held at once.
+    pub smallest: usize,
+}
+
+impl Limits {
+    /// What a claim for `amount` costs. One that is too large to fit takes the whole common part.
+    pub fn charge(&self, amount: usize) -> usize {
+        amount.clamp(self.smallest, self.common)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grant {
+    pub claim: Claim,
+    is_from_reserve: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Holding {
+    total: usize,
+    from_reserve: usize,
+}
+
+#[derive(Default)]
+struct Account {
+    holding: Holding,
+    /// The party's claims in the rota: those that are not prompt, and those that are.
+    waiting: [BTreeSet<Ticket>; 2],
+}
+
+/// `W` is how a claim that had to wait is told of its grant.
+pub struct Accounts<W> {
+    limits: Limits,
+    common_free: usize,
+    reserve_free: usize,
+    parties: HashMap<Party, Account>,
+    endpoints: HashMap<EndpointKey, Holding>,
+    waiting: Rota<(Claim, W)>,
+}
+
+impl<W> Accounts<W> {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            common_free: limits.common,
+            reserve_free: limits.reserve,
+            parties: HashMap::new(),
+            endpoints: HashMap::new(),
+            waiting: Rota::default(),
+        }
+    }
+
+    pub fn held(&self) -> usize {
+        self.limits.common + self.limits.reserve - self.common_free - self.reserve_free
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub fn try_take(&mut self, claim: Claim) -> Option<Grant> {
+        let grant = self.offer(self.charged(claim), self.waiting.is_empty())?;
+        self.hand_out(grant);
+        Some(grant)
+    }
+
+    /// Queues a claim. Follow it with [`Self::serve`], since its turn may have come already.
+    pub fn queue(&mut self, claim: Claim, waiter: W) -> Ticket {
+        let claim = self.charged(claim);
+        let ticket = self.waiting.push(claim.party, claim.amount, (claim, waiter));
+        self.parties.entry(claim.party).or_default().waiting[usize::from(claim.is_prompt)].insert(ticket);
+        ticket
+    }
+
+    /// Takes a claim out of the queue, unless it has been met.
+    pub fn withdraw(&mut self, ticket: Ticket) -> Option<W> {
+        let (claim, waiter) = self.waiting.remove(ticket)?;
+        self.change_account(claim.party, |account| _ = account.waiting[usize::from(claim.is_prompt)].remove(&ticket));
+        Some(waiter)
+    }
+
+    pub fn give_back(&mut self, grant: Grant) {
+        self.book(grant, |held, amount| held - amount, |free, amount| free + amount);
+    }
+
+    /// Meets one waiting claim, if any can be met. Call it until it gives none, after anything of `party`'s has changed.
+    pub fn serve(&mut self, party: Party) -> Option<(Grant, W)> {
+        let (first, (claim, _)) = self.waiting.peek()?;
+        if let Some(grant) = self.offer(*claim, true) {
+            let (_, waiter) = self.waiting.pop()?;
+            self.change_account(grant.claim.party, |account| {
+                account.waiting[usize::from(grant.claim.is_prompt)].remove(&first);
+            });
+            self.hand_out(grant);
+            return Some((grant, waiter));
+        }
+        // The first in the queue waits for the common part, which is no reason to leave the reserve unused.
+        let own = self.parties.get(&party)?.waiting.iter().rev().filter_map(BTreeSet::first);
+        let (ticket, grant) =
+            own.into_iter().find_map(|ticket| Some((*ticket, self.offer(self.waiting.get(*ticket)?.0, false)?)))?;
+        self.hand_out(grant);
+        Some((grant, self.withdraw(ticket)?))
+    }
+
+    fn charged(&self, claim: Claim) -> Claim {
+        Claim { amount: self.limits.charge(claim.amount), ..claim }
+    }
+
+    /// The common part goes only to the claim that `is_next`, or small claims would keep a large one out for ever.
+    fn offer(&self, claim: Claim, is_next: bool) -> Option<Grant> {
+        if is_next && claim.amount <= self.common_free {
+            return Some(Grant { claim, is_from_reserve: false });
+        }
+        self.reserve_admits(claim).then_some(Grant { claim, is_from_reserve: true })
+    }
+
+    fn reserve_admits(&self, Claim { party, amount, endpoint, is_prompt }: Claim) -> bool {
+        let party = self.parties.get(&party).map_or_else(Holding::default, |account| account.holding);
+        if party.total == 0 {
+            // Half at most, so that there is something left for the next who holds nothing.
+            return amount <= self.reserve_free.min(self.limits.smallest.max(self.reserve_free / 2));
+        }
+        let allotment = (self.reserve_free + party.from_reserve) / 8;
+        let own = endpoint.map(|endpoint| self.endpoints.get(&endpoint).copied().unwrap_or_default());
+        let owns_nothing = own.is_none_or(|own| own.total == 0);
+        if is_prompt {
+            let is_modest = owns_nothing || own.is_some_and(|own| own.from_reserve + amount <= allotment / 2);
+            is_modest && party.from_reserve + amount <= allotment
+        } else {
+            owns_nothing && party.from_reserve + amount <= allotment / 2
+        }
+    }
+
+    fn hand_out(&mut self, grant: Grant) {
+        self.book(grant, |held, amount| held + amount, |free, amount| free - amount);
+    }
+
+    fn book(&mut self, grant: Grant, held: fn(usize, usize) -> usize, free: fn(usize, usize) -> usize) {
+        let Grant { claim: Claim { party, amount, endpoint, .. }, is_from_reserve } = grant;
+        let part = if is_from_reserve { &mut self.reserve_free } else { &mut self.common_free };
+        *part = free(*part, amount);
+        let change = |holding: &mut Holding| {
+            holding.total = held(holding.total, amount);
+            holding.from_reserve = held(holding.from_reserve, if is_from_reserve { amount } else { 0 });
+        };
+        self.change_account(party, |account| change(&mut account.holding));
+        if let Some(endpoint) = endpoint {
+            let holding = self.endpoints.entry(endpoint).or_default();
+            change(holding);
+            if holding.total == 0 {
+                self.endpoints.remove(&endpoint);
+            }
+        }
+    }
+
+    /// An account exists only while it holds or waits for something.
+    fn change_account(&mut self, party: Party, change: impl FnOnce(&mut Account)) {
+        let mut account = match self.parties.entry(party) {
+            Entry::Occupied(account) => account,
+            Entry::Vacant(place) => place.insert_entry(Account::default()),
+        };
+        change(account.get_mut());
+        if account.get().holding.total == 0 && account.get().waiting.iter().all(BTreeSet::is_empty) {
+            account.remove();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::VecDeque;
+
+    use proptest::{collection::vec, prelude::*};
+
+    use super::*;
+    use crate::domain::{ids::TenantKey, json::arbitrary::seeded};
+
+    const LIMITS: Limits = Limits { common: 3072, reserve: 1024, smallest: 1 };
+
+    fn claim(tenant: i64, endpoint: i64, amount: usize, is_prompt: bool) -> Claim {
+        let endpoint = Some(EndpointKey(tenant * 10_000 + endpoint));
+        Claim { party: Party::Deliveries(TenantKey(tenant)), amount, endpoint, is_prompt }
+    }
+
+    fn any_claim() -> impl Strategy<Value = Claim> {
+        let amount = prop_oneof![0..20_usize, 0..5000_usize];
+        (0..5_i64, 0..4_i64, amount, any::<bool>()).prop_map(|(a, b, c, d)| claim(a, b, c, d))
+    }
+
+    /// Accounts whose waiters are numbers, with what they have granted, oldest first.
+    struct Books {
+        accounts: Accounts<usize>,
+        granted: VecDeque<(Grant, usize)>,
+    }
+
+    impl Books {
+        fn new() -> Self {
+            Self { accounts: Accounts::new(LIMITS), granted: VecDeque::new() }
+        }
+
+        fn ask(&mut self, claim: Claim, number: usize) -> Option<Ticket> {
+            if let Some(grant) = self.accounts.try_take(claim) {
+                self.granted.push_back((grant, number));
+                return None;
+            }
+            let ticket = self.accounts.queue(claim, number);
+            self.serve(claim.party);
+            Some(ticket)
+        }
+
+        fn give_back(&mut self, place: usize) -> Option<(Grant, usize)> {
+            let (grant, number) = self.granted.remove(place % self.granted.len().max(1))?;
+            self.accounts.give_back(grant);
+            self.serve(grant.claim.party);
+            Some((grant, number))
+        }
+
+        fn serve(&mut self, party: Party) {
+            self.granted.extend(std::iter::from_fn(|| self.accounts.serve(party)));
+        }
+
+        /// Takes all that endpoints which never answer can get, and keeps it.
+        fn hang(&mut self, tenant: i64, endpoints: i64) {
+            for endpoint in (0..4).flat_map(|_| 1..=endpoints) {
+                self.ask(claim(tenant, endpoint, 1, false), 0);
+            }
+        }
+
+        fn can_take(&mut self, claim: Claim) -> usize {
+            std::iter::from_fn(|| self.accounts.try_take(claim)).count()
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_total_is_never_passed_and_nothing_leaks(steps in vec((0..4, any_claim(), 0..50_usize), 0..200)) {
+            let (mut books, mut tickets) = (Books::new(), Vec::new());
+            for (kind, claim, place) in steps {
+                match kind {
+                    0 => _ = books.give_back(place),
+                    1 if place < tickets.len() => {
+                        let (ticket, party) = tickets.swap_remove(place);
+                        books.accounts.withdraw(ticket);
+                        books.serve(party);
+                    }
+                    _ => tickets.extend(books.ask(claim, 0).map(|ticket| (ticket, claim.party))),
+                }
+                let held: usize = books.granted.iter().map(|(grant, _)| grant.claim.amount).sum();
+                prop_assert!(held == books.accounts.held() && held <= LIMITS.common + LIMITS.reserve);
+            }
+            while books.give_back(0).is_some() {}
+            let Accounts { parties, endpoints, waiting, .. } = &books.accounts;
+            prop_assert!(books.accounts.held() == 0 && parties.is_empty() && endpoints.is_empty() && waiting.is_empty());
+        }
+
+        #[test]
+        fn nobody_starves_while_the_others_keep_asking(others in vec(any_claim(), 1..30), own in any_claim()) {
+            let mut books = Books::new();
+            others.iter().for_each(|claim| _ = books.ask(*claim, 0));
+            books.ask(own, 1);
+            // Each gives back in time, and asks again at once.
+            let mut rounds = std::iter::from_fn(|| {
+                let (grant, number) = books.give_back(0)?;
+                books.ask(grant.claim, 0);
+                Some(number)
+            });
+            prop_assert!(rounds.by_ref().take(100_000).any(|number| number == 1));
+        }
+
+        #[test]
+        fn a_healthy_endpoint_keeps_moving_beside_those_that_hang(tenants in 1..12_i64, own in 0..12_i64) {
+            let mut books = Books::new();
+            (0..tenants).for_each(|tenant| books.hang(tenant, 999));
+            prop_assert!(books.accounts.held() >= LIMITS.common, "those that hang have all of the common part");
+            prop_assert!(books.can_take(claim(own, 0, 1, true)) >= 16);
+        }
+    }
+
+    #[test]
+    fn one_party_alone_may_hold_all_of_the_common_part() {
+        assert!(Books::new().can_take(claim(0, 0, 1, true)) >= LIMITS.common);
+    }
+}

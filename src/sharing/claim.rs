@@ -1,0 +1,29 @@
+//! Who asks for a share, and for how much.
+
+use crate::domain::ids::{EndpointKey, TenantKey};
+
+/// Who takes turns. A tenant's requests and its deliveries count apart, so that its receivers and templates cannot
+/// slow its own publishing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Party {
+    /// Chores, and requests that are about no one tenant.
+    Instance,
+    Requests(TenantKey),
+    Deliveries(TenantKey),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub party: Party,
+    pub amount: usize,
+    /// The endpoint that it is for, among the party's.
+    pub endpoint: Option<EndpointKey>,
+    /// Whether it is likely to be given back soon. An endpoint's claims are, while its receiver answers.
+    pub is_prompt: bool,
+}
+
+impl Claim {
+    pub fn new(party: Party, amount: usize) -> Self {
+        Self { party, amount, endpoint: None, is_prompt: true }
+    }
+}

@@ -1,0 +1,7 @@
+//! Who may come in, and what they did: keys, users, sessions, links and the audit trail.
+
+pub mod audit;
+pub mod keys;
+pub mod links;
+pub mod sessions;
+pub mod users;

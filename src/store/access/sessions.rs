@@ -1,0 +1,39 @@
+//! Sign-ins to the console. Only their tokens' hashes are stored.
+
+use rusqlite::params;
+
+use super::{links::Grant, users};
+use crate::{
+    domain::{error::Result, time::Time, user::Person},
+    store::{Db, Tx},
+};
+
+/// A grant with a tenant is a customer's session. One without is its user's own.
+pub fn insert(tx: &Tx, hash: [u8; 32], grant: &Grant, expires_at: Time) -> Result<()> {
+    tx.run(
+        "INSERT INTO sessions (hash, user_id, api_key_id, admin_key, tenant_key, read_only, expires_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?)",
+        params![hash, grant.user, grant.api_key, grant.admin_key, grant.tenant, grant.read_only, expires_at],
+    )
+    .map(drop)
+}
+
+/// `admin_key` is the hash of the one that is set now.
+pub fn person(db: &Db, hash: [u8; 32], admin_key: Option<[u8; 32]>, now: Time) -> Result<Option<Person>> {
+    db.optional(
+        "SELECT u.*, t.id AS tenant_id, s.read_only FROM sessions s
+         LEFT JOIN users u ON u.id = s.user_id AND s.tenant_key IS NULL
+         LEFT JOIN tenants t ON t.key = s.tenant_key
+         WHERE s.hash = ?1 AND s.expires_at > ?2 AND (s.admin_key IS NULL OR s.admin_key = ?3)
+           AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = s.api_key_id AND k.expires_at <= ?2)",
+        params![hash, now, admin_key],
+        |row| match row.get("tenant_id")? {
+            Some(tenant_id) => Ok(Person::Customer { tenant_id, read_only: row.get("read_only")? }),
+            None => users::read(row).map(Person::User),
+        },
+    )
+}
+
+pub fn delete(tx: &Tx, hash: [u8; 32]) -> Result<()> {
+    tx.run("DELETE FROM sessions WHERE hash = ?", [hash]).map(drop)
+}

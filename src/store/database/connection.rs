@@ -1,0 +1,47 @@
+//! The settings of each kind of connection.
+
+use std::{path::Path, time::Duration};
+
+use rusqlite::{Connection, OpenFlags, Result, config::DbConfig};
+
+/// How long to wait for a command that is writing beside the server, or the other way round.
+pub(in crate::store) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub(in crate::store) const PAGE_BYTES: u64 = 4096;
+
+pub(in crate::store) fn prepare_reader(connection: &Connection) -> Result<()> {
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.set_prepared_statement_cache_capacity(128);
+    // Without this, SQLite plans a statement again whenever a bound LIMIT is set.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1024;")
+}
+
+/// Opens a database without changing a byte of it.
+pub fn open_reader(database: &Path) -> Result<Connection> {
+    let connection = Connection::open_with_flags(database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    prepare_reader(&connection)?;
+    Ok(connection)
+}
+
+pub(in crate::store) fn open_writer(database: &Path) -> Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(database, flags)?;
+    prepare_reader(&connection)?;
+    // These two take effect only before anything else has touched a new file.
+    if connection.pragma_query_value(None, "page_count", |row| row.get::<_, i64>(0))? == 0 {
+        connection.pragma_update(None, "page_size", PAGE_BYTES)?;
+        connection.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+    }
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL;
+         PRAGMA synchronous = FULL;     -- A commit returns only once the WAL is synced.
+         PRAGMA fullfsync = ON;         -- On macOS, a plain fsync stops at the drive's cache.
+         PRAGMA foreign_keys = ON;
+         PRAGMA secure_delete = ON;     -- Erased data is overwritten, not only unlinked.
+         PRAGMA wal_autocheckpoint = 0; -- `space` checkpoints, after the replies have gone out.
+         PRAGMA journal_size_limit = 33554432;
+         PRAGMA cache_size = -4096;",
+    )?;
+    Ok(connection)
+}

@@ -1,0 +1,253 @@
+//! The data folder: its lock, its master key, and the checks that come before anything in it is changed.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{ErrorKind, Write},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, bail, ensure};
+use parking_lot::Mutex;
+use rusqlite::Connection;
+use secrecy::SecretString;
+
+use super::{
+    connection,
+    db::first,
+    integrity::{self, Verified},
+    schema::{self, MIGRATIONS},
+};
+use crate::{
+    crypto::{digest::random_token, seal::MasterKey},
+    domain::{
+        tenant::{BUILT_IN_TENANTS, Tenant},
+        time::Time,
+    },
+    store::{Db, settings::tenants},
+};
+
+const DATABASE: &str = "hookwell.db";
+const MASTER_KEY: &str = "master.key";
+const LOCK: &str = "hookwell.lock";
+
+/// A command holds the lock for a moment while it sets a folder up. A server holds it for good.
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Keeps the lock: one server per folder.
+    Serve,
+    /// Works beside a server, or alone.
+    Command,
+}
+
+pub struct Folder {
+    path: PathBuf,
+    pub master_key: MasterKey,
+    /// Whether the master key came from the folder rather than the environment.
+    key_is_in_file: bool,
+    lock: Mutex<Option<File>>,
+}
+
+impl Folder {
+    /// Opens the folder for writing, creating or migrating it if no server has it.
+    pub fn prepare(path: &Path, key: Option<&SecretString>, purpose: Purpose, now: Time) -> anyhow::Result<Self> {
+        let prepare = || {
+            create_private(path)?;
+            let lock = lock(path, purpose)?;
+            let is_set_up = is_set_up(path)?;
+            if lock.is_some() && !is_set_up && key.is_none() && !path.join(MASTER_KEY).exists() {
+                write_private(&path.join(MASTER_KEY), format!("{}\n", random_token("")).as_bytes())?;
+            }
+            let folder = Self::unchecked(path, key)?;
+            let version = if is_set_up { folder.check()? } else { 0 };
+            match lock {
+                Some(_) => folder.bring_up_to_date(version, now)?,
+                None => ensure_current(version)?,
+            }
+            *folder.lock.lock() = lock.filter(|_| purpose == Purpose::Serve);
+            Ok(folder)
+        };
+        prepare().map_err(|error| unusable(path, error))
+    }
+
+    /// Opens a folder that exists, and changes nothing in it.
+    pub fn inspect(path: &Path, key: Option<&SecretString>) -> anyhow::Result<Self> {
+        let inspect = || {
+            ensure!(is_set_up(path)?, "it holds no {DATABASE}. Check --data");
+            let folder = Self::unchecked(path, key)?;
+            ensure_current(folder.check()?)?;
+            Ok(folder)
+        };
+        inspect().map_err(|error| unusable(path, error))
+    }
+
+    fn unchecked(path: &Path, key: Option<&SecretString>) -> anyhow::Result<Self> {
+        let master_key = match key {
+            Some(key) => MasterKey::new(key),
+            None => MasterKey::new(&read_secret(&path.join(MASTER_KEY)).context(
+                "the master key is missing. Put master.key back, or set HOOKWELL_MASTER_KEY. A new one would open nothing",
+            )?),
+        };
+        Ok(Self { path: path.to_owned(), master_key, key_is_in_file: key.is_none(), lock: Mutex::default() })
+    }
+
+    /// Refuses a newer or damaged database and a wrong master key, without writing. Returns the schema version.
+    fn check(&self) -> anyhow::Result<usize> {
+        let connection = self.reader()?;
+        let version = schema::version(&connection, MIGRATIONS.len())?;
+        integrity::glance(&connection)?;
+        let sealed: Vec<u8> = Db::new(&connection).one("SELECT master_key_check FROM instance", [], first)?;
+        if self.master_key.open::<String>(MASTER_KEY.as_bytes(), &sealed).is_err() {
+            let source = if self.key_is_in_file { MASTER_KEY } else { "HOOKWELL_MASTER_KEY" };
+            bail!("the master key in {source} is wrong for this database. Use the one that it was created with");
+        }
+        Ok(version)
+    }
+
+    fn bring_up_to_date(&self, version: usize, now: Time) -> anyhow::Result<()> {
+        if version == MIGRATIONS.len() {
+            return Ok(());
+        }
+        if !self.database().exists() {
+            // SQLite would make it 0644. Its WAL takes the mode of this file.
+            write_private(&self.database(), b"")?;
+        }
+        schema::migrate(&self.database(), MIGRATIONS)?;
+        if version == 0 {
+            let mut connection = connection::open_writer(&self.database())?;
+            let transaction = connection.transaction()?;
+            let db = Db::new(&transaction);
+            let check = self.master_key.seal(MASTER_KEY.as_bytes(), &"hookwell")?;
+            db.run("INSERT INTO instance (key, master_key_check) VALUES (1, ?)", [check])?;
+            for id in BUILT_IN_TENANTS.map(str::to_owned) {
+                tenants::put(&db, &Tenant { id, display_name: None, external_reference: None, created_at: now })?;
+            }
+            transaction.commit()?;
+        }
+        Ok(())
+    }
+
+    pub fn verify(&self) -> anyhow::Result<Verified> {
+        integrity::verify(&self.reader()?, &self.master_key)
+    }
+
+    /// Writes a verified copy that is itself a data folder. It gets its name only once it is whole.
+    pub fn back_up(&self, target: &Path) -> anyhow::Result<Verified> {
+        ensure!(create_private(target)?, "{} is not empty. Give a new folder", target.display());
+        let partial = target.join("hookwell.db.partial");
+        let copy = || {
+            integrity::copy(&self.reader()?, &partial)?;
+            integrity::verify(&connection::open_reader(&partial)?, &self.master_key)
+        };
+        let verified = copy().inspect_err(|_| drop(fs::remove_file(&partial)))?;
+        if self.key_is_in_file {
+            write_private(&target.join(MASTER_KEY), &fs::read(self.path.join(MASTER_KEY))?)?;
+        }
+        fs::rename(&partial, target.join(DATABASE))?;
+        File::open(target)?.sync_all()?;
+        Ok(verified)
+    }
+
+    fn reader(&self) -> anyhow::Result<Connection> {
+        connection::open_reader(&self.database()).context(integrity::DAMAGED)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.path.join(DATABASE)
+    }
+
+    /// With its WAL.
+    pub fn database_bytes(&self) -> u64 {
+        let files = [self.database(), self.path.join("hookwell.db-wal")];
+        files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    /// `(available, total)` on the folder's disk.
+    pub fn disk_bytes(&self) -> std::io::Result<(u64, u64)> {
+        fs4::statvfs(&self.path).map(|disk| (disk.available_space(), disk.total_space()))
+    }
+
+    pub(in crate::store) fn is_locked(&self) -> bool {
+        self.lock.lock().is_some()
+    }
+
+    pub(in crate::store) fn unlock(&self) {
+        self.lock.lock().take();
+    }
+}
+
+/// Reads a key from a file, as any editor may have saved it.
+pub fn read_secret(path: &Path) -> std::io::Result<SecretString> {
+    let bytes = fs::read(path)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.trim().into())
+}
+
+fn unusable(path: &Path, error: anyhow::Error) -> anyhow::Error {
+    error.context(format!("cannot use the data folder {}", path.display()))
+}
+
+fn ensure_current(version: usize) -> anyhow::Result<()> {
+    ensure!(version == MIGRATIONS.len(), "its schema is not this release's. Start this release's server on it first");
+    Ok(())
+}
+
+/// False for a folder that is new, or whose creation was cut short.
+fn is_set_up(path: &Path) -> anyhow::Result<bool> {
+    let database = path.join(DATABASE);
+    if !database.exists() {
+        return Ok(false);
+    }
+    let connection = connection::open_reader(&database).context(integrity::DAMAGED)?;
+    let has_instance = || Db::new(&connection).one("SELECT count(*) FROM instance", [], first);
+    Ok(schema::version(&connection, MIGRATIONS.len())? > 0 && has_instance().context(integrity::DAMAGED)?)
+}
+
+/// `None` if a command finds a server there.
+fn lock(path: &Path, purpose: Purpose) -> anyhow::Result<Option<File>> {
+    let file = File::options().create(true).append(true).mode(0o600).open(path.join(LOCK))?;
+    let started = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::Error(error)) => return Err(error).context("cannot lock it"),
+            Err(TryLockError::WouldBlock) if purpose == Purpose::Command && is_set_up(path)? => return Ok(None),
+            Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            Err(TryLockError::WouldBlock) => {
+                bail!("another Hookwell server is already using it. Stop that one, or give --data another folder")
+            }
+        }
+    }
+}
+
+/// Makes a folder, or an empty one that exists, mode 0700. Returns whether it is empty.
+fn create_private(path: &Path) -> std::io::Result<bool> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    let is_empty = fs::read_dir(path)?.next().is_none();
+    if is_empty {
+        match fs::set_permissions(path, fs::Permissions::from_mode(0o700)) {
+            // A mounted volume may belong to someone else. The files in it are private all the same.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {}
+            result => result?,
+        }
+    }
+    Ok(is_empty)
+}
+
+/// Creates a file, mode 0600, whole or not at all, and syncs it and its name.
+fn write_private(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
+    let folder = path.parent().context("the file has no folder")?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path)?;
+    Ok(File::open(folder)?.sync_all()?)
+}

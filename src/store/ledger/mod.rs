@@ -1,0 +1,15 @@
+//! The tables that grow with traffic: events, deliveries and attempts, and what is counted or remembered of them.
+
+pub mod attempts;
+pub(super) mod counters;
+pub mod deliveries;
+pub mod delivery_lists;
+pub mod events;
+pub mod expiry;
+pub mod queue;
+pub mod recoveries;
+pub mod replies;
+pub mod rollups;
+pub mod search;
+pub mod timeline;
+pub mod walk;
