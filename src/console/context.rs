@@ -48,7 +48,7 @@ pub struct RequestContext {
     /// The message that the request before this one left.
     pub flash: Option<String>,
     token: String,
-    once: Option<IdempotencyKey>,
+    idempotency_key: Option<IdempotencyKey>,
     _body: body::Reservation,
 }
 
@@ -72,7 +72,7 @@ impl RequestContext {
             flash,
             cookies,
             token,
-            once: None,
+            idempotency_key: None,
             _body: body::Reservation::default(),
             request,
         }
