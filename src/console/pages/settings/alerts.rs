@@ -67,7 +67,7 @@ async fn connect_slack(context: &mut RequestContext) -> Response {
         event_filters,
         description: form.text("description").or_else(|| Some("Slack".to_owned())),
         secret_url: Some(Some(true)),
-        body_template: Some(Some(template::SLACK_ALERT.to_owned())),
+        body_template: Some(Some(template::starting_points::SLACK_ALERT.to_owned())),
         rate_limit_per_second: Some(Some(MESSAGES_PER_SECOND)),
         ..EndpointInput::default()
     };

@@ -9,6 +9,7 @@
 
 mod engine;
 mod source;
+pub mod starting_points;
 mod subset;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use minijinja::ErrorKind;
 use minijinja::machinery::{CodeGenerator, Instructions};
 use minijinja::syntax::SyntaxConfig;
 use serde::de::IgnoredAny;
+pub use starting_points::{DISCORD, SLACK};
 
 pub const MAX_SOURCE_BYTES: usize = 16 * 1024;
 
@@ -32,27 +34,6 @@ pub const BASE_FUEL: u64 = 50_000;
 
 /// No render gets more: 32 MB of allocation.
 pub const MAX_FUEL: u64 = 500_000;
-
-/// Posts any event to a Slack incoming webhook. Escaping `<` keeps data from mentioning a channel.
-pub const SLACK: &str = r#"{% set details = data.object | tojson | truncate(2500) | replace("`", "\\u0060")
-   | replace("&", "&amp;") | replace("<", "&lt;") | replace(">", "&gt;") -%}
-{
-  "text": {{ "*" ~ type ~ "*" ~ ("" if livemode else " (test)") ~ "\n```" ~ details ~ "```" }}
-}"#;
-
-/// Posts any event to a Discord webhook, within its 2,000 characters and without mentioning anyone.
-pub const DISCORD: &str = r#"{% set details = data.object | tojson | truncate(1800) | replace("`", "\\u0060") | truncate(1800) -%}
-{
-  "content": {{ "**" ~ type ~ "**" ~ ("" if livemode else " (test)") ~ "\n```json\n" ~ details ~ "\n```" }},
-  "allowed_mentions": {"parse": []}
-}"#;
-
-/// Posts one of Hookwell's own alerts to Slack.
-pub const SLACK_ALERT: &str = r#"{% set alert = data.object -%}
-{% set summary = (alert.summary or type) | replace("&", "&amp;") | replace("<", "&lt;") | replace(">", "&gt;") -%}
-{
-  "text": {{ summary ~ ("\n<" ~ alert.consoleUrl ~ "|Open in Hookwell>" if alert.consoleUrl else "") }}
-}"#;
 
 /// A template that is known to compile. It is compiled anew for each render, as instructions borrow their source.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::*;
+use super::{starting_points::SLACK_ALERT, *};
 use crate::domain::json::{
     MAX_DEPTH,
     arbitrary::{awkward_text, nested, seeded, value},
