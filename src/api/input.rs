@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, de::DeserializeOwned};
 use utoipa::{IntoParams, ToSchema};
 
-use super::openapi::Operation;
+use super::operation::Operation;
 use crate::domain::{
     error::{Error, Result},
     input,

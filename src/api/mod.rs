@@ -6,6 +6,7 @@
 mod input;
 mod native;
 pub mod openapi;
+mod operation;
 mod reply;
 mod request;
 mod router;

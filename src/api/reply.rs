@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::openapi::Operation;
+use super::operation::Operation;
 
 pub trait Reply: 'static {
     fn respond(self) -> HttpResponse;

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::{
     input::{Input, Path},
-    openapi::Signature,
+    operation::Signature,
     reply::Reply,
     request::{Authorize, Idempotency, Options, serve},
 };
@@ -39,6 +39,12 @@ pub struct Route {
 impl Route {
     pub fn read_only(&mut self, fields: &'static [&'static str]) -> &mut Self {
         self.options.read_only = fields;
+        self
+    }
+
+    /// Refuses a request that has no `Idempotency-Key`. Any other route that changes something only honours one.
+    pub fn needs_idempotency_key(&mut self) -> &mut Self {
+        self.options.idempotency = Idempotency::Required;
         self
     }
 
@@ -98,11 +104,7 @@ impl Router {
     ) -> &mut Route {
         let (method, path) = line.split_once(' ').expect("a route is a method and a path");
         let method = method.parse().expect("a route starts with a method");
-        let idempotency = match path {
-            _ if method == Method::GET => Idempotency::NotApplicable,
-            _ if path.starts_with("T/webhooks") => Idempotency::Required,
-            _ => Idempotency::Honoured,
-        };
+        let idempotency = if method == Method::GET { Idempotency::NotApplicable } else { Idempotency::Honoured };
         let path = path.strip_prefix('T').map_or_else(|| path.to_owned(), |rest| format!("{TENANT}{rest}"));
         let options = Options { idempotency, read_only: &[], bulk: false };
         self.routes.push_mut(Route { method, path, tag: self.tag, operation_id, summary, options, signature, service })

@@ -12,13 +12,12 @@ use subtle::ConstantTimeEq;
 use super::{
     cookies::{Cookies, Name},
     form::Form,
-    router::{Access, Response},
 };
 use crate::{
     app::App,
     crypto::digest::{random_token, short_hash},
     domain::{
-        access::Caller,
+        access::{Caller, Right},
         error::{Code, Error, Result},
         user::Person,
     },
@@ -37,6 +36,16 @@ const SIGNED_OUT_BODY_BYTES: usize = 32 * 1024;
 const CUSTOMER_BODY_BYTES: usize = 256 * 1024;
 
 const FLASH_LIFE: Duration = Duration::from_mins(1);
+
+/// Who may use a route. `ops` checks again; this also keeps people from forms that they could not submit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Anyone,
+    /// Someone signed in who has this right, and is granted the path's `{tenantId}`.
+    Needs(Right),
+}
+
+pub type Response = Result<HttpResponse>;
 
 pub struct RequestContext {
     pub app: App,

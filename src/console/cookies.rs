@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use actix_web::{HttpRequest, HttpResponse, http::header};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::router::ROOT;
+use super::ROOT;
 use crate::web;
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]

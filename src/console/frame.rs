@@ -3,10 +3,10 @@
 use askama::Template;
 
 use super::{
-    context::{RequestContext, render, tenant_path},
+    ROOT,
+    context::{RequestContext, Response, render, tenant_path},
     cookies::Name,
     form::Form,
-    router::{ROOT, Response},
     view::words,
 };
 use crate::{

@@ -23,6 +23,8 @@ pub use pages::routes;
 
 use crate::web::{body::Budget, throttle::Throttle};
 
+pub const ROOT: &str = "/console";
+
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
@@ -41,11 +43,11 @@ pub fn configure(
         .add((header::REFERRER_POLICY, "no-referrer"))
         // Any page can show a payload, and some a secret.
         .add((header::CACHE_CONTROL, "no-store"));
-    let console = web::scope(router::ROOT)
+    let console = web::scope(ROOT)
         .app_data(throttle.clone())
         .app_data(budget.clone())
         .app_data(pages::reference::Source(openapi))
         .route(assets::ROUTE, web::to(assets::serve).guard(router::answering(Method::GET)))
         .configure(|config| routes().mount(config));
-    config.service(web::redirect("/", router::ROOT).see_other()).service(console.wrap(headers));
+    config.service(web::redirect("/", ROOT).see_other()).service(console.wrap(headers));
 }

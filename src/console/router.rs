@@ -12,24 +12,16 @@ use actix_web::{
 };
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
+// A page needs these to declare its routes.
+pub use super::{
+    ROOT,
+    context::{Access, Response},
+};
 use super::{context::RequestContext, failure};
 use crate::{
-    domain::{
-        access::Right,
-        error::{Code, Error, Result},
-    },
+    domain::error::{Code, Error},
     web::problem,
 };
-
-pub const ROOT: &str = "/console";
-
-/// Who may use a route. `ops` checks again; this also keeps people from forms that they could not submit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Anyone,
-    /// Someone signed in who has this right, and is granted the path's `{tenantId}`.
-    Needs(Right),
-}
 
 pub struct PageRoute {
     pub method: Method,
@@ -44,8 +36,6 @@ pub struct PageRouter {
     /// Tried in this order, so fixed words come before `{id}`.
     pub routes: Vec<PageRoute>,
 }
-
-pub(super) type Response = Result<HttpResponse>;
 
 /// One type for all, or the binary would hold a copy of [`serve`] and of actix's plumbing for each route.
 type Handler = Rc<dyn Fn(&mut RequestContext) -> LocalBoxFuture<Response>>;

@@ -24,12 +24,9 @@ type Reader = TenantPermit<ReadWebhooks>;
 pub fn routes(router: &mut Router) {
     router.add("GET T/webhooks/deliveries", "listDeliveries", "List deliveries, newest event first", list);
     router.add("GET T/webhooks/deliveries/{id}", "getDelivery", "Get a delivery with its attempts and exact body", get);
-    router.add(
-        "POST T/webhooks/deliveries/{id}/redrive",
-        "redriveDelivery",
-        "Give a delivery a fresh schedule",
-        redrive,
-    );
+    router
+        .add("POST T/webhooks/deliveries/{id}/redrive", "redriveDelivery", "Give a delivery a fresh schedule", redrive)
+        .needs_idempotency_key();
     router.add("GET T/webhooks/stats", "getStats", "Get figures for the last 24 hours", stats);
 }
 

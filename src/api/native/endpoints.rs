@@ -41,27 +41,37 @@ const READ_ONLY: &[&str] = &[
 ];
 
 pub fn routes(router: &mut Router) {
-    router.add("POST T/webhooks", "createEndpoint", "Create an endpoint. Its secret is shown this once", create);
+    router
+        .add("POST T/webhooks", "createEndpoint", "Create an endpoint. Its secret is shown this once", create)
+        .needs_idempotency_key();
     router.add("GET T/webhooks", "listEndpoints", "List a tenant's endpoints, newest first", list);
     router.add("GET T/webhooks/{id}", "getEndpoint", "Get an endpoint", get);
-    router.add("PUT T/webhooks/{id}", "updateEndpoint", "Update an endpoint", update).read_only(READ_ONLY);
-    router.add("DELETE T/webhooks/{id}", "deleteEndpoint", "Delete an endpoint, and cancel what waits for it", delete);
-    router.add("POST T/webhooks/{id}/pause", "pauseEndpoint", "Hold an endpoint's deliveries", pause);
-    router.add("POST T/webhooks/{id}/resume", "resumeEndpoint", "Send what was held", resume);
-    router.add(
-        "POST T/webhooks/{id}/rotate-secret",
-        "rotateSecret",
-        "Change the secret, signing with both for a time",
-        rotate,
-    );
-    router.add(
-        "POST T/webhooks/{id}/expire-previous-secret",
-        "expirePreviousSecret",
-        "End a rotation's window",
-        expire,
-    );
-    router.add("POST T/webhooks/{id}/test", "testEndpoint", "Send a test delivery", test);
-    router.add("POST T/webhooks/{id}/recover", "startRecovery", "Send again what failed in a span of time", recover);
+    router
+        .add("PUT T/webhooks/{id}", "updateEndpoint", "Update an endpoint", update)
+        .read_only(READ_ONLY)
+        .needs_idempotency_key();
+    router
+        .add("DELETE T/webhooks/{id}", "deleteEndpoint", "Delete an endpoint, and cancel what waits for it", delete)
+        .needs_idempotency_key();
+    router
+        .add("POST T/webhooks/{id}/pause", "pauseEndpoint", "Hold an endpoint's deliveries", pause)
+        .needs_idempotency_key();
+    router.add("POST T/webhooks/{id}/resume", "resumeEndpoint", "Send what was held", resume).needs_idempotency_key();
+    router
+        .add(
+            "POST T/webhooks/{id}/rotate-secret",
+            "rotateSecret",
+            "Change the secret, signing with both for a time",
+            rotate,
+        )
+        .needs_idempotency_key();
+    router
+        .add("POST T/webhooks/{id}/expire-previous-secret", "expirePreviousSecret", "End a rotation's window", expire)
+        .needs_idempotency_key();
+    router.add("POST T/webhooks/{id}/test", "testEndpoint", "Send a test delivery", test).needs_idempotency_key();
+    router
+        .add("POST T/webhooks/{id}/recover", "startRecovery", "Send again what failed in a span of time", recover)
+        .needs_idempotency_key();
     router.add("GET T/webhooks/{id}/recoveries/{recoveryId}", "getRecovery", "Follow a recovery", recovery);
     router.add("GET /api/v1/endpoints", "listAllEndpoints", "List every tenant's endpoints", list_all);
 }
