@@ -1,7 +1,6 @@
-//! Which deliveries failed, and why this one did.
+//! Why a delivery failed, and sending it again.
 
 use askama::Template;
-use indexmap::IndexMap;
 
 use super::{MANAGER, READER};
 use crate::{
@@ -12,7 +11,6 @@ use crate::{
         router::{PageRouter, Response},
         view::{
             diagnosis::{Diagnosis, Setting},
-            snippet,
             state::{self, Tone},
             timeline::Timeline,
             words,
@@ -22,9 +20,8 @@ use crate::{
         attempt::{Attempt, Trigger},
         delivery::{Delivery, DeliveryDetail, DeliveryQuery, Status},
         endpoint::Endpoint,
-        error::{Code, Error, Result},
+        error::{Code, Error},
         ids::{DeliveryId, EndpointId},
-        page,
     },
     ops::{
         deliveries::{self, RedriveInput},
@@ -33,54 +30,12 @@ use crate::{
 };
 
 pub fn routes(router: &mut PageRouter) {
-    router.get("T/deliveries", READER, list);
     router.get("T/deliveries/{id}", READER, show);
     router.get("T/deliveries/{id}/body", READER, body);
     router.get("T/endpoints/{id}/last-failure", READER, last_failure);
     router.post("T/deliveries/{id}/redrive", MANAGER, async |context| redrive(context, false).await);
     router
         .form("T/deliveries/{id}/send-again", MANAGER, ask_to_send_again, async |context| redrive(context, true).await);
-}
-
-#[derive(Template)]
-#[template(path = "deliveries/list.html")]
-struct List<'a> {
-    page: Frame,
-    form: &'a Form,
-    found: page::Page<Delivery>,
-    endpoints: IndexMap<EndpointId, Endpoint>,
-}
-
-impl List<'_> {
-    fn is_filtered(&self) -> bool {
-        self.form.uses(&["status", "endpointId", "eventType", "tag", "since", "until", "cursor"])
-    }
-
-    fn chosen(&self) -> Option<&Endpoint> {
-        self.endpoints.get(&self.form.value("endpointId").parse::<EndpointId>().ok()?)
-    }
-}
-
-fn query(form: &Form) -> Result<DeliveryQuery> {
-    let waiting = form.has("status", "waiting");
-    Ok(DeliveryQuery {
-        endpoint_id: form.text("endpointId"),
-        event_type: form.text("eventType"),
-        tag: form.text("tag"),
-        status: if waiting { None } else { form.choice("status")? },
-        waiting,
-        since: form.time("since")?,
-        until: form.time("until")?,
-        cursor: form.text("cursor"),
-        ..DeliveryQuery::default()
-    })
-}
-
-async fn list(context: &mut RequestContext) -> Response {
-    let permit = context.tenant().await?;
-    let found = deliveries::list(&permit, query(&context.form)?).await?;
-    let endpoints = endpoints::list(&permit).await?.into_iter().map(|endpoint| (endpoint.id, endpoint)).collect();
-    render(&List { endpoints, found, page: Frame::new(context).await?, form: &context.form })
 }
 
 #[derive(Template)]

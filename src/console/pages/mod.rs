@@ -4,6 +4,7 @@ mod access;
 mod catalog;
 mod delays;
 mod deliveries;
+mod delivery_list;
 mod endpoints;
 mod events;
 mod overview;
@@ -31,6 +32,7 @@ pub fn routes() -> PageRouter {
     access::routes(&mut router);
     overview::routes(&mut router);
     endpoints::routes(&mut router);
+    delivery_list::routes(&mut router);
     deliveries::routes(&mut router);
     events::routes(&mut router);
     catalog::routes(&mut router);

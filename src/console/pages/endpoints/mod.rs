@@ -1,11 +1,13 @@
-//! Which endpoint is in trouble, and since when. `edit` has the form, and `controls` what can be done to one.
+//! An endpoint's state, and since when. `list` finds one, `edit` has the form, and `controls` what can be done to it.
 
 mod controls;
 mod edit;
+mod list;
 mod picker;
 
 use askama::Template;
 
+pub use self::list::{Row, rows};
 use super::READER;
 use crate::{
     console::{
@@ -14,7 +16,7 @@ use crate::{
         frame::Frame,
         router::{PageRouter, Response},
         view::{
-            chart::{DayChart, Sparkline},
+            chart::DayChart,
             snippet::{self, Verifier},
             state, words,
         },
@@ -22,7 +24,6 @@ use crate::{
     domain::{
         delivery::{Delivery, DeliveryQuery},
         endpoint::Endpoint,
-        error::Result,
         ids::EndpointId,
         profile::ProfileDefinition,
         recovery::Recovery,
@@ -30,7 +31,6 @@ use crate::{
         stats::Counts,
     },
     ops::{
-        TenantPermit,
         catalog::TenantCatalog,
         deliveries,
         endpoints::{self, Configured},
@@ -45,31 +45,10 @@ pub fn routes(router: &mut PageRouter) {
     router.get("T", READER, async |context| {
         redirect(&tenant_path(&context.tenant::<ReadWebhooks>().await?.tenant().id, "/endpoints"))
     });
-    router.get("T/endpoints", READER, list);
+    list::routes(router);
     edit::routes(router);
     controls::routes(router);
     router.get("T/endpoints/{id}", READER, show);
-}
-
-/// An endpoint in a table.
-pub struct Row {
-    pub tenant_id: String,
-    pub endpoint: Endpoint,
-    pub sparkline: Sparkline,
-}
-
-impl Row {
-    pub fn new(tenant_id: String, endpoint: Endpoint, hours: &[Counts]) -> Self {
-        Self { tenant_id, endpoint, sparkline: Sparkline::new(hours) }
-    }
-
-    pub fn href(&self) -> String {
-        tenant_path(&self.tenant_id, &format!("/endpoints/{}", self.endpoint.id))
-    }
-
-    pub fn deliveries(&self, status: &str) -> String {
-        tenant_path(&self.tenant_id, &format!("/deliveries?endpointId={}&status={status}", self.endpoint.id))
-    }
 }
 
 /// The types to offer where one is typed.
@@ -79,38 +58,6 @@ pub fn live_types(catalog: &TenantCatalog) -> Vec<String> {
 
 fn href(context: &RequestContext, id: EndpointId) -> String {
     context.at(&format!("/endpoints/{id}"))
-}
-
-#[derive(Template)]
-#[template(path = "endpoints/list.html")]
-struct List<'a> {
-    page: Frame,
-    form: &'a Form,
-    rows: Vec<Row>,
-}
-
-impl List<'_> {
-    /// A few: in a wide outage, the table must not be pushed out of sight.
-    fn auto_paused(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| state::is_auto_paused(&row.endpoint)).take(3)
-    }
-}
-
-/// A tenant's endpoints, the most pressing first.
-pub async fn rows(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Row>> {
-    let mut activity = stats::endpoint_activity(permit).await?;
-    let row = |endpoint: Endpoint| {
-        let hours = activity.remove(&endpoint.id).unwrap_or_default();
-        Row::new(permit.tenant().id.to_string(), endpoint, &hours)
-    };
-    let mut rows: Vec<_> = endpoints::list(permit).await?.into_iter().map(row).collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(state::of_endpoint(&row.endpoint).tone));
-    Ok(rows)
-}
-
-async fn list(context: &mut RequestContext) -> Response {
-    let rows = rows(&context.tenant().await?).await?;
-    render(&List { page: Frame::new(context).await?, form: &context.form, rows })
 }
 
 #[derive(Template)]

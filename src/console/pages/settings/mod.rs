@@ -4,6 +4,7 @@ mod alerts;
 mod audit;
 mod keys;
 mod profiles;
+mod tenant_list;
 mod tenants;
 mod users;
 
@@ -15,6 +16,7 @@ use crate::{
 
 pub fn routes(router: &mut PageRouter) {
     router.get("/settings", STAFF, async |_| redirect(tenants::LIST));
+    tenant_list::routes(router);
     tenants::routes(router);
     keys::routes(router);
     users::routes(router);

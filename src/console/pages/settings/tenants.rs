@@ -1,20 +1,18 @@
-//! Tenants: listing, adding, renaming and deleting them.
+//! Tenants: adding, renaming and deleting them.
 
 use askama::Template;
 
-use super::page_query;
 use crate::{
     console::{
         context::{RequestContext, render, tenant_path},
         form::Form,
         frame::{Confirm, Frame, Named},
-        pages::{ADMIN, STAFF},
+        pages::ADMIN,
         router::{PageRouter, Response},
     },
     domain::{
         error::Result,
-        page,
-        tenant::{BUILT_IN_TENANTS, Tenant, TenantInput},
+        tenant::{Tenant, TenantInput},
     },
     ops::tenants,
 };
@@ -22,31 +20,13 @@ use crate::{
 pub const LIST: &str = "/console/settings/tenants";
 
 pub fn routes(router: &mut PageRouter) {
-    router.get("/settings/tenants", STAFF, list);
     router.form("/settings/tenants/new", ADMIN, async |context| show_form(context, None).await, create);
     router.form("/settings/tenants/{id}/edit", ADMIN, edit_form, update);
     router.form("/settings/tenants/{id}/delete", ADMIN, ask_to_delete, delete);
 }
 
-#[derive(Template)]
-#[template(path = "settings/tenants.html")]
-struct List<'a> {
-    page: Frame,
-    form: &'a Form,
-    found: page::Page<Tenant>,
-}
-
-async fn list(context: &mut RequestContext) -> Response {
-    let found = tenants::list(&context.permit()?, &page_query(&context.form)).await?;
-    render(&List { page: Frame::new(context).await?, form: &context.form, found })
-}
-
 fn name(tenant: &Tenant) -> String {
     Named::from(tenant.clone()).name
-}
-
-fn is_built_in(tenant: &Tenant) -> bool {
-    BUILT_IN_TENANTS.contains(&tenant.id.as_str())
 }
 
 async fn stored(context: &RequestContext) -> Result<Tenant> {
