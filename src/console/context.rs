@@ -11,7 +11,8 @@ use subtle::ConstantTimeEq;
 
 use super::{
     cookies::{Cookies, Name},
-    form::Form,
+    form::{Form, SEEN},
+    view::refusal,
 };
 use crate::{
     app::App,
@@ -24,6 +25,7 @@ use crate::{
     ops::{
         IdempotencyKey, Permit, TenantPermit,
         permit::Need,
+        precondition::{Precondition, Snapshot, Subject},
         sessions::{self, Session},
     },
     web::{self, body, problem::Problem, throttle::Throttle},
@@ -58,6 +60,7 @@ pub struct RequestContext {
     pub flash: Option<String>,
     token: String,
     idempotency_key: Option<IdempotencyKey>,
+    precondition: Option<Arc<Precondition>>,
     _body: body::Reservation,
 }
 
@@ -82,6 +85,7 @@ impl RequestContext {
             cookies,
             token,
             idempotency_key: None,
+            precondition: None,
             _body: body::Reservation::default(),
             request,
         }
@@ -100,9 +104,9 @@ impl RequestContext {
         }
     }
 
-    /// False when a form is first shown, which is the time to fill it with what is stored.
+    /// False when it is time to fill a form with what is stored: when it is first shown, or has proved stale.
     pub fn is_submission(&self) -> bool {
-        self.request.method() == Method::POST
+        self.request.method() == Method::POST && !self.form.is_filling()
     }
 
     pub async fn read_submission(&mut self, payload: Payload) -> Result<()> {
@@ -120,18 +124,56 @@ impl RequestContext {
         let site = self.request.headers().get("sec-fetch-site");
         let is_from_here = site.is_none_or(|site| site == "same-origin" || site == "none");
         if !is_from_here || !bool::from(self.form.value("_csrf").as_bytes().ct_eq(self.form.csrf_token().as_bytes())) {
-            let detail = "This form is out of date, or came from another site. Go back, reload the page and try again.";
-            return Err(Error::new(Code::Forbidden, detail));
-        }
-        // Signing in and out name no tenant, and are always possible.
-        if let (Some(Person::Customer { .. }), Some(tenant_id)) =
-            (&self.person, self.request.match_info().get("tenantId"))
-        {
-            Throttle::of(&self.request).count_submission(tenant_id)?;
+            return Err(out_of_date());
         }
         let request = [self.request.path().as_bytes(), self.request.query_string().as_bytes(), &bytes];
         self.idempotency_key = self.form.text("_once").map(|key| IdempotencyKey::new(&key, request)).transpose()?;
         Ok(())
+    }
+
+    /// Counts a submission against a customer's allowance. Signing in and out name no tenant, and are always possible.
+    pub fn throttle(&self) -> Result<()> {
+        match self.request.match_info().get("tenantId") {
+            Some(tenant_id) if self.is_customer() => Throttle::of(&self.request).count_submission(tenant_id),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn is_customer(&self) -> bool {
+        matches!(self.person, Some(Person::Customer { .. }))
+    }
+
+    /// Has the form carry `subject` as it is now. This comes before the handler reads it, so a change between the two
+    /// can cause a needless refusal, but never a lost edit.
+    pub async fn begin_editing(&mut self, subject: &Subject) -> Result<()> {
+        if let Some(now) = subject.observe(&self.app, &*self.caller()?).await? {
+            self.form.begin_filling(&now.seal(&self.app)?);
+        }
+        Ok(())
+    }
+
+    /// Makes this submission's change depend on `subject` being as the form saw it.
+    pub fn expect_unchanged(&mut self, subject: Subject) -> Result<()> {
+        let seen = self.form.text(SEEN).map(|sealed| Snapshot::open(&self.app, &sealed).ok_or_else(out_of_date));
+        self.precondition = seen.transpose()?.map(|seen| Arc::new(Precondition { subject, seen }));
+        Ok(())
+    }
+
+    /// After a refusal: brings the form up to date with what others did to its subject, or says that it is gone.
+    pub async fn catch_up(&mut self, refusal: &Error) -> Result<()> {
+        let Some(Precondition { subject, seen }) = self.precondition.as_deref() else { return Ok(()) };
+        let now = subject.observe(&self.app, &*self.caller()?).await?.ok_or_else(|| subject.deleted())?;
+        let differences = seen.differences(&now);
+        if refusal.code == Code::Conflict && !differences.is_empty() {
+            self.form.begin_refilling(&now.seal(&self.app)?);
+            self.form.differences = differences;
+        }
+        Ok(())
+    }
+
+    /// With advice that this reader can follow.
+    pub fn worded_for_reader(&self, error: Error) -> Error {
+        if self.is_customer() { refusal::for_customer(error) } else { error }
     }
 
     /// Has the page show why what was typed will not do.
@@ -142,7 +184,7 @@ impl RequestContext {
                 error.code,
                 "This form was already submitted, with other values. Submit it again if you mean to.",
             ),
-            _ => error,
+            _ => self.worded_for_reader(error),
         });
     }
 
@@ -171,9 +213,11 @@ impl RequestContext {
         Ok(Arc::new(person.caller()))
     }
 
-    /// For the instance. Like the next, it carries the form's key, so that submitting twice does it once.
+    /// For the instance. Like the next, it carries the form's key, so that submitting twice does it once, and what
+    /// the form saw, so that a stale one does nothing.
     pub fn permit<N: Need>(&self) -> Result<Permit<N>> {
-        Ok(Permit::for_instance(&self.app, self.caller()?)?.idempotency_key(self.idempotency_key.clone()))
+        let permit = Permit::for_instance(&self.app, self.caller()?)?;
+        Ok(permit.idempotency_key(self.idempotency_key.clone()).only_if(self.precondition.clone()))
     }
 
     /// For the path's tenant.
@@ -182,15 +226,19 @@ impl RequestContext {
     }
 
     pub async fn permit_for<N: Need>(&self, tenant_id: &str) -> Result<TenantPermit<N>> {
-        Ok(Permit::for_tenant(&self.app, self.caller()?, tenant_id)
-            .await?
-            .idempotency_key(self.idempotency_key.clone()))
+        let permit = Permit::for_tenant(&self.app, self.caller()?, tenant_id).await?;
+        Ok(permit.idempotency_key(self.idempotency_key.clone()).only_if(self.precondition.clone()))
     }
 
     /// Ends a submission that worked: the next page says `message`.
     pub fn done(&mut self, location: &str, message: &str) -> Response {
         self.cookies.set(Name::Flash, &format!("{message:.300}"), Some(FLASH_LIFE));
         redirect(location)
+    }
+
+    /// Ends the repeat of a submission whose reply was a credential, which has stopped working since.
+    pub fn no_longer_works(&mut self, location: &str, what: &str) -> Response {
+        self.done(location, &format!("That {what} is no longer in use, so it is not shown again."))
     }
 
     /// The token is always new, so one that was planted in the browser beforehand is worth nothing.
@@ -206,6 +254,11 @@ impl RequestContext {
             None => Ok(()),
         }
     }
+}
+
+fn out_of_date() -> Error {
+    let detail = "This form is out of date, or came from another site. Go back, reload the page and try again.";
+    Error::new(Code::Forbidden, detail)
 }
 
 pub fn tenant_path(tenant_id: &str, rest: &str) -> String {

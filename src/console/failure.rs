@@ -7,6 +7,7 @@ use super::{
     context::{RequestContext, redirect, render},
     form::Form,
     frame::Frame,
+    view::refusal::Labels,
 };
 use crate::{
     domain::error::{Code, Error},
@@ -20,6 +21,8 @@ struct Framed<'a> {
     form: Form,
     title: &'a str,
     detail: &'a str,
+    /// By label.
+    typed: Vec<(String, String)>,
 }
 
 /// For someone who is not signed in, or when not even the frame can be read.
@@ -38,15 +41,19 @@ pub async fn respond(context: &mut RequestContext, error: &Error) -> HttpRespons
         redirect(format!("/console/sign-in?{}", query.to_query()).trim_end_matches('?'))
     } else {
         let Problem { detail, correlation_id, .. } = Problem::report(&context.request, error);
+        let worded = Labels::default().explain(&context.worded_for_reader(error.clone()));
         let (title, detail) = match error.code {
-            Code::NotFound => ("Nothing is here", detail),
-            Code::Forbidden => ("That is not allowed", detail),
+            Code::NotFound => ("Nothing is here", worded),
+            Code::Forbidden => ("That is not allowed", worded),
             Code::Internal => ("Something went wrong", format!("{detail} ({correlation_id})")),
-            _ => ("That did not work", detail),
+            _ => ("That did not work", worded),
         };
+        // A forbidden form may have come from another site, whose words are not to be shown as the reader's own.
+        let is_own = context.is_submission() && error.code != Code::Forbidden;
+        let typed = if is_own { context.form.typed() } else { Vec::new() };
         let form = Form::parse(b"", context.form.csrf_token().to_owned());
         let page = match Frame::new(context).await {
-            Ok(page) => render(&Framed { page, form, title, detail: &detail }),
+            Ok(page) => render(&Framed { page, form, title, detail: &detail, typed }),
             Err(_) => render(&Bare { title, detail: &detail }),
         };
         page.map(|mut page| {

@@ -2,26 +2,51 @@
 //!
 //! Handlers read typed values from it, and templates fill their fields from it. So a refused form is shown again with
 //! all that was typed, at no cost to the page. Fields have the API's names, by which an error from `ops` finds its own.
+//! Names that start with `_` are the console's own, and nobody types them.
 
-use std::str::FromStr;
+use std::{cell::RefCell, collections::BTreeSet, str::FromStr};
 
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde_json::value::RawValue;
 
-use super::view::words;
+use super::{
+    baseline::Baseline,
+    view::{
+        refusal::{self, Labels},
+        words,
+    },
+};
 use crate::{
     crypto::digest::random_token,
     domain::{
         error::{Code, Error, Result},
         time::Time,
     },
+    ops::precondition::Difference,
 };
+
+/// The sealed snapshot of what the form edits.
+pub const SEEN: &str = "_seen";
+const BASELINE: &str = "_baseline";
 
 #[derive(Clone, Default)]
 pub struct Form {
     fields: Vec<(String, String)>,
     error: Option<Error>,
     csrf_token: String,
+    /// Learnt as the template draws each field, so that an error uses the very words that the reader sees.
+    labels: RefCell<Labels>,
+    filling: Option<Filling>,
+    /// What others changed while the form was open.
+    pub differences: Vec<Difference>,
+}
+
+/// The state of a form while its handler fills it with what is stored.
+#[derive(Clone, Default)]
+struct Filling {
+    baseline: Baseline,
+    /// Fields that the reader has edited, which filling leaves alone.
+    edited: BTreeSet<String>,
 }
 
 impl Form {
@@ -29,7 +54,7 @@ impl Form {
     pub fn parse(encoded: &[u8], csrf_token: String) -> Self {
         let fields = url::form_urlencoded::parse(encoded);
         let fields = fields.map(|(name, value)| (name.into_owned(), value.replace("\r\n", "\n"))).collect();
-        Self { fields, error: None, csrf_token }
+        Self { fields, csrf_token, ..Self::default() }
     }
 
     /// Exactly as typed. Empty if it is absent.
@@ -108,8 +133,55 @@ impl Form {
 
     /// Replaces a field's values with several or, given an `Option`, perhaps with none.
     pub fn set_all(&mut self, name: &str, values: impl IntoIterator<Item: ToString>) {
+        let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
+        if let Some(Filling { baseline, edited }) = &mut self.filling {
+            baseline.note(name, values.iter().map(String::as_str));
+            if edited.contains(name) {
+                return;
+            }
+        }
         self.fields.retain(|(field, _)| field != name);
-        self.fields.extend(values.into_iter().map(|value| (name.to_owned(), value.to_string())));
+        self.fields.extend(values.into_iter().map(|value| (name.to_owned(), value)));
+    }
+
+    /// Starts a form that edits something. `seen` is the snapshot that it is to carry.
+    pub fn begin_filling(&mut self, seen: &str) {
+        self.set(SEEN, seen);
+        self.filling = Some(Filling::default());
+    }
+
+    /// Starts a submitted form anew, but for the fields that were edited. Submitting it again then undoes nothing that
+    /// others did to the rest.
+    pub fn begin_refilling(&mut self, seen: &str) {
+        let edited = self.edited();
+        self.fields.retain(|(name, _)| edited.contains(name));
+        self.set(SEEN, seen);
+        self.filling = Some(Filling { edited, ..Filling::default() });
+    }
+
+    pub fn is_filling(&self) -> bool {
+        self.filling.is_some()
+    }
+
+    fn edited(&self) -> BTreeSet<String> {
+        let baseline = Baseline::decode(self.value(BASELINE));
+        let names: BTreeSet<_> = self.fields.iter().map(|(name, _)| name.as_str()).chain(baseline.names()).collect();
+        // No form has nearly so many, and each takes a pass over all.
+        let names = names.into_iter().filter(|name| !name.starts_with('_')).take(100);
+        names.filter(|name| !baseline.had(name, self.values(name))).map(str::to_owned).collect()
+    }
+
+    /// What was typed, by label, for when the form itself cannot be shown again. Never a password.
+    pub fn typed(&self) -> Vec<(String, String)> {
+        let names = self.edited().into_iter().filter(|name| !name.to_lowercase().contains("password"));
+        let typed = names.map(|name| (self.label(&name), self.values(&name).collect::<Vec<_>>().join(", ")));
+        typed.filter(|(_, text)| !text.is_empty()).collect()
+    }
+
+    /// The hidden fields of a form that edits something.
+    pub fn carried(&self) -> Vec<(&str, String)> {
+        let baseline = self.filling.as_ref().map_or_else(|| self.value(BASELINE).to_owned(), |it| it.baseline.encode());
+        self.text(SEEN).map(|seen| vec![(SEEN, seen), (BASELINE, baseline)]).unwrap_or_default()
     }
 
     /// The fields that are filled in, as a query.
@@ -129,8 +201,23 @@ impl Form {
     /// What is wrong with this field, or with a part of it such as `tags[2]`.
     pub fn fault(&self, name: &str) -> Option<String> {
         let error = self.error.as_ref()?;
-        let field = error.field.as_ref()?.split(['.', '[']).next()?;
-        (field == name).then(|| words::sentence(&error.detail))
+        let is_here = refusal::field_of(error.field.as_ref()?) == name;
+        is_here.then(|| words::sentence(&self.labels.borrow().reword(&error.detail)))
+    }
+
+    /// The whole error as a sentence, which is best asked for once the fields have been drawn.
+    pub fn refusal(&self) -> Option<String> {
+        self.error.as_ref().map(|error| self.labels.borrow().explain(error))
+    }
+
+    /// Notes a field's label, and gives it back.
+    pub fn labelled<'a>(&self, name: &str, label: &'a str) -> &'a str {
+        self.labels.borrow_mut().learn(name, label);
+        label
+    }
+
+    pub fn label(&self, name: &str) -> String {
+        self.labels.borrow().of(name)
     }
 
     pub fn csrf_token(&self) -> &str {

@@ -5,6 +5,7 @@
 //! an inline script or style, which the Content-Security-Policy would refuse.
 
 mod assets;
+mod baseline;
 mod context;
 mod cookies;
 mod failure;

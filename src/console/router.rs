@@ -19,7 +19,8 @@ pub use super::{
 };
 use super::{context::RequestContext, failure};
 use crate::{
-    domain::error::{Code, Error},
+    domain::error::{Code, Error, Result},
+    ops::precondition::Subject,
     web::problem,
 };
 
@@ -62,6 +63,10 @@ impl PageRouter {
         access: Access,
         act: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
     ) {
+        let act = async move |context: &mut RequestContext| {
+            context.throttle()?;
+            act(context).await
+        };
         self.add(Method::POST, path, access, boxed(act));
     }
 
@@ -73,14 +78,39 @@ impl PageRouter {
         show: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
         submit: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
     ) {
-        self.get(path, access, show);
-        self.post(path, access, async move |context| match submit(context).await {
-            Err(error) if is_worth_resubmitting(&error) => {
-                context.refuse(error);
-                show(context).await
+        self.add_form(path, access, boxed(show), boxed(submit));
+    }
+
+    /// A form that edits or deletes `subject`. If that changes while the form is open, `submit` changes nothing, and
+    /// `show` runs again with the differences. Neither has to do anything for this.
+    pub(super) fn edit(
+        &mut self,
+        path: &str,
+        access: Access,
+        subject: fn(&RequestContext) -> Result<Subject>,
+        show: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
+        submit: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
+    ) {
+        let show = async move |context: &mut RequestContext| {
+            if context.request.method() != Method::POST {
+                context.begin_editing(&subject(context)?).await?;
             }
-            reply => reply,
+            show(context).await
+        };
+        let submit = async move |context: &mut RequestContext| {
+            context.expect_unchanged(subject(context)?)?;
+            submit(context).await
+        };
+        self.add_form(path, access, boxed(show), boxed(submit));
+    }
+
+    fn add_form(&mut self, path: &str, access: Access, show: Handler, submit: Handler) {
+        self.add(Method::GET, path, access, show.clone());
+        let both: Handler = Rc::new(move |context| {
+            let (submit, show) = (submit.clone(), show.clone());
+            async move { submit_or_show(context, &submit, &show).await }.boxed_local()
         });
+        self.add(Method::POST, path, access, both);
     }
 
     fn add(&mut self, method: Method, path: &str, access: Access, handler: Handler) {
@@ -99,6 +129,20 @@ impl PageRouter {
             async |_: &mut RequestContext| Err(Error::new(Code::NotFound, "There is no page at this address."));
         config.default_service(service(Access::Anyone, boxed(no_such_page)));
     }
+}
+
+async fn submit_or_show(context: &mut RequestContext, submit: &Handler, show: &Handler) -> Response {
+    let reply = match context.throttle() {
+        Ok(()) => submit(context).await,
+        Err(throttled) => Err(throttled),
+    };
+    let Err(error) = reply else { return reply };
+    context.catch_up(&error).await?;
+    if !is_worth_resubmitting(&error) {
+        return Err(error);
+    }
+    context.refuse(error);
+    show(context).await
 }
 
 /// Whether the form can succeed once it is corrected, or later.

@@ -4,7 +4,7 @@ use std::{marker::PhantomData, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::IdempotencyKey;
+use super::{IdempotencyKey, precondition::Precondition};
 use crate::{
     app::App,
     crypto::digest::{ShortHash, short_hash},
@@ -61,6 +61,7 @@ pub struct Permit<N, R = ()> {
     pub(super) caller: Arc<Caller>,
     pub(super) tenant: R,
     pub(super) idempotency_key: Option<IdempotencyKey>,
+    precondition: Option<Arc<Precondition>>,
     need: PhantomData<N>,
 }
 
@@ -69,7 +70,7 @@ pub type TenantPermit<N> = Permit<N, TenantRef>;
 impl<N: Need> Permit<N> {
     pub fn for_instance(app: &App, caller: Arc<Caller>) -> Result<Self> {
         caller.require(N::RIGHT)?;
-        Ok(Self { app: app.clone(), caller, tenant: (), idempotency_key: None, need: PhantomData })
+        Ok(Self { app: app.clone(), caller, tenant: (), idempotency_key: None, precondition: None, need: PhantomData })
     }
 }
 
@@ -85,7 +86,7 @@ impl<N: Need> TenantPermit<N> {
                 app.store.read(move |db| tenants::find(db, &id)).await?
             }
         };
-        Ok(Self { app: app.clone(), caller, tenant, idempotency_key: None, need: PhantomData })
+        Ok(Self { app: app.clone(), caller, tenant, idempotency_key: None, precondition: None, need: PhantomData })
     }
 
     pub fn tenant(&self) -> &TenantRef {
@@ -103,11 +104,16 @@ impl<N: Need, R: Reach> Permit<N, R> {
         Self { idempotency_key, ..self }
     }
 
+    /// Makes the next change happen only if its subject is still as it was seen.
+    pub fn only_if(self, precondition: Option<Arc<Precondition>>) -> Self {
+        Self { precondition, ..self }
+    }
+
     /// The same caller and reach, for another right.
     pub fn to<M: Need>(&self) -> Result<Permit<M, R>> {
         self.caller.require(M::RIGHT)?;
         let Self { app, caller, tenant, .. } = self.clone();
-        Ok(Permit { app, caller, tenant, idempotency_key: None, need: PhantomData })
+        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, need: PhantomData })
     }
 
     /// Whose turn its work takes.
@@ -138,12 +144,16 @@ impl<N: Need, R: Reach> Permit<N, R> {
             let tenant = permit.tenant.tenant().map(|tenant| tenant.key);
             // It may have been deleted since the permit was made.
             tenant.map(|tenant| tenants::revisions(tx, tenant)).transpose()?;
-            let Some(idempotency_key) = &permit.idempotency_key else { return change(tx, &permit) };
+            let change = |tx: &mut Tx| {
+                permit.precondition.as_ref().map(|precondition| precondition.check(tx, &permit.app)).transpose()?;
+                change(tx, &permit)
+            };
+            let Some(idempotency_key) = &permit.idempotency_key else { return change(tx) };
             let (master_key, hash) = (permit.app.master_key(), permit.key_hash(idempotency_key));
             if let Some(first) = idempotency_key.recall(tx, master_key, hash, tx.now)? {
                 return Ok(first);
             }
-            let result = change(tx, &permit)?;
+            let result = change(tx)?;
             idempotency_key.remember(tx, master_key, hash, tenant, Lifetime::Until(tx.now + DAY), &result)?;
             Ok(result)
         });

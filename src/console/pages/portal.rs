@@ -13,7 +13,7 @@ use crate::{
         view::snippet,
     },
     domain::user::{Link, Person, PortalLinkInput},
-    ops::{permit::ManageWebhooks, portal},
+    ops::{issued, permit::ManageWebhooks, portal},
 };
 
 pub fn routes(router: &mut PageRouter) {
@@ -39,7 +39,11 @@ async fn create(context: &mut RequestContext) -> Response {
         expires_in_seconds: context.form.number("expiresInSeconds")?,
         read_only: Some(context.form.is_checked("readOnly")),
     };
-    let link = portal::create_link(&context.tenant().await?, input).await?;
+    let permit = context.tenant().await?;
+    let link = portal::create_link(&permit, input).await?;
+    if !issued::link_works(&permit, &link).await? {
+        return context.no_longer_works(&context.at("/portal"), "link");
+    }
     show(context, Some(link)).await
 }
 

@@ -4,6 +4,7 @@ pub mod chart;
 pub mod diagnosis;
 pub mod json;
 pub mod openapi;
+pub mod refusal;
 pub mod snippet;
 pub mod state;
 pub mod timeline;

@@ -35,6 +35,11 @@ pub fn opens_setup(db: &Db, hash: [u8; 32], now: Time) -> Result<bool> {
     Ok(db.optional(sql, params![hash, now], |_| Ok(()))?.is_some())
 }
 
+/// Whether a link is neither spent, revoked nor expired.
+pub fn is_open(db: &Db, hash: [u8; 32], now: Time) -> Result<bool> {
+    Ok(db.optional("SELECT 1 FROM links WHERE hash = ? AND expires_at > ?", params![hash, now], |_| Ok(()))?.is_some())
+}
+
 fn read_invitation(row: &Row) -> rusqlite::Result<Invitation> {
     Ok(Invitation { email: row.get("email")?, role: row.get("role")?, expires_at: row.get("expires_at")? })
 }

@@ -17,7 +17,10 @@ use crate::{
         error::{Error, Result},
         input, json,
     },
-    ops::catalog::{self, CatalogImport},
+    ops::{
+        catalog::{self, CatalogImport},
+        precondition::Subject,
+    },
 };
 
 const DOWNGRADES_EXAMPLE: &str = r#"{
@@ -33,13 +36,13 @@ const IMPORT_EXAMPLE: &str = r#"{
 }"#;
 
 pub fn routes(router: &mut PageRouter) {
-    for path in ["T/catalog/new", "T/catalog/events/{type}/edit"] {
-        router.form(path, ADMIN, type_form, save_type);
-    }
-    router.form("T/catalog/events/{type}/delete", ADMIN, ask_to_delete, delete);
-    for path in ["T/catalog/versions/new", "T/catalog/versions/{version}/edit"] {
-        router.form(path, ADMIN, version_form, save_version);
-    }
+    let event_type = |context: &RequestContext| Ok(Subject::EventType(context.param("type").to_owned()));
+    router.form("T/catalog/new", ADMIN, type_form, save_type);
+    router.edit("T/catalog/events/{type}/edit", ADMIN, event_type, type_form, save_type);
+    router.edit("T/catalog/events/{type}/delete", ADMIN, event_type, ask_to_delete, delete);
+    let version = |context: &RequestContext| Ok(Subject::Version(context.param("version").to_owned()));
+    router.form("T/catalog/versions/new", ADMIN, version_form, save_version);
+    router.edit("T/catalog/versions/{version}/edit", ADMIN, version, version_form, save_version);
     router.form("T/catalog/import", ADMIN, import_form, import);
 }
 

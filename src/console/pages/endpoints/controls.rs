@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{href, live_types, show_secret};
+use super::{href, live_types, show_secret, subject};
 use crate::{
     console::{
         context::{RequestContext, redirect, render},
@@ -22,7 +22,9 @@ use crate::{
     ops::{
         catalog,
         controls::{self, ResumeInput, RotateInput, TestInput},
-        endpoints, recoveries,
+        endpoints, issued,
+        precondition::Subject,
+        recoveries,
     },
 };
 
@@ -30,11 +32,12 @@ pub fn routes(router: &mut PageRouter) {
     router.form("T/endpoints/{id}/test", MANAGER, test_form, test);
     router.post("T/endpoints/{id}/pause", MANAGER, pause);
     router.post("T/endpoints/{id}/resume", MANAGER, resume);
-    router.form("T/endpoints/{id}/rotate-secret", MANAGER, rotate_form, rotate);
-    router.form("T/endpoints/{id}/expire-previous-secret", MANAGER, ask_to_expire, expire);
+    let secret = |context: &RequestContext| Ok(Subject::SigningSecret(context.param("tenantId").into(), context.id()?));
+    router.edit("T/endpoints/{id}/rotate-secret", MANAGER, secret, rotate_form, rotate);
+    router.edit("T/endpoints/{id}/expire-previous-secret", MANAGER, secret, ask_to_expire, expire);
     router.form("T/endpoints/{id}/recover", MANAGER, async |context| recover_form(context, None).await, recover);
     router.get("T/endpoints/{id}/recoveries/{recoveryId}", READER, recovery);
-    router.form("T/endpoints/{id}/delete", MANAGER, ask_to_delete, delete);
+    router.edit("T/endpoints/{id}/delete", MANAGER, subject, ask_to_delete, delete);
 }
 
 async fn endpoint(context: &RequestContext) -> Result<Endpoint> {
@@ -101,7 +104,7 @@ async fn rotate_form(context: &mut RequestContext) -> Response {
 async fn rotate(context: &mut RequestContext) -> Response {
     let input =
         RotateInput { grace_seconds: context.form.number("graceSeconds")?, secret: context.form.text("secret") };
-    let endpoint = controls::rotate_secret(&context.tenant().await?, context.id()?, input).await?;
+    let endpoint = issued::rotate_to_another(&context.tenant().await?, context.id()?, input).await?;
     show_secret(context, endpoint).await
 }
 

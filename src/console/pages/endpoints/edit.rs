@@ -3,7 +3,7 @@
 use askama::Template;
 use indexmap::IndexMap;
 
-use super::{href, picker::Picker, show_secret};
+use super::{href, picker::Picker, show_secret, subject};
 use crate::{
     console::{
         context::{RequestContext, render},
@@ -30,9 +30,8 @@ use crate::{
 const RECENT_SPECIMENS: usize = 10;
 
 pub fn routes(router: &mut PageRouter) {
-    for path in ["T/endpoints/new", "T/endpoints/{id}/edit"] {
-        router.form(path, MANAGER, async |context| show(context, None).await, submit);
-    }
+    router.form("T/endpoints/new", MANAGER, async |context| show(context, None).await, submit);
+    router.edit("T/endpoints/{id}/edit", MANAGER, subject, async |context| show(context, None).await, submit);
 }
 
 #[derive(Template)]

@@ -24,6 +24,7 @@ use crate::{
     domain::{
         delivery::{Delivery, DeliveryQuery},
         endpoint::Endpoint,
+        error::{Error, Result},
         ids::EndpointId,
         profile::ProfileDefinition,
         recovery::Recovery,
@@ -34,7 +35,9 @@ use crate::{
         catalog::TenantCatalog,
         deliveries,
         endpoints::{self, Configured},
+        issued,
         permit::ReadWebhooks,
+        precondition::Subject,
         recoveries, stats,
     },
 };
@@ -54,6 +57,10 @@ pub fn routes(router: &mut PageRouter) {
 /// The types to offer where one is typed.
 pub fn live_types(catalog: &TenantCatalog) -> Vec<String> {
     catalog.events.iter().filter(|entry| entry.live).map(|entry| entry.name.clone()).collect()
+}
+
+fn subject(context: &RequestContext) -> Result<Subject> {
+    Ok(Subject::Endpoint(context.param("tenantId").to_owned(), context.id()?))
 }
 
 fn href(context: &RequestContext, id: EndpointId) -> String {
@@ -107,6 +114,12 @@ struct Secret<'a> {
 
 /// The reply to the submission itself, since there is no address at which a secret could be fetched again.
 async fn show_secret(context: &mut RequestContext, endpoint: Endpoint) -> Response {
-    let verifiers = snippet::verifiers(&endpoints::configured(&context.tenant().await?, endpoint.id).await?.profile);
+    let secret = endpoint.secret.ok_or_else(|| Error::internal("the reply has no secret"))?;
+    if !issued::secret_is_current(&context.tenant().await?, endpoint.id, secret.clone()).await? {
+        return context.no_longer_works(&context.at("/endpoints"), "signing secret");
+    }
+    // Read anew, because a repeated submission gets the endpoint as it was at the first.
+    let Configured { endpoint, profile, .. } = endpoints::configured(&context.tenant().await?, endpoint.id).await?;
+    let (endpoint, verifiers) = (Endpoint { secret: Some(secret), ..endpoint }, snippet::verifiers(&profile));
     render(&Secret { page: Frame::new(context).await?, form: &context.form, endpoint, verifiers })
 }

@@ -18,7 +18,7 @@ use crate::{
         error::Error,
         page,
     },
-    ops::keys,
+    ops::{issued, keys},
 };
 
 const LIST: &str = "/console/settings/keys";
@@ -107,7 +107,11 @@ async fn create(context: &mut RequestContext) -> Response {
         tenants: Some(form.list("tenants")),
         expires_at: form.time("expiresAt")?,
     };
-    let (created, page) = (keys::create(&context.permit()?, input).await?, Frame::new(context).await?);
+    let created = keys::create(&context.permit()?, input).await?;
+    if !issued::key_works(&context.permit()?, created.details.id).await? {
+        return context.no_longer_works(LIST, "key");
+    }
+    let page = Frame::new(context).await?;
     let tenant_id = created.details.tenants.first().unwrap_or(&page.tenant.id);
     let publishes_to = can_publish.then(|| context.app.config.link(&format!("/api/v1/tenants/{tenant_id}")));
     render(&Created { page, form: &context.form, created, publishes_to })

@@ -20,7 +20,7 @@ use crate::{
         retry::OnExhausted,
         shaping::envelope::Envelope,
     },
-    ops::profiles,
+    ops::{precondition::Subject, profiles},
 };
 
 const LIST: &str = "/console/settings/profiles";
@@ -28,8 +28,9 @@ const LIST: &str = "/console/settings/profiles";
 pub fn routes(router: &mut PageRouter) {
     router.get("/settings/profiles", STAFF, list);
     router.form("/settings/profiles/new", ADMIN, new_form, create);
-    router.form("/settings/profiles/{name}/edit", ADMIN, edit_form, update);
-    router.form("/settings/profiles/{name}/delete", ADMIN, ask_to_delete, delete);
+    let profile = |context: &RequestContext| Ok(Subject::Profile(context.param("name").to_owned()));
+    router.edit("/settings/profiles/{name}/edit", ADMIN, profile, edit_form, update);
+    router.edit("/settings/profiles/{name}/delete", ADMIN, profile, ask_to_delete, delete);
 }
 
 fn wraps(envelope: &Envelope) -> &'static str {

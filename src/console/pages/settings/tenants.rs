@@ -14,15 +14,16 @@ use crate::{
         error::Result,
         tenant::{Tenant, TenantInput},
     },
-    ops::tenants,
+    ops::{precondition::Subject, tenants},
 };
 
 pub const LIST: &str = "/console/settings/tenants";
 
 pub fn routes(router: &mut PageRouter) {
     router.form("/settings/tenants/new", ADMIN, async |context| show_form(context, None).await, create);
-    router.form("/settings/tenants/{id}/edit", ADMIN, edit_form, update);
-    router.form("/settings/tenants/{id}/delete", ADMIN, ask_to_delete, delete);
+    let tenant = |context: &RequestContext| Ok(Subject::Tenant(context.param("id").to_owned()));
+    router.edit("/settings/tenants/{id}/edit", ADMIN, tenant, edit_form, update);
+    router.edit("/settings/tenants/{id}/delete", ADMIN, tenant, ask_to_delete, delete);
 }
 
 fn name(tenant: &Tenant) -> String {
@@ -69,7 +70,6 @@ async fn create(context: &mut RequestContext) -> Response {
 }
 
 async fn update(context: &mut RequestContext) -> Response {
-    // Looked up first, or a form left open would bring a deleted tenant back.
     tenants::put(&context.permit()?, stored(context).await?.id, read(&context.form)).await?;
     context.done(LIST, "The tenant is saved.")
 }

@@ -16,7 +16,7 @@ use crate::{
         error::{Error, Result},
         user::{Invitation, Link, User, normal_email},
     },
-    ops::users,
+    ops::{issued, permit::ManageUsers, precondition::Subject, users},
 };
 
 const LIST: &str = "/console/settings/users";
@@ -24,9 +24,11 @@ const LIST: &str = "/console/settings/users";
 pub fn routes(router: &mut PageRouter) {
     router.get("/settings/users", OWNER, list);
     router.form("/settings/users/invite", OWNER, invitation_form, invite);
-    router.form("/settings/users/revoke-invitation", OWNER, ask_to_revoke, revoke);
-    router.form("/settings/users/{id}/role", OWNER, role_form, set_role);
-    router.form("/settings/users/{id}/remove", OWNER, ask_to_remove, remove);
+    let invitation = |context: &RequestContext| Ok(Subject::Invitation(context.query().value("email").to_owned()));
+    router.edit("/settings/users/revoke-invitation", OWNER, invitation, ask_to_revoke, revoke);
+    let user = |context: &RequestContext| context.id().map(Subject::User);
+    router.edit("/settings/users/{id}/role", OWNER, user, role_form, set_role);
+    router.edit("/settings/users/{id}/remove", OWNER, user, ask_to_remove, remove);
 }
 
 #[derive(Template)]
@@ -88,6 +90,9 @@ struct Invited<'a> {
 async fn invite(context: &mut RequestContext) -> Response {
     let email = normal_email(context.form.value("email"));
     let link = users::invite(&context.permit()?, &email, chosen_role(&context.form)?).await?;
+    if !issued::link_works(&context.permit::<ManageUsers>()?, &link).await? {
+        return context.no_longer_works(LIST, "invitation link");
+    }
     render(&Invited { page: Frame::new(context).await?, form: &context.form, email, link })
 }
 

@@ -1,5 +1,7 @@
 //! What all forms and pages share: a second submission does nothing, a secret is shown once, and failing storage is told.
 
+mod stale;
+
 use hookwell::domain::access::Role;
 use reqwest::Method;
 use serde_json::json;
@@ -125,4 +127,39 @@ async fn a_one_line_field_has_spaces_for_line_breaks() {
     let owner = Client::user(&app, Role::Owner).await;
     let form = owner.open(&format!("/console/t/default/endpoints/{}/edit", endpoint.id)).await;
     assert_eq!(form.attributes("#description", "value"), ["one two three"]);
+}
+
+#[tokio::test]
+async fn an_error_uses_the_forms_labels_and_tells_a_customer_of_no_flag() {
+    let app = TestApp::with(|config| (config.allow_http, config.strict_catalog) = (false, true)).await;
+    let (closed, address) = (ClosedPort::new(), "/console/t/default/endpoints/new");
+    let (owner, customer) = (Client::user(&app, Role::Owner).await, Client::customer(&app, false).await);
+    let (plain, secure) = (format!("http://{}", closed.address()), format!("https://{}", closed.address()));
+    let refusal = async |client: &Client, url: &str, typed| {
+        client.submit(address, &[("url", url), typed]).await.has_status(400).lacks("null").words("[role=alert]")
+    };
+    for (url, typed, expected) in [
+        (&secure, ("maxConcurrency", "0"), "Requests at once: must be from 1 to 256, not 0."),
+        (&secure, ("rateLimitPerSecond", "0"), "Rate limit: must be above 0, or empty for no limit."),
+        (&plain, ("description", ""), "URL: must start with https://. Plain HTTP is not allowed."),
+        (&secure, ("otherFilters", "a.b"), "a.b is not in the catalog. Check its spelling against the catalog."),
+    ] {
+        let said = refusal(&customer, url, typed).await;
+        assert!(said.ends_with(expected), "{said}");
+    }
+    assert!(refusal(&owner, &plain, ("description", "")).await.contains("--allow-http"));
+}
+
+#[tokio::test]
+async fn a_throttled_form_keeps_what_was_typed() {
+    let app = TestApp::start().await;
+    let (customer, address) = (Client::customer(&app, false).await, "/console/t/default/endpoints/new");
+    let fields = customer.open(address).await.filled(&[("url", "unfinished"), ("description", "An hour of work")]);
+    for _ in 0..200 {
+        let page = customer.send(Method::POST, address, &fields).await;
+        if page.status == 429 {
+            return assert_eq!(page.shows("Too many changes").attributes("#description", "value"), ["An hour of work"]);
+        }
+    }
+    panic!("the customer was never throttled");
 }
