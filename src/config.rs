@@ -22,6 +22,9 @@ pub struct Config {
     pub allow_http: bool,
     pub allow_network: Vec<IpNet>,
     pub ca_file: Option<PathBuf>,
+    /// The name servers to ask in place of the system's, with no search domains. No flag sets it: tests do, so that
+    /// they ask only their own.
+    pub name_servers: Option<Vec<SocketAddr>>,
     pub trusted_proxy: Vec<IpNet>,
     pub strict_catalog: bool,
     pub hold: bool,
@@ -41,6 +44,7 @@ impl Config {
             allow_http: false,
             allow_network: Vec::new(),
             ca_file: None,
+            name_servers: None,
             trusted_proxy: Vec::new(),
             strict_catalog: false,
             hold: false,

@@ -31,7 +31,7 @@ pub struct TestApp {
 }
 
 impl TestApp {
-    /// A server that may send plain HTTP to 127.0.0.1, and is otherwise as shipped.
+    /// A server that may send plain HTTP to 127.0.0.1, asks no name server, and is otherwise as shipped.
     pub async fn start() -> Self {
         Self::with(|_| {}).await
     }
@@ -47,6 +47,7 @@ impl TestApp {
         config.listen = ([127, 0, 0, 1], 0).into();
         config.allow_http = true;
         config.allow_network = vec!["127.0.0.1/32".parse().unwrap()];
+        config.name_servers = Some(Vec::new());
         config.admin_key = Some(ADMIN_KEY.into());
         configure(&mut config);
         let mut app = Self { clock, config, server: None, api: Api::new(String::new()), _folder: folder };
