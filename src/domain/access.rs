@@ -7,7 +7,7 @@ use super::{
     api_key::{ApiKey, Scope},
     error::{Code, Error, Result},
     ids::ApiKeyId,
-    tenant::DEFAULT_TENANT,
+    tenant::{ALERT_TENANT, DEFAULT_TENANT},
 };
 
 /// What an operation asks of its caller. Scopes and roles are both bundles of these.
@@ -159,14 +159,30 @@ impl Caller {
     }
 
     pub fn is_granted(&self, tenant_id: &str) -> bool {
-        self.tenants.is_empty() || self.tenants.iter().any(|granted| granted == tenant_id)
+        if self.tenants.is_empty() {
+            return tenant_id != ALERT_TENANT || !self.acts_for_customers();
+        }
+        self.tenants.iter().any(|granted| granted == tenant_id)
+    }
+
+    /// A key that creates tenants is given their ids by customers. One who chose the id of the tenant that
+    /// gets alerts would be shown those about all the others.
+    fn acts_for_customers(&self) -> bool {
+        self.has(Right::ManageTenants) && !self.has(Right::Administer)
     }
 
     pub fn require_grant(&self, tenant_id: &str) -> Result<()> {
         if self.is_granted(tenant_id) {
             return Ok(());
         }
-        Err(Error::new(Code::Forbidden, "You are not granted this tenant. Use a key that lists it."))
+        let detail = match tenant_id {
+            ALERT_TENANT => {
+                "The tenant `hookwell` is built in, and gets alerts about all the others. Give a customer another id. \
+                 To use the alerts, use a key that lists this tenant, or has the scope `admin`."
+            }
+            _ => "You are not granted this tenant. Use a key that lists it.",
+        };
+        Err(Error::new(Code::Forbidden, detail))
     }
 
     /// The tenant that is meant when a route names none.

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     domain::{
+        access::Identity,
         endpoint::{Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, url},
         error::{Code, Error, Result},
         ids::{EndpointId, EndpointKey},
@@ -69,6 +70,11 @@ pub async fn update(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input
         let profile_name = input.profile_name(Some(&old.profile_name), &app.config.default_profile);
         let profile = profile(tx, &profile_name)?;
         let stored = (&old.settings, app.master_key().open_credentials(&old)?);
+        // Or whoever may edit an endpoint could read its headers, by sending them to a host of their own. Programs
+        // are trusted with that, and rely on it to move an endpoint.
+        if matches!(permit.caller.identity, Identity::User(_) | Identity::Portal { .. }) {
+            input.check_headers_stay_with_their_host(&stored.1)?;
+        }
         let (settings, credentials) = input.apply(Some(stored), &profile, permit.rules(&catalog))?;
         if old.settings.ordered && !settings.ordered {
             endpoints::set_needs_sweep(tx, old.key, true)?;

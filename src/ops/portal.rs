@@ -10,7 +10,7 @@ use crate::{
     app::App,
     crypto::digest::{random_token, token_hash},
     domain::{
-        access::{Identity, WhichKey},
+        access::{Identity, Right, WhichKey},
         error::{Code, Error, Result},
         user::{Link, PortalLinkInput},
     },
@@ -22,6 +22,11 @@ use crate::{
 
 /// The link, and the session that it begins, end when the key or the user that made it does.
 pub async fn create_link(permit: &TenantPermit<ManageWebhooks>, input: PortalLinkInput) -> Result<Link> {
+    if permit.tenant.receives_alerts() && !permit.caller.has(Right::Administer) {
+        let detail = "The tenant `hookwell` is built in, and its portal shows alerts about all the others. \
+                      A link to it needs the scope `admin`. Give a customer another id.";
+        return Err(Error::new(Code::Forbidden, detail));
+    }
     let life = input.life()?;
     let create = permit.change(move |tx, permit| {
         let read_only = input.read_only == Some(true);

@@ -19,7 +19,9 @@ use crate::{
 
 pub async fn list(permit: &Permit<ReadTenants>, page: &PageQuery) -> Result<Page<Tenant>> {
     let paging = page.paging(List::Tenants)?;
-    permit.read(move |db, permit| tenants::list(db, &permit.caller.tenants, paging)).await
+    let mut page = permit.read(move |db, permit| tenants::list(db, &permit.caller.tenants, paging)).await?;
+    page.items.retain(|tenant| permit.caller.is_granted(&tenant.id));
+    Ok(page)
 }
 
 pub async fn get(permit: &Permit<ReadTenants>, id: String) -> Result<Tenant> {

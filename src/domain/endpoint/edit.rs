@@ -83,6 +83,27 @@ impl EndpointInput {
         name.unwrap_or(default).trim().to_owned()
     }
 
+    /// Refuses to take a stored header value, whether masked or left out, to another scheme, host or port.
+    pub fn check_headers_stay_with_their_host(&self, stored: &Credentials) -> Result<()> {
+        let is_kept = |name: &&String| match &self.headers {
+            None => true,
+            Some(typed) => typed
+                .iter()
+                .flatten()
+                .any(|(typed_name, value)| typed_name.trim().eq_ignore_ascii_case(name) && value.trim() == MASK),
+        };
+        let kept: Vec<_> = stored.headers.keys().filter(is_kept).map(String::as_str).collect();
+        let origin = url::parse(self.url.trim())?.origin();
+        if kept.is_empty() || url::parse(&stored.url).is_ok_and(|stored| stored.origin() == origin) {
+            return Ok(());
+        }
+        let detail = format!(
+            "must be typed again, because the URL's host, port or scheme has changed. Type the value of {}, or remove it.",
+            kept.join(" and of ")
+        );
+        Err(Error::invalid("headers", detail))
+    }
+
     /// Checks the input and lays it over what is stored, if anything is.
     pub fn apply(
         self,

@@ -4,7 +4,7 @@ use rusqlite::params;
 
 use super::{links::Grant, users};
 use crate::{
-    domain::{error::Result, time::Time, user::Person},
+    domain::{error::Result, tenant::ALERT_TENANT, time::Time, user::Person},
     store::{Db, Tx},
 };
 
@@ -18,15 +18,17 @@ pub fn insert(tx: &Tx, hash: [u8; 32], grant: &Grant, expires_at: Time) -> Resul
     .map(drop)
 }
 
-/// `admin_key` is the hash of the one that is set now.
+/// `admin_key` is the hash of the one that is set now. A folder can hold links and sessions for the tenant that gets
+/// alerts which a key without `admin` gave, and those let nobody in.
 pub fn person(db: &Db, hash: [u8; 32], admin_key: Option<[u8; 32]>, now: Time) -> Result<Option<Person>> {
     db.optional(
         "SELECT u.*, t.id AS tenant_id, s.read_only FROM sessions s
          LEFT JOIN users u ON u.id = s.user_id AND s.tenant_key IS NULL
          LEFT JOIN tenants t ON t.key = s.tenant_key
          WHERE s.hash = ?1 AND s.expires_at > ?2 AND (s.admin_key IS NULL OR s.admin_key = ?3)
-           AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = s.api_key_id AND k.expires_at <= ?2)",
-        params![hash, now, admin_key],
+           AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = s.api_key_id
+             AND (k.expires_at <= ?2 OR t.id = ?4 AND 'admin' NOT IN (SELECT value FROM json_each(k.scopes))))",
+        params![hash, now, admin_key, ALERT_TENANT],
         |row| match row.get("tenant_id")? {
             Some(tenant_id) => Ok(Person::Customer { tenant_id, read_only: row.get("read_only")? }),
             None => users::read(row).map(Person::User),

@@ -3,10 +3,12 @@
 pub mod client;
 mod scene;
 
+mod alert_tenant;
 mod browser;
 mod catalog;
 mod forms;
 mod markup;
+mod moved_headers;
 mod portal;
 mod reference;
 mod routes;
