@@ -1,6 +1,9 @@
 //! The one source of wall time, and of the ids that are made from it.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -11,34 +14,60 @@ use crate::domain::time::Time;
 /// Sleeps are monotonic and wall clocks jump, so a sleeper looks at the wall clock again this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
+/// The wall time, and how long the clock had run by then, which no jump of the wall time changes.
+#[derive(Clone, Copy, Debug)]
+pub struct ClockReading {
+    pub now: Time,
+    pub uptime: Duration,
+}
+
 #[derive(Clone)]
 pub struct Clock {
     /// `None` follows the system.
-    manual: Option<watch::Sender<Time>>,
+    manual: Option<watch::Sender<ClockReading>>,
+    started: Instant,
     ids: Arc<Mutex<ContextV7>>,
 }
 
 impl Clock {
     pub fn system() -> Self {
-        Self { manual: None, ids: Arc::new(Mutex::new(ContextV7::new())) }
+        Self { manual: None, started: Instant::now(), ids: Arc::new(Mutex::new(ContextV7::new())) }
     }
 
     /// A clock that stands still until it is moved: for tests, and for the demo's history.
     pub fn manual(start: Time) -> Self {
-        Self { manual: Some(watch::Sender::new(start)), ..Self::system() }
+        Self { manual: Some(watch::Sender::new(ClockReading { now: start, uptime: Duration::ZERO })), ..Self::system() }
     }
 
     pub fn now(&self) -> Time {
         match &self.manual {
-            Some(time) => *time.borrow(),
+            Some(reading) => reading.borrow().now,
             None => Time::from_millis(jiff::Timestamp::now().as_millisecond()),
         }
     }
 
+    pub fn read(&self) -> ClockReading {
+        match &self.manual {
+            Some(reading) => *reading.borrow(),
+            None => ClockReading { now: self.now(), uptime: self.started.elapsed() },
+        }
+    }
+
+    /// Lets time pass until `time`, or steps back to it.
+    pub fn set(&self, time: Time) {
+        self.move_to(time, time.since(self.now()));
+    }
+
+    /// Changes what the clock says while no time passes, as a wrong time server would.
+    pub fn jump(&self, time: Time) {
+        self.move_to(time, Duration::ZERO);
+    }
+
     /// # Panics
     /// On the system clock.
-    pub fn set(&self, time: Time) {
-        self.manual.as_ref().expect("only a manual clock can be moved").send_replace(time);
+    fn move_to(&self, now: Time, passed: Duration) {
+        let manual = self.manual.as_ref().expect("only a manual clock can be moved");
+        manual.send_modify(|reading| *reading = ClockReading { now, uptime: reading.uptime + passed });
     }
 
     pub fn advance(&self, duration: Duration) {
@@ -50,9 +79,9 @@ impl Clock {
         match &self.manual {
             Some(time) => {
                 let mut time = time.subscribe();
-                let started = *time.borrow();
+                let started = time.borrow().now;
                 // Only a dropped sender fails the wait, and `self` holds one.
-                time.wait_for(|now| *now >= deadline || *now < started).await.ok();
+                time.wait_for(|time| time.now >= deadline || time.now < started).await.ok();
             }
             None => tokio::time::sleep(deadline.since(self.now()).min(LONGEST_SLEEP)).await,
         }

@@ -9,7 +9,7 @@ use crate::{config::Config, store::database::folder::Folder};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A new or empty folder. To restore, serve with `--data DIR`, first with `--hold`
+    /// A new or empty folder, or a backup that was cut short. To restore, serve with `--data DIR`, first with `--hold`
     #[arg(value_name = "DIR")]
     target: PathBuf,
 }

@@ -2,6 +2,7 @@
 
 mod backup;
 mod check;
+mod compact;
 mod demo;
 mod flags;
 mod healthcheck;
@@ -74,6 +75,8 @@ enum Command {
     Backup(backup::Args),
     /// Verify the database, and that the master key opens its secrets
     Check,
+    /// Rewrite the database, so that its file holds no trace of what was erased. Stop the server first
+    Compact,
     /// Exit with 0 if the local server is ready
     Healthcheck(flags::Address),
     /// Run a local receiver that verifies and prints each delivery
@@ -143,6 +146,7 @@ async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {
         Command::User(command) => user::run(flags::config(data)?, command).await,
         Command::Backup(args) => backup::run(&flags::config(data)?, &args),
         Command::Check => check::run(&flags::config(data)?),
+        Command::Compact => compact::run(&flags::config(data)?),
         Command::Healthcheck(address) => healthcheck::run(address.listen).await,
         Command::Listen(args) => listen::run(args).await,
         Command::Completions { shell } => {

@@ -98,6 +98,10 @@ pub struct Gauges {
     pub disk_available_bytes: u64,
     /// Why, if it is.
     pub storage_failing: Option<String>,
+    /// Whether an erasure waits for `hookwell compact`.
+    pub compaction_owed: bool,
+    /// The last time that was believed, while the clock is doubted.
+    pub clock_jumped_from: Option<Time>,
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 
 pub mod accept;
 pub mod alert;
+pub mod erase;
 mod order;
 pub mod recover;
 pub mod redrive;

@@ -27,8 +27,15 @@ pub enum Why {
     Erased,
 }
 
-/// Removes as many of `keys`, from the first, as fit in one batch. Returns how many.
-pub fn remove(tx: &mut Tx, keys: &[EventKey], why: Why) -> Result<usize> {
+#[derive(Default)]
+pub struct Removed {
+    pub events: usize,
+    /// How many unfinished deliveries went with them, by endpoint.
+    pub unsent: BTreeMap<EndpointKey, usize>,
+}
+
+/// Removes as many of `keys`, from the first, as fit in one batch.
+pub fn remove(tx: &mut Tx, keys: &[EventKey], why: Why) -> Result<Removed> {
     let (mut removed, mut rows, mut bytes) = (0, 0, 0);
     let mut unsent = BTreeMap::<EndpointKey, usize>::new();
     let mut lines = BTreeSet::new();
@@ -49,7 +56,7 @@ pub fn remove(tx: &mut Tx, keys: &[EventKey], why: Why) -> Result<usize> {
         events::delete(tx, *key)?;
         (removed, rows, bytes) = (removed + 1, rows + 1 + deliveries.len(), bytes + event.bytes);
     }
-    for (endpoint, count) in unsent {
+    for (&endpoint, &count) in &unsent {
         tx.after_commit(Effect::Lane(endpoint, LaneSignal::Changed));
         if why == Why::Expired {
             endpoints::count_expired_unsent(tx, endpoint, count)?;
@@ -57,5 +64,5 @@ pub fn remove(tx: &mut Tx, keys: &[EventKey], why: Why) -> Result<usize> {
     }
     lines.into_iter().try_for_each(|(endpoint, line)| order::advance(tx, endpoint, line))?;
     pruned_through.into_iter().try_for_each(|(tenant, key)| tenants::note_pruned(tx, tenant, key))?;
-    Ok(removed)
+    Ok(Removed { events: removed, unsent })
 }

@@ -8,20 +8,29 @@ use utoipa::ToSchema;
 
 use super::{TenantPermit, permit::ManageTenants};
 use crate::{
+    app::App,
+    crypto::digest::tenant_hash,
     domain::{
         error::{Code, Error, Result},
-        ids::TenantKey,
         input,
     },
-    ledger::remove::{BATCH_ROWS, Why, remove},
+    ledger::{
+        erase,
+        remove::{BATCH_ROWS, Why, remove},
+    },
+    signals::Effect,
     store::{
         Tx,
-        database::scrub,
-        ledger::{events, timeline},
+        database::compaction,
+        ledger::{
+            erasures::{self, Erasure, Tagged},
+            events, timeline,
+        },
     },
 };
 
-const SCRUB_PATIENCE: Duration = Duration::from_secs(5);
+/// How long the reply waits for the files to be rid of what was erased.
+const FILES_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Give one of the two.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
@@ -37,71 +46,82 @@ pub struct Erased {
     pub erased: usize,
 }
 
+/// What an erasure's first commit did. This, and not the reply, is what its idempotency key remembers.
+#[derive(Serialize, Deserialize)]
+struct Begun {
+    erased: usize,
+    /// The stored erasure that does the rest, if any was left.
+    rest: Option<i64>,
+}
+
 pub async fn erase(permit: &TenantPermit<ManageTenants>, input: ErasureInput) -> Result<Erased> {
     match (&input.tag, &input.event_id) {
         (Some(tag), None) => input::length("tag", tag.trim(), 1..=128)?,
         (None, Some(_)) => {}
         _ => return Err(Error::invalid("tag", "or `eventId` is needed, and not both.")),
     }
-    if let Some(first) = permit.recall().await? {
-        return Ok(first);
-    }
-    // Events that are published while it runs are not its business, or it might never end.
-    let end = permit.read(|db, _| timeline::last_key(db)).await?.0 + 1;
-    let (tenant, mut erased) = (permit.tenant.key, 0);
-    // All but the last batch commit by themselves. The last commits with the reply and the audit entry.
-    let batch = || {
-        let input = input.clone();
-        permit.app.store.write(move |tx| erase_batch(tx, tenant, &input, end, 1))
+    let first = move |tx: &mut Tx, permit: &TenantPermit<ManageTenants>| match &input.tag {
+        Some(tag) => begin_by_tag(tx, permit, tag),
+        None => erase_one(tx, permit, input.event_id.as_deref().unwrap_or_default()),
     };
-    while let Some(count) = with_room(batch).await? {
-        erased += count;
+    let Begun { mut erased, rest } = with_room(|| permit.change(first.clone())).await?;
+    if let Some(key) = rest {
+        erased = finish(permit, key).await?;
     }
-    let last = move |tx: &mut Tx, permit: &TenantPermit<ManageTenants>| {
-        let erased = erased + erase_batch(tx, tenant, &input, end, 0)?.unwrap_or(0);
-        if input.event_id.is_some() && erased == 0 {
-            return Err(Error::not_found("event").at("eventId"));
-        }
-        if erased > 0 {
-            scrub::request(tx)?;
-        }
-        // The tag may be personal data itself, so the trail keeps only the count.
-        permit.audit(tx, "event.erase", &input.event_id.unwrap_or_else(|| format!("{erased} by tag")))?;
-        Ok(Erased { erased })
-    };
-    let erased = with_room(|| permit.change(last.clone())).await?;
-    permit.app.store.empty_wal().await?;
-    // A small database is scrubbed by then. If this wait runs out, fails or is cut short, the scrub ends all the same.
-    permit.app.stopping.run_until_cancelled(timeout(SCRUB_PATIENCE, scrubbed(permit))).await;
-    Ok(erased)
+    // If this wait runs out, fails or is cut short, the writer and `upkeep` see to the files all the same.
+    let app = &permit.app;
+    drop(app.store.empty_wal().await);
+    app.stopping.run_until_cancelled(timeout(FILES_PATIENCE, gone_from_the_files(app))).await;
+    Ok(Erased { erased })
 }
 
-/// Ends when `upkeep` has scrubbed the file of all that has been erased so far.
-async fn scrubbed(permit: &TenantPermit<ManageTenants>) -> Result<()> {
-    let progress = || permit.app.store.read(scrub::progress);
-    let wanted = progress().await?.wanted;
-    while progress().await?.done < wanted {
-        sleep(Duration::from_millis(10)).await;
+fn erase_one(tx: &mut Tx, permit: &TenantPermit<ManageTenants>, id: &str) -> Result<Begun> {
+    let key = id.parse().ok().map(|id| events::key_of(tx, permit.tenant.key, id)).transpose()?.flatten();
+    remove(tx, &[key.ok_or_else(|| Error::not_found("event").at("eventId"))?], Why::Erased)?;
+    compaction::request(tx)?;
+    permit.audit(tx, "event.erase", id)?;
+    Ok(Begun { erased: 1, rest: None })
+}
+
+/// Once this has committed, the erasure is in the audit trail and will finish, whatever becomes of the request.
+fn begin_by_tag(tx: &mut Tx, permit: &TenantPermit<ManageTenants>, tag: &str) -> Result<Begun> {
+    let tenant = permit.tenant.key;
+    let tagged = Tagged { tag_hash: tenant_hash(tenant, tag.trim()), end_key: timeline::last_key(tx)?.0 + 1 };
+    let Erasure { left, erased } = erase::batch(tx, tagged, 0)?;
+    permit.audit(tx, "event.erase", &erase::audit_target(erased))?;
+    let Some(left) = left else { return Ok(Begun { erased, rest: None }) };
+    tx.after_commit(Effect::ChoresDue);
+    Ok(Begun { erased, rest: Some(erasures::insert(tx, tenant, left, erased)?) })
+}
+
+/// Works on a stored erasure, as `upkeep` does too, until it has finished. Returns how many it erased in all.
+async fn finish(permit: &TenantPermit<ManageTenants>, key: i64) -> Result<usize> {
+    let batch = || permit.app.store.write_for(permit.party(), BATCH_ROWS, move |tx| erase::carry_on(tx, key));
+    loop {
+        let erasure = with_room(batch).await?.ok_or_else(|| Error::not_found("tenant"))?;
+        if erasure.left.is_none() {
+            return Ok(erasure.erased);
+        }
     }
+}
+
+/// Ends when `upkeep` has rewritten the database, if it is going to, and the WAL is empty.
+async fn gone_from_the_files(app: &App) -> Result<()> {
+    if let Some(wanted) = app.store.read(compaction::owed).await? {
+        let is_coming = |owed: compaction::Owed| owed.done < wanted.erasures && owed.is_within_reach(&app.store.folder);
+        while app.store.read(compaction::owed).await?.is_some_and(is_coming) {
+            sleep(Duration::from_millis(10)).await;
+        }
+    }
+    app.store.empty_wal().await?.await;
     Ok(())
 }
 
 /// Erasing takes room before it gives any back. A commit that finds none makes the store give up its reserve, so a
-/// second try gets through, and the erasure is not left half done.
+/// second try gets through.
 async fn with_room<T, F: Future<Output = Result<T>>>(commit: impl Fn() -> F) -> Result<T> {
     match commit().await {
         Err(error) if error.code == Code::StorageFailing => commit().await,
         result => result,
     }
-}
-
-/// Erases a batch, but not the last `spare` events. `None` if there was nothing to erase.
-fn erase_batch(tx: &mut Tx, tenant: TenantKey, input: &ErasureInput, end: i64, spare: usize) -> Result<Option<usize>> {
-    let keys = match (&input.tag, input.event_id.as_deref().map(str::parse)) {
-        (Some(tag), _) => events::with_tag(tx, tenant, tag, &(0..end), BATCH_ROWS)?,
-        (_, Some(Ok(id))) => Vec::from_iter(events::key_of(tx, tenant, id)?),
-        _ => Vec::new(),
-    };
-    let count = remove(tx, &keys[..keys.len().saturating_sub(spare)], Why::Erased)?;
-    Ok((count > 0).then_some(count))
 }

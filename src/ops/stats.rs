@@ -15,6 +15,7 @@ use crate::{
         time::DAY,
     },
     store::{
+        database::compaction,
         ledger::{events, rollups},
         settings::endpoints,
     },
@@ -95,6 +96,8 @@ pub async fn gauges(permit: &Permit<ReadMetrics>) -> Result<Gauges> {
             database_bytes: store.folder.database_bytes(),
             disk_available_bytes: store.folder.disk_bytes().map_or(0, |(available, _)| available),
             storage_failing: store.check_writable().err().map(|error| error.detail),
+            compaction_owed: compaction::owed(db)?.is_some_and(|owed| !owed.is_within_reach(&store.folder)),
+            clock_jumped_from: store.clock_jumped_from(),
             ..rollups::gauges(db, permit.app.clock.now())?
         })
     });

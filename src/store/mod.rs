@@ -10,9 +10,8 @@ pub mod settings;
 use std::{sync::Arc, time::Duration};
 
 use database::{
-    connection, db,
+    compaction, connection, db,
     folder::Folder,
-    space,
     writer::{Turn, Writer},
 };
 pub use database::{
@@ -25,7 +24,10 @@ use tokio::sync::{oneshot, watch};
 
 use crate::{
     clock::Clock,
-    domain::error::{Code, Error, Result},
+    domain::{
+        error::{Code, Error, Result},
+        time::Time,
+    },
     sharing::{Budget, Budgets, Claim, Party},
     signals::Signals,
 };
@@ -73,10 +75,11 @@ impl Store {
     /// Not generic, or the binary would hold a copy of tokio's task code for each query.
     async fn on_a_reader(&self, party: Party, query: Box<dyn FnOnce(&Db) + Send>) -> Result<()> {
         let turn = self.turns.take(Claim::new(party, 1)).await;
-        let readers = self.readers.clone();
+        let (readers, lull) = (self.readers.clone(), self.writer.lull.clone());
         let read = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let mut reader = readers.get().map_err(db::storage_failing)?;
+            let _reading = lull.begin_read();
             let snapshot = reader.transaction()?;
             query(&Db::new(&snapshot));
             Ok(())
@@ -84,7 +87,8 @@ impl Store {
         read.await.map_err(Error::internal)?
     }
 
-    /// Runs `change` in the next commit, and answers once that is on disk. On `Err`, none of it is kept.
+    /// Runs `change` in the next commit, and answers once that is on disk. A change is kept whole or not at all:
+    /// not if it returns `Err` itself, and perhaps if the commit fails.
     /// The change is queued by this call, and is made even if the future is dropped.
     pub fn write<T: Send + 'static, F: FnOnce(&mut Tx) -> Result<T> + Send + 'static>(
         &self,
@@ -129,26 +133,30 @@ impl Store {
         self.writer.failing.clone()
     }
 
-    /// Empties the WAL, so that what has been deleted is in no file. False if a long read, such as a backup,
-    /// is in the way: the writer then keeps trying by itself.
-    pub async fn empty_wal(&self) -> Result<bool> {
-        self.writer.between_groups(space::Space::empty_wal).await
+    /// Has the WAL emptied, so that what has been deleted is in no file. The future that this gives ends when it is
+    /// empty, which a long read such as a backup can put off. Dropping the future changes nothing.
+    pub async fn empty_wal(&self) -> Result<impl Future<Output = ()> + use<>> {
+        let emptied = self.writer.between_groups(|space, _| space.empty_wal()).await?;
+        Ok(async {
+            if let Some(mut emptied) = emptied {
+                // A writer that ends has tried once more.
+                emptied.changed().await.ok();
+            }
+        })
     }
 
-    /// Empties the WAL and zeroes the copies of deleted rows that pages still hold. It reads the whole file, a step
-    /// at a time between commits, and waits for a long read that is in the way.
-    pub async fn scrub(&self) -> Result<()> {
-        let mut end = u64::MAX;
-        loop {
-            match self.writer.between_groups(move |space, connection| space.scrub(connection, end)).await?? {
-                Some(0) => break,
-                Some(next) => end = next,
-                None => tokio::time::sleep(Duration::from_millis(500)).await,
-            }
-            // Leaves the writer to publishers for most of the time.
-            tokio::time::sleep(Duration::from_millis(25)).await;
-        }
-        Ok(())
+    /// Has SQLite rewrite the database, between commits.
+    pub async fn compact(&self) -> Result<()> {
+        let rewritten = self.writer.between_groups(|space, connection| {
+            space.empty_wal();
+            compaction::rewrite(connection)
+        });
+        rewritten.await?
+    }
+
+    /// The last time that was believed, while the clock is doubted for having jumped far ahead of it.
+    pub fn clock_jumped_from(&self) -> Option<Time> {
+        self.writer.timekeeper.lock().jumped_from()
     }
 
     /// Ends when the writer has, for whatever reason.

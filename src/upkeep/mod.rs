@@ -1,13 +1,17 @@
 //! The chores. Each is a file with a `pass` that does one small batch, so that publishing never waits long.
 
+pub mod clock;
+pub mod compaction;
 pub mod disk;
+pub mod erasures;
 pub mod expiry;
 pub mod recoveries;
 pub mod retention;
-pub mod scrub;
 pub mod sweep;
 
 use std::time::Duration;
+
+pub use compaction as scrub;
 
 use crate::{app::App, domain::error::Result};
 
@@ -29,11 +33,12 @@ impl Pass {
 
 /// Runs every chore at start, every minute, and whenever something is marked for one, until the server stops.
 pub async fn run(app: App) -> anyhow::Result<()> {
-    let disk = disk::Watch::default();
+    let (disk, jumps) = (disk::Watch::default(), clock::JumpLog::default());
     let unattended = async {
         // A held server finishes what people ask for, and starts nothing by itself.
         if !app.config.hold {
             tokio::join!(
+                repeat(&app, "clock", || jumps.pass(&app)),
                 repeat(&app, "retention", || retention::pass(&app)),
                 repeat(&app, "expiry", || expiry::pass(&app)),
                 repeat(&app, "disk", || disk.pass(&app)),
@@ -42,7 +47,8 @@ pub async fn run(app: App) -> anyhow::Result<()> {
     };
     let chores = async {
         tokio::join!(
-            repeat(&app, "scrub", || scrub::pass(&app)),
+            repeat(&app, "erasures", || erasures::pass(&app)),
+            repeat(&app, "compaction", || compaction::pass(&app)),
             repeat(&app, "sweep", || sweep::pass(&app)),
             repeat(&app, "recoveries", || recoveries::pass(&app)),
             unattended,

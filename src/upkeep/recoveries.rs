@@ -1,7 +1,13 @@
 //! Carrying running recoveries forward, a step each in turn.
 
 use super::Pass;
-use crate::{app::App, domain::error::Result, ledger::recover, store::ledger::recoveries};
+use crate::{
+    app::App,
+    domain::error::Result,
+    ledger::{recover, remove::BATCH_ROWS},
+    sharing::Party,
+    store::ledger::recoveries,
+};
 
 pub async fn pass(app: &App) -> Result<Pass> {
     // Recoveries add rows, so they wait for room like any publisher.
@@ -11,7 +17,7 @@ pub async fn pass(app: &App) -> Result<Pass> {
     let running = app.store.read(recoveries::running).await?;
     let pass = Pass::more_if(!running.is_empty());
     for mut recovery in running {
-        app.store.write(move |tx| recover::step(tx, &mut recovery)).await?;
+        app.store.write_for(Party::Instance, BATCH_ROWS, move |tx| recover::step(tx, &mut recovery)).await?;
     }
     Ok(pass)
 }

@@ -3,36 +3,101 @@
 use super::Pass;
 use crate::{
     app::App,
-    domain::{error::Result, time::Time},
+    domain::{error::Result, ids::EventKey, time::Time},
     ledger::remove::{self, BATCH_ROWS, Why},
+    sharing::Party,
     store::{
-        Tx,
+        Db, Tx,
         database::pages,
-        ledger::{events, timeline},
+        ledger::{deliveries, events, timeline},
+        settings::endpoints,
     },
 };
 
 enum Pruned {
     Nothing,
-    Batch,
+    /// With the tenant and id of each endpoint that lost unsent deliveries, and how many.
+    Events(Vec<(String, String, usize)>),
+    FreePages,
     LastOfFreePages,
 }
 
 pub async fn pass(app: &App) -> Result<Pass> {
+    // The time is read first, so that a jump which it has taken in is seen below.
     let retained_since = app.retained_since(app.clock.now());
-    let short_of_room = app.store.check_writable().is_err();
-    match app.store.write(move |tx| batch(tx, retained_since, short_of_room)).await? {
-        Pruned::Nothing => Ok(Pass::Done),
-        Pruned::Batch => Ok(Pass::More),
-        // The file shrinks only at a checkpoint, which a quiet server might not reach for days.
-        Pruned::LastOfFreePages => app.store.empty_wal().await.map(|_| Pass::More),
+    let spares_unsent = app.store.clock_jumped_from().is_some();
+    if spares_unsent {
+        prune_finished(app, retained_since).await?;
     }
+    let (cut_off, short_of_room) = ((!spares_unsent).then_some(retained_since), app.store.check_writable().is_err());
+    match app.store.write_for(Party::Instance, BATCH_ROWS, move |tx| batch(tx, cut_off, short_of_room)).await? {
+        Pruned::Nothing => return Ok(Pass::Done),
+        Pruned::Events(losses) => {
+            for (tenant, endpoint, deliveries) in losses {
+                tracing::warn!(
+                    tenant,
+                    endpoint,
+                    deliveries,
+                    "deliveries expired unsent: retention removed their events"
+                );
+            }
+        }
+        Pruned::FreePages => {}
+        // The file shrinks only at a checkpoint, which a quiet server might not reach for days.
+        Pruned::LastOfFreePages => drop(app.store.empty_wal().await?),
+    }
+    Ok(Pass::More)
 }
 
-fn batch(tx: &mut Tx, retained_since: Time, short_of_room: bool) -> Result<Pruned> {
-    if let Some(expired) = timeline::ranges(tx, None, Some(retained_since))?.first() {
+/// Prunes the expired events that have no unsent delivery. A reader finds them, since the others may be millions.
+async fn prune_finished(app: &App, retained_since: Time) -> Result<()> {
+    for mut expired in app.store.read(move |db| timeline::ranges(db, None, Some(retained_since))).await? {
+        // A jump is over as soon as the clock is corrected, and then nothing here has expired.
+        while !expired.is_empty() && app.store.clock_jumped_from().is_some() {
+            let left = expired.clone();
+            let Some((stretch, any_finished)) = app.store.read(move |db| next_stretch(db, &left)).await? else { break };
+            let end = stretch.end;
+            let removal = move |tx: &mut Tx| {
+                // Again, because a redrive may have come in between.
+                let keys = finished(tx, events::oldest(tx, &stretch, BATCH_ROWS)?)?;
+                let removed = remove::remove(tx, &keys, Why::Expired)?.events;
+                Ok(keys.get(removed).map_or(end, |next| next.0))
+            };
+            expired.start =
+                if any_finished { app.store.write_for(Party::Instance, BATCH_ROWS, removal).await? } else { end };
+        }
+    }
+    Ok(())
+}
+
+/// The keys of the first batch of events within `keys`, and whether any of them is finished.
+fn next_stretch(db: &Db, keys: &timeline::KeyRange) -> Result<Option<(timeline::KeyRange, bool)>> {
+    let batch = events::oldest(db, keys, BATCH_ROWS)?;
+    let Some(end) = batch.last().map(|last| last.0 + 1) else { return Ok(None) };
+    Ok(Some((keys.start..end, !finished(db, batch)?.is_empty())))
+}
+
+fn finished(db: &Db, keys: Vec<EventKey>) -> Result<Vec<EventKey>> {
+    let mut finished = Vec::new();
+    for key in keys {
+        if !deliveries::of_event(db, key)?.iter().any(|row| row.state.is_unfinished()) {
+            finished.push(key);
+        }
+    }
+    Ok(finished)
+}
+
+/// Prunes events from before `cut_off`, if that is given and there are any, or else gives pages back.
+fn batch(tx: &mut Tx, cut_off: Option<Time>, short_of_room: bool) -> Result<Pruned> {
+    let expired = cut_off.map(|cut_off| timeline::ranges(tx, None, Some(cut_off))).transpose()?.unwrap_or_default();
+    if let Some(expired) = expired.first() {
         let keys = events::oldest(tx, expired, BATCH_ROWS)?;
-        return Ok(if remove::remove(tx, &keys, Why::Expired)? > 0 { Pruned::Batch } else { Pruned::Nothing });
+        let removed = remove::remove(tx, &keys, Why::Expired)?;
+        let mut losses = Vec::new();
+        for (key, count) in removed.unsent {
+            losses.extend(endpoints::get(tx, key)?.map(|to| (to.tenant.id.to_string(), to.id.to_string(), count)));
+        }
+        return Ok(if removed.events > 0 { Pruned::Events(losses) } else { Pruned::Nothing });
     }
     // New events refill a few free pages sooner than moving pages about would pay off.
     let has_pages_to_give =
@@ -41,5 +106,5 @@ fn batch(tx: &mut Tx, retained_since: Time, short_of_room: bool) -> Result<Prune
         return Ok(Pruned::Nothing);
     }
     pages::give_back(tx)?;
-    Ok(if has_pages_to_give(tx)? { Pruned::Batch } else { Pruned::LastOfFreePages })
+    Ok(if has_pages_to_give(tx)? { Pruned::FreePages } else { Pruned::LastOfFreePages })
 }

@@ -8,24 +8,25 @@ use crate::{
         remove::{self, BATCH_ROWS, Why},
         sweep::sweep,
     },
+    sharing::Party,
     store::{
         Tx,
-        database::scrub,
+        database::compaction,
         ledger::events,
         settings::{endpoints, tenants},
     },
 };
 
 pub async fn pass(app: &App) -> Result<Pass> {
-    app.store.write(batch).await
+    app.store.write_for(Party::Instance, BATCH_ROWS, batch).await
 }
 
 fn batch(tx: &mut Tx) -> Result<Pass> {
     if let Some(tenant) = tenants::next_deleted(tx)? {
         let keys = events::in_order(tx, tenant, &(0..i64::MAX), BATCH_ROWS)?;
-        if remove::remove(tx, &keys, Why::Erased)? == 0 {
+        if remove::remove(tx, &keys, Why::Erased)?.events == 0 {
             tenants::remove(tx, tenant)?;
-            scrub::request(tx)?;
+            compaction::request(tx)?;
         }
         return Ok(Pass::More);
     }

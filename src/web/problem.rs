@@ -38,7 +38,9 @@ impl Problem {
         let (method, route) = (request.method().as_str(), noted.or_else(|| request.match_pattern()));
         let detail = if error.code == Code::Internal {
             tracing::error!(correlation_id = %correlation_id, method, route, status, code, %error, "request failed");
-            "Hookwell failed, and nothing was changed. Its log has the cause, under this correlation id.".to_owned()
+            "Hookwell failed. Its log has the cause, under this correlation id. If this was a change, it is unknown \
+             whether it was made: repeat it with the same Idempotency-Key."
+                .to_owned()
         } else {
             tracing::info!(correlation_id = %correlation_id, method, route, status, code, "request refused");
             error.to_string()

@@ -96,8 +96,29 @@ async fn a_folder_that_cannot_be_served_is_refused_and_left_untouched() {
 #[tokio::test]
 async fn a_mistyped_folder_is_not_created_by_commands_that_only_read() {
     let installation = Installation::new();
-    for command in ["check --data typo", "backup copy --data typo"] {
+    for command in ["check --data typo", "backup copy --data typo", "compact --data typo"] {
         Process::spawn(&mut installation.command(command)).fails("typo").await;
     }
     assert!(!installation.path("typo").exists() && !installation.path("copy").exists());
+}
+
+#[tokio::test]
+async fn a_backup_that_was_cut_short_is_refused_and_can_be_run_again() {
+    if !has_program("prlimit") {
+        return;
+    }
+    let installation = Installation::new();
+    let (mut server, api) = installation.serve().await;
+    api.publish_many(100, |_| json!({"type": "a.b", "data": "x".repeat(20_000)})).await;
+    server.stop().await;
+    // The limit on a file's size ends the process with a signal, in the middle of the copy.
+    let killed = installation.command_under("prlimit --core=0 --fsize=500000", "backup copy").output().await.unwrap();
+    assert!(!killed.status.success());
+
+    for command in ["serve", "check", "compact", "key create --name n --scope admin", "backup other"] {
+        Process::spawn(&mut installation.command(&format!("{command} --data copy"))).fails("unfinished backup").await;
+    }
+
+    assert!(installation.run("backup copy").await.contains("100 events"));
+    assert!(installation.run("check --data copy").await.contains("100 events"));
 }

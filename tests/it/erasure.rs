@@ -1,8 +1,10 @@
 //! Erasure: the data is gone from the database file and its WAL, not only from queries.
 
+use anyhow::ensure;
+use hookwell::{domain::access::Role, store::database::connection::open_reader};
 use serde_json::json;
 
-use crate::harness::*;
+use crate::{console::client::Client, harness::*};
 
 /// Publishes events about each of `people` in turn, which a template copies and a receiver echoes, then erases all but
 /// the last person, one after another.
@@ -44,13 +46,13 @@ async fn erased_data_is_gone_even_where_pages_have_split_and_merged() {
 }
 
 #[tokio::test]
-async fn scrubbing_a_file_of_several_steps_under_load_harms_nothing() {
+async fn rewriting_the_file_under_load_harms_nothing() {
     let app = TestApp::start().await;
     let receiver = Receiver::scripted(|request| Answer::response(200, &[], &request.body));
     app.subscribe(&receiver, json!({})).await;
     let event = |n: usize| {
         let person = ["forget-me", "keep-me"][n % 2];
-        json!({"type": "a.b", "data": person.repeat(20 + n * 37 % 90 * if n % 5 < 2 { 140 } else { 1 }), "tags": [person]})
+        json!({"type": "a.b", "data": person.repeat(20 + n * 37 % 90 * if n % 5 < 2 { 20 } else { 1 }), "tags": [person]})
     };
     for _ in 0..4 {
         app.publish_many(200, event).await;
@@ -67,7 +69,17 @@ async fn scrubbing_a_file_of_several_steps_under_load_harms_nothing() {
     assert_eq!(erasure.expect(200), json!({"erased": 400}));
     app.deliveries("succeeded", 600).await;
     assert_eq!(app.on_writer("PRAGMA integrity_check").await, "ok".to_owned().into());
-    assert_eq!(files_holding(&app.config.data, "forget-me").first(), None);
+    forgets(&app, "forget-me").await;
+}
+
+/// Waits until no file in the data folder holds `text`.
+async fn forgets(app: &TestApp, text: &str) {
+    eventually(async || {
+        let files = files_holding(&app.config.data, text);
+        ensure!(files.is_empty(), "{files:?}");
+        Ok(())
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -104,22 +116,127 @@ async fn an_erasure_names_exactly_one_thing_of_its_own_tenant() {
 }
 
 #[tokio::test]
-async fn a_file_that_another_program_has_rebuilt_is_not_scrubbed() {
-    let mut app = TestApp::start().await;
-    // Read as 4 KiB pages, this looks like a pointer map, and like b-tree pages with a wide unused middle.
-    let decoy = "\u{5}\u{5}\u{5}\u{0}\u{5}".repeat(1_000_000);
-    app.publish_event(json!({"type": "a.b", "data": 1, "tags": ["forget-me"]})).await;
+async fn a_deleted_tenant_leaves_nothing_in_the_files() {
+    let app = TestApp::start().await;
+    let leaving = app.new_tenant("leaving").await;
+    for n in 0..60 {
+        leaving.publish("a.b", json!("forget-me".repeat(1 + n * 37 % 90))).await;
+        app.publish("a.b", json!("keep-me".repeat(1 + n * 53 % 90))).await;
+    }
+
+    app.delete("/api/v1/tenants/leaving").await.expect(204);
+
+    forgets(&app, "forget-me").await;
+}
+
+#[tokio::test]
+async fn a_long_read_holds_up_no_write_and_the_wal_is_emptied_once_it_ends() {
+    let app = TestApp::start().await;
+    let id = app.publish("a.b", json!("forget-me")).await;
+    let reader = open_reader(&app.config.data.join("hookwell.db")).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM events").unwrap();
+
+    assert_eq!(app.post("T/erasures", json!({"eventId": id})).await.expect(200)["erased"], 1);
+    app.publish("a.b", json!("publishing goes on")).await;
+
+    assert_eq!(reader.query_row("SELECT data FROM events", [], |row| row.get(0)), Ok(r#""forget-me""#.to_owned()));
+    drop(reader);
+    forgets(&app, "forget-me").await;
+}
+
+#[tokio::test]
+async fn the_wal_is_emptied_although_reads_always_overlap() {
+    let app = TestApp::start().await;
+    let store = &app.server().app().store;
+    let slow_reads = async |millis| {
+        loop {
+            let read = store.read(move |db| {
+                db.connection().execute_batch("SELECT count(*) FROM events")?;
+                std::thread::sleep(std::time::Duration::from_millis(millis));
+                Ok(())
+            });
+            read.await.unwrap();
+        }
+    };
+    let writes = async {
+        loop {
+            app.publish("a.b", json!("meanwhile")).await;
+        }
+    };
+    let emptying = async {
+        for _ in 0..3 {
+            app.publish("a.b", json!("in the WAL")).await;
+            store.empty_wal().await.unwrap().await;
+        }
+    };
+
+    tokio::select! {
+        () = emptying => {}
+        _ = async { tokio::join!(slow_reads(31), slow_reads(43), writes) } => {}
+        () = tokio::time::sleep(MINUTE) => panic!("the WAL was never emptied"),
+    }
+}
+
+#[tokio::test]
+async fn a_large_database_is_left_to_the_compact_command_and_the_overview_says_so() {
+    let (installation, mut app) = (Installation::new(), TestApp::start().await);
+    let owner = Client::user(&app, Role::Owner).await;
+    let overview = async |app: &TestApp| owner.moved_to(app).open("/console").await;
+    for _ in 0..2 {
+        app.publish_many(10, |_| json!({"type": "a.b", "data": "x".repeat(900_000)})).await;
+    }
+    let id = app.publish("a.b", json!("forget-me".repeat(10))).await;
+    overview(&app).await.lacks("hookwell compact");
+    // Whether a page is left with a stray copy is a matter of chance. This makes sure of one.
+    app.on_writer("PRAGMA secure_delete = OFF").await;
+    app.post("T/erasures", json!({"eventId": id})).await.expect(200);
+    overview(&app).await.shows("hookwell compact");
+    let compact = format!("compact --data {}", app.config.data.display());
+    Process::spawn(&mut installation.command(&compact)).fails("Stop that one").await;
     app.stop().await;
-    let database = app.config.data.join("hookwell.db");
-    let other = rusqlite::Connection::open(&database).unwrap();
-    other.execute_batch("CREATE TABLE decoy (bytes); PRAGMA journal_mode = DELETE; PRAGMA page_size = 8192").unwrap();
-    other.execute("INSERT INTO decoy VALUES (?)", [&decoy]).unwrap();
-    other.execute_batch("PRAGMA auto_vacuum = NONE; VACUUM").unwrap();
-    drop(other);
+    assert!(!files_holding(&app.config.data, "forget-me").is_empty(), "this test needs a stray copy");
+
+    assert!(installation.run(&compact).await.starts_with("Compacted"));
+
+    assert_eq!(files_holding(&app.config.data, "forget-me").first(), None);
     app.restart().await;
+    overview(&app).await.lacks("hookwell compact");
+    assert_eq!(app.list("T/events").await.len(), 20);
+}
 
-    assert_eq!(app.post("T/erasures", json!({"tag": "forget-me"})).await.expect(200)["erased"], 1);
+#[tokio::test]
+async fn an_erasure_that_is_killed_is_audited_finishes_by_itself_and_can_be_repeated() {
+    const EVENTS: usize = 6000;
+    let installation = Installation::new();
+    let (mut server, api) = installation.serve().await;
+    api.publish_many(EVENTS, |n| json!({"type": "a.b", "data": n, "tags": ["ann@example.com"]})).await;
+    let erase = |api: &Api| {
+        let api = api.clone();
+        async move { api.post("T/erasures", json!({"tag": "ann@example.com"})).idempotency_key("once").await }
+    };
+    let database = open_reader(&installation.path("data/hookwell.db")).unwrap();
+    let left = || database.query_row("SELECT count(*) FROM events", [], |row| row.get::<_, usize>(0)).unwrap();
+    let audited = || {
+        let mut entries = database.prepare("SELECT target FROM audit WHERE action = 'event.erase'").unwrap();
+        entries.query_map([], |row| row.get(0)).unwrap().collect::<Result<Vec<String>, _>>().unwrap()
+    };
 
-    assert_eq!(app.on_writer("PRAGMA integrity_check").await, "ok".to_owned().into());
-    assert!(app.on_writer("SELECT bytes FROM decoy").await == decoy.into());
+    let begun = async {
+        while left() == EVENTS {
+            tokio::time::sleep(SECOND / 1000).await;
+        }
+    };
+    tokio::select! {
+        biased;
+        () = begun => server.kill().await,
+        _ = erase(&api) => server.kill().await,
+    }
+    assert_eq!(audited(), [format!("{} by tag", EVENTS - left())]);
+    let (_server, api) = installation.serve().await;
+    api.until("T/events", json!({"items": []})).await;
+    let later = api.publish_event(json!({"type": "a.b", "data": 0, "tags": ["ann@example.com"]})).await;
+
+    assert_eq!(erase(&api).await.expect(200), json!({"erased": EVENTS}));
+    assert_eq!(audited(), [format!("{EVENTS} by tag")]);
+    assert_eq!(api.column("T/events", "id").await, [later]);
 }

@@ -145,3 +145,24 @@ async fn an_erasure_that_is_the_first_to_find_the_disk_full_goes_on() {
 
     assert_eq!(app.post("T/erasures", json!({"tag": "t"})).await.expect(200)["erased"], 3);
 }
+
+#[tokio::test]
+async fn a_commit_that_fails_says_that_its_outcome_is_unknown_and_the_repeat_is_safe() {
+    let app = TestApp::start().await;
+    let store = &app.server().app().store;
+    let run = |sql: &'static str| store.write(move |tx| Ok(tx.connection().execute_batch(sql)?));
+    // A deferred constraint fails where a sync does: in COMMIT, after every statement has succeeded.
+    run("CREATE TABLE dangling (key REFERENCES tenants DEFERRABLE INITIALLY DEFERRED);
+         CREATE TRIGGER spoil AFTER INSERT ON events BEGIN INSERT INTO dangling VALUES (404); END")
+    .await
+    .unwrap();
+    let publish = || app.post("T/events", json!({"type": "a.b", "data": 1})).idempotency_key("once");
+
+    let refused = publish().await;
+
+    refused.refused(503, "unknown whether the change was kept");
+    refused.refused(503, "the same Idempotency-Key");
+    run("DROP TRIGGER spoil").await.unwrap();
+    let id = text(&publish().await.expect(202)["id"]);
+    assert_eq!(app.column("T/events", "id").await, [id]);
+}

@@ -52,7 +52,9 @@ impl Overview<'_> {
     fn verdict(&self) -> String {
         // Whoever paused an endpoint by hand knows of it.
         match self.troubled.iter().filter(|row| row.endpoint.paused_reason != Some(PausedReason::Manual)).count() {
-            0 if !self.page.warnings.is_empty() => "The server needs attention".to_owned(),
+            0 if !self.page.warnings.is_empty() || self.gauges.clock_jumped_from.is_some() => {
+                "The server needs attention".to_owned()
+            }
             0 if self.busiest.is_empty() => "Welcome to Hookwell".to_owned(),
             0 => "No endpoint needs attention".to_owned(),
             LONGEST_LIST => format!("At least {LONGEST_LIST} endpoints need attention"),

@@ -39,7 +39,7 @@ pub(in crate::store) fn open_writer(database: &Path) -> Result<Connection> {
          PRAGMA fullfsync = ON;         -- On macOS, a plain fsync stops at the drive's cache.
          PRAGMA foreign_keys = ON;
          PRAGMA secure_delete = ON;     -- Erased data is overwritten, not only unlinked.
-         PRAGMA wal_autocheckpoint = 0; -- `space` checkpoints, after the replies have gone out.
+         PRAGMA wal_autocheckpoint = 0; -- `checkpoints` does it, after the replies have gone out.
          PRAGMA journal_size_limit = 33554432;
          PRAGMA cache_size = -4096;",
     )?;

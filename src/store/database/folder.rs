@@ -31,6 +31,8 @@ use crate::{
 const DATABASE: &str = "hookwell.db";
 const MASTER_KEY: &str = "master.key";
 const LOCK: &str = "hookwell.lock";
+/// A backup's database until it is whole. It stays if the backup fails, and so marks the folder as unfinished.
+const PARTIAL: &str = "hookwell.db.partial";
 
 /// A command holds the lock for a moment while it sets a folder up. A server holds it for good.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
@@ -55,6 +57,7 @@ impl Folder {
     /// Opens the folder for writing, creating or migrating it if no server has it.
     pub fn prepare(path: &Path, key: Option<&SecretString>, purpose: Purpose, now: Time) -> anyhow::Result<Self> {
         let prepare = || {
+            ensure_finished(path)?;
             create_private(path)?;
             let lock = lock(path, purpose)?;
             let is_set_up = is_set_up(path)?;
@@ -76,6 +79,7 @@ impl Folder {
     /// Opens a folder that exists, and changes nothing in it.
     pub fn inspect(path: &Path, key: Option<&SecretString>) -> anyhow::Result<Self> {
         let inspect = || {
+            ensure_finished(path)?;
             ensure!(is_set_up(path)?, "it holds no {DATABASE}. Check --data");
             let folder = Self::unchecked(path, key)?;
             ensure_current(folder.check()?)?;
@@ -136,18 +140,19 @@ impl Folder {
 
     /// Writes a verified copy that is itself a data folder. It gets its name only once it is whole.
     pub fn back_up(&self, target: &Path) -> anyhow::Result<Verified> {
-        ensure!(create_private(target)?, "{} is not empty. Give a new folder", target.display());
-        let partial = target.join("hookwell.db.partial");
+        let locked_target = begin_copy(target)?;
+        let partial = target.join(PARTIAL);
         let copy = || {
             integrity::copy(&self.reader()?, &partial)?;
             integrity::verify(&connection::open_reader(&partial)?, &self.master_key)
         };
-        let verified = copy().inspect_err(|_| drop(fs::remove_file(&partial)))?;
+        // Emptied rather than removed: the disk may be full, and the mark must stay.
+        let verified = copy().inspect_err(|_| drop(File::create(&partial)))?;
         if self.key_is_in_file {
             write_private(&target.join(MASTER_KEY), &fs::read(self.path.join(MASTER_KEY))?)?;
         }
         fs::rename(&partial, target.join(DATABASE))?;
-        File::open(target)?.sync_all()?;
+        locked_target.sync_all()?;
         Ok(verified)
     }
 
@@ -191,6 +196,33 @@ pub fn read_secret(path: &Path) -> std::io::Result<SecretString> {
 
 fn unusable(path: &Path, error: anyhow::Error) -> anyhow::Error {
     error.context(format!("cannot use the data folder {}", path.display()))
+}
+
+fn is_unfinished(path: &Path) -> bool {
+    path.join(PARTIAL).exists() && !path.join(DATABASE).exists()
+}
+
+/// Or the folder would pass for a new one, and serve with nothing in it.
+fn ensure_finished(path: &Path) -> anyhow::Result<()> {
+    ensure!(!is_unfinished(path), "it holds an unfinished backup. Run the backup again, or use an earlier one");
+    Ok(())
+}
+
+/// Marks a folder that is new, empty or unfinished as the target of a copy. The lock keeps a second copy out.
+fn begin_copy(target: &Path) -> anyhow::Result<File> {
+    let is_free = create_private(target)? || is_unfinished(target);
+    ensure!(is_free, "{} is not empty. Give a new folder", target.display());
+    let lock = File::open(target)?;
+    ensure!(!matches!(lock.try_lock(), Err(TryLockError::WouldBlock)), "another copy is being written to it");
+    File::options().write(true).create(true).truncate(true).mode(0o600).open(target.join(PARTIAL))?;
+    for left_over in [format!("{PARTIAL}-journal"), MASTER_KEY.to_owned()] {
+        match fs::remove_file(target.join(left_over)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            result => result?,
+        }
+    }
+    lock.sync_all()?;
+    Ok(lock)
 }
 
 fn ensure_current(version: usize) -> anyhow::Result<()> {

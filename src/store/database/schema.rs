@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 
 use super::{connection, db::first, integrity};
 
 /// A released migration is never edited. Add the next one to the end.
-pub const MIGRATIONS: &[&str] = &[include_str!("../../../migrations/01-schema.sql")];
+pub const MIGRATIONS: &[&str] =
+    &[include_str!("../../../migrations/01-schema.sql"), include_str!("../../../migrations/03-upkeep.sql")];
 
 /// How many migrations a database has had: 0 for an empty file.
 pub(in crate::store) fn version(connection: &Connection, known: usize) -> anyhow::Result<usize> {
@@ -37,8 +38,19 @@ pub fn migrate(database: &Path, migrations: &[&str]) -> anyhow::Result<()> {
         integrity::copy(&connection, &copy).context("cannot back the database up before migrating it")?;
         tracing::info!(from, to, backup = %copy.display(), "migrating the database");
     }
-    // Or rebuilding a table would cascade to its children. Each migration ends with a check of the keys instead.
+    // Or rebuilding a table would cascade to its children. The keys are checked instead, which reads every table, and
+    // so is done only once, at the end.
     connection.pragma_update(None, "foreign_keys", false)?;
-    let migrations = Migrations::new(migrations.iter().map(|sql| M::up(sql).foreign_key_check()).collect());
-    migrations.to_latest(&mut connection).context("cannot migrate the database. It is unchanged")
+    let mut steps: Vec<_> = migrations.iter().map(|sql| M::up(sql)).collect();
+    let last = steps.pop().map(M::foreign_key_check);
+    steps.extend(last);
+    Migrations::new(steps).to_latest(&mut connection).map_err(|error| {
+        let may_be_kept = matches!(&error, rusqlite_migration::Error::RusqliteError { err, .. }
+            if err.sqlite_error_code() == Some(ErrorCode::SystemIoFailure));
+        anyhow::Error::new(error).context(if may_be_kept {
+            "cannot migrate the database. It is either as it was or wholly migrated, so start again once the disk works"
+        } else {
+            "cannot migrate the database. It is unchanged"
+        })
+    })
 }

@@ -1,64 +1,48 @@
-//! Disk space: keeping the WAL short, giving freed pages back, and getting through a full disk.
+//! Disk space: getting through a full disk.
 //!
 //! Deleting rows takes room before it gives any back, so a server keeps a reserve file. When a write fails,
 //! the reserve goes and intake stops. Intake resumes once the reserve fits again and a trial write succeeds.
 
 use std::{
     fs::File,
-    mem::ManuallyDrop,
     path::PathBuf,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use rusqlite::Connection;
 use tokio::sync::watch;
 
-use super::{
-    connection::{BUSY_TIMEOUT, PAGE_BYTES},
-    db::{first, storage_failing},
-    folder::Folder,
-    scrub,
-};
-use crate::{
-    domain::error::{Code, Error, Result},
-    store::Db,
-};
+use super::{checkpoints::Checkpoints, connection::PAGE_BYTES, db::storage_failing, folder::Folder, lull::Lull};
+use crate::domain::error::{Code, Error, Result};
 
 const RESERVE_BYTES: u64 = 32 << 20;
-
-/// How long the writer may stand still for readers to leave the WAL.
-const READER_PATIENCE: Duration = Duration::from_millis(100);
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(in crate::store) struct Space {
     folder: PathBuf,
-    database: PathBuf,
-    /// The database, from the first scrub on. Closing it would drop the locks of every SQLite connection in the process.
-    file: Option<ManuallyDrop<File>>,
     /// `None` for a command, which leaves the reserve to the server.
     reserve: Option<PathBuf>,
     reserve_bytes: u64,
-    /// The length of the WAL, in pages, at which to checkpoint next.
-    checkpoint_at: u64,
-    wants_empty_wal: bool,
+    /// `None` for a command, likewise.
+    pub checkpoints: Option<Checkpoints>,
     last_retry: Instant,
     failing: watch::Sender<Option<String>>,
 }
 
 impl Space {
-    pub fn new(folder: &Folder) -> Self {
+    pub fn new(folder: &Folder, lull: Arc<Lull>) -> Self {
+        let reserve_bytes = fs4::total_space(folder.path()).map_or(0, |total| RESERVE_BYTES.min(total / 4));
+        // Half the reserve, so that a checkpoint always fits in what giving up the reserve frees.
+        let wal_limit = (reserve_bytes / 2 / PAGE_BYTES).max(64);
         let mut space = Self {
             folder: folder.path().to_owned(),
-            database: folder.database(),
-            file: None,
             reserve: folder.is_locked().then(|| folder.path().join("reserve")),
-            reserve_bytes: fs4::total_space(folder.path()).map_or(0, |total| RESERVE_BYTES.min(total / 4)),
-            checkpoint_at: 0,
-            wants_empty_wal: false,
+            reserve_bytes,
+            checkpoints: folder.is_locked().then(|| Checkpoints::new(wal_limit, lull)),
             last_retry: Instant::now(),
             failing: watch::Sender::new(None),
         };
-        space.checkpoint_at = space.wal_limit();
         if let Err(error) = space.claim_reserve() {
             space.give_up_reserve(&error);
         }
@@ -73,21 +57,18 @@ impl Space {
         self.failing.borrow().is_some()
     }
 
-    /// Half the reserve, so that a checkpoint always fits in what giving up the reserve frees.
-    fn wal_limit(&self) -> u64 {
-        (self.reserve_bytes / 2 / PAGE_BYTES).max(64)
+    /// How long [`Self::tend`] can be left uncalled while nothing is written.
+    pub fn patience(&self) -> Option<Duration> {
+        let retry = self.is_failing().then(|| RETRY_INTERVAL.saturating_sub(self.last_retry.elapsed()));
+        self.checkpoints.as_ref().and_then(Checkpoints::patience).into_iter().chain(retry).min()
     }
 
-    pub fn needs_tending(&self) -> bool {
-        self.wants_empty_wal || self.is_failing()
-    }
-
-    pub fn fail(&mut self, connection: &Connection, error: &Error) {
+    pub fn fail(&mut self, error: &Error) {
         if error.code != Code::StorageFailing {
             return tracing::error!(%error, "a commit failed");
         }
         self.give_up_reserve(error);
-        self.empty_wal(connection);
+        self.empty_wal();
     }
 
     fn give_up_reserve(&mut self, error: &Error) {
@@ -105,60 +86,19 @@ impl Space {
 
     /// Runs after every group.
     pub fn tend(&mut self, connection: &Connection) {
-        if self.needs_tending() && self.last_retry.elapsed() >= RETRY_INTERVAL {
-            self.empty_wal(connection);
-            if self.is_failing() {
-                self.try_to_recover(connection);
-            }
+        if self.is_failing() && self.last_retry.elapsed() >= RETRY_INTERVAL {
+            self.try_to_recover(connection);
+            self.empty_wal();
             self.last_retry = Instant::now();
         }
-        if let Err(error) = self.keep_wal_short(connection) {
-            self.fail(connection, &error);
+        if let Some(Err(error)) = self.checkpoints.as_mut().map(|checkpoints| checkpoints.tend(connection)) {
+            self.fail(&error);
         }
     }
 
-    fn keep_wal_short(&mut self, connection: &Connection) -> Result<()> {
-        let length: i64 = Db::new(connection).one("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1))?;
-        let length = length.max(0) as u64;
-        if length < self.wal_limit() {
-            self.checkpoint_at = self.wal_limit();
-        } else if length >= self.checkpoint_at {
-            // RESTART waits for readers, which a passive checkpoint does not: with readers that overlap, it
-            // would never finish. One that outlasts the wait is a backup, so try again only much later.
-            checkpoint(connection, "PRAGMA wal_checkpoint(RESTART)")?;
-            self.checkpoint_at = length + self.wal_limit();
-        }
-        Ok(())
-    }
-
-    pub fn empty_wal(&mut self, connection: &Connection) -> bool {
-        let emptied = checkpoint(connection, "PRAGMA wal_checkpoint(TRUNCATE)") == Ok(true);
-        self.wants_empty_wal = !emptied;
-        self.last_retry = Instant::now();
-        emptied
-    }
-
-    /// One [`scrub::step`]. `None` if the WAL could not be emptied first.
-    pub fn scrub(&mut self, connection: &Connection, end: u64) -> Result<Option<u64>> {
-        // While a long read is in the way, `tend` is trying already, and each try holds up the writer.
-        if self.wants_empty_wal || !self.empty_wal(connection) {
-            return self.failing.borrow().as_ref().map_or(Ok(None), |why| Err(Error::new(Code::StorageFailing, why)));
-        }
-        let _write_lock = rusqlite::Transaction::new_unchecked(connection, rusqlite::TransactionBehavior::Immediate)?;
-        // A command may have written since the checkpoint.
-        if self.folder.join("hookwell.db-wal").metadata().map_err(storage_failing)?.len() > 0 {
-            return Ok(None);
-        }
-        // Or cached pages would bring back what is zeroed here.
-        connection.execute_batch("PRAGMA shrink_memory")?;
-        let file = match &mut self.file {
-            Some(file) => file,
-            place => {
-                let file = File::options().read(true).write(true).open(&self.database).map_err(storage_failing)?;
-                place.insert(ManuallyDrop::new(file))
-            }
-        };
-        scrub::step(file, end).map(Some).map_err(storage_failing)
+    /// Has the WAL emptied as soon as readers allow. The receiver sees a change then.
+    pub fn empty_wal(&mut self) -> Option<watch::Receiver<()>> {
+        self.checkpoints.as_mut().map(Checkpoints::want_empty)
     }
 
     fn try_to_recover(&mut self, connection: &Connection) {
@@ -192,17 +132,9 @@ impl Space {
 
     /// Leaves a stopped server's folder with everything in the one file.
     pub fn close(&mut self, connection: &Connection) {
-        if self.reserve.is_some() {
-            self.remove_reserve();
-            self.empty_wal(connection);
+        self.remove_reserve();
+        if let Some(checkpoints) = &mut self.checkpoints {
+            checkpoints.close(connection);
         }
     }
-}
-
-/// False if readers were in the way.
-fn checkpoint(connection: &Connection, pragma: &str) -> Result<bool> {
-    connection.busy_timeout(READER_PATIENCE)?;
-    let busy = Db::new(connection).one(pragma, [], first::<bool>);
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    Ok(!busy?)
 }

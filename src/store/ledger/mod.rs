@@ -4,6 +4,7 @@ pub mod attempts;
 pub(super) mod counters;
 pub mod deliveries;
 pub mod delivery_lists;
+pub mod erasures;
 pub mod events;
 pub mod expiry;
 pub mod queue;

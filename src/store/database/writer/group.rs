@@ -6,7 +6,11 @@ use super::{Job, Notify, Rollback, Thread};
 use crate::{
     domain::error::{Code, Result},
     signals::Effect,
-    store::{Db, Tx, database::tally::Tally, ledger::counters},
+    store::{
+        Db, Tx,
+        database::{tally::Tally, timekeeper},
+        ledger::counters,
+    },
 };
 
 /// A group takes in what arrives while it runs, until its first member has waited this long.
@@ -51,7 +55,7 @@ impl Thread {
                 self.connection.execute_batch("ROLLBACK").expect("cannot roll back a failed commit");
             }
             // Before the replies are dropped, so that whoever is refused finds `/readyz` agreeing.
-            return self.space.fail(&self.connection, &error);
+            return self.space.fail(&error);
         }
         self.gathering.crowd = group.publishes + self.shared.waiting.lock().publishes;
         group.effects.into_iter().for_each(|effect| self.signals.apply(effect));
@@ -79,6 +83,7 @@ impl Thread {
         let db = Db::new(&self.connection);
         db.run("BEGIN IMMEDIATE", [])?;
         let (started, now) = (Instant::now(), self.clock.now());
+        let changes_before = self.connection.total_changes();
         let mut tally = Tally::default();
         let mut next = Some(first);
         while let Some(Job { turn, rollback, run }) = next {
@@ -109,6 +114,11 @@ impl Thread {
             next = self.next_job(started, group.publishes);
         }
         counters::write(&db, tally, now)?;
+        // Only along with other changes, so that an idle server writes nothing.
+        if self.connection.total_changes() != changes_before {
+            let due = self.timekeeper.lock().take_due();
+            due.map_or(Ok(()), |now| timekeeper::record(&db, now))?;
+        }
         let committing = Instant::now();
         db.run("COMMIT", [])?;
         self.gathering.commit_time = (self.gathering.commit_time * 7 + committing.elapsed().min(LONGEST_GROUP)) / 8;

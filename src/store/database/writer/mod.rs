@@ -1,26 +1,25 @@
 //! The one thread that writes, and the queue that feeds it.
 //!
-//! Nobody hears of a change, by reply or by signal, before it is on disk. A change that is never answered
-//! was not kept, so dropping its reply is how a failed group tells everyone in it.
+//! Nobody hears of a change, by reply or by signal, before it is on disk. A failed group tells everyone in it by
+//! dropping their replies.
 
 mod group;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
-    time::Duration,
 };
 
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{oneshot, watch};
 
-use super::{connection, db::storage_failing, folder::Folder, space::Space};
+use super::{connection, folder::Folder, lull::Lull, space::Space, timekeeper::Timekeeper};
 use crate::{
     clock::Clock,
     domain::error::{Code, Error, Result},
     sharing::{Lease, Party, Rota},
     signals::Signals,
-    store::Tx,
+    store::{Db, Tx},
 };
 
 /// What a change takes its turn by.
@@ -86,17 +85,22 @@ pub struct Writer {
     shared: Arc<Shared>,
     /// The thread holds the sender, so this also closes when the thread ends.
     pub failing: watch::Receiver<Option<String>>,
+    pub(in crate::store) lull: Arc<Lull>,
+    pub(in crate::store) timekeeper: Arc<Mutex<Timekeeper>>,
 }
 
 impl Writer {
     pub fn start(folder: &Folder, clock: Clock, signals: Arc<Signals>) -> anyhow::Result<Self> {
         let connection = connection::open_writer(&folder.database())?;
-        let space = Space::new(folder);
-        let writer = Self { shared: Arc::default(), failing: space.failing() };
+        let timekeeper = Arc::new(Mutex::new(Timekeeper::new(&Db::new(&connection), clock.clone())?));
+        let lull = Arc::<Lull>::default();
+        let space = Space::new(folder, lull.clone());
+        let writer = Self { shared: Arc::default(), failing: space.failing(), lull, timekeeper };
         let thread = Thread {
             connection,
             shared: writer.shared.clone(),
             clock,
+            timekeeper: writer.timekeeper.clone(),
             signals,
             gathering: group::Gathering::default(),
             space,
@@ -120,7 +124,7 @@ impl Writer {
         let queued = self.push(Job { turn, rollback, run });
         async move {
             queued?;
-            answer.await.unwrap_or_else(|_| Err(storage_failing("the commit failed, and nothing was changed")))
+            answer.await.unwrap_or_else(|_| Err(outcome_unknown()))
         }
     }
 
@@ -164,6 +168,13 @@ impl Drop for Writer {
     }
 }
 
+/// A commit whose sync fails is rolled back in memory, but it may have reached the disk and be there after a restart.
+fn outcome_unknown() -> Error {
+    let detail = "The commit failed, so it is unknown whether the change was kept. Repeat the request with the same \
+                  Idempotency-Key.";
+    Error::new(Code::StorageFailing, detail)
+}
+
 fn stopping() -> Error {
     Error::new(Code::Overloaded, "Hookwell is stopping. Try again shortly.")
 }
@@ -172,6 +183,7 @@ struct Thread {
     connection: rusqlite::Connection,
     shared: Arc<Shared>,
     clock: Clock,
+    timekeeper: Arc<Mutex<Timekeeper>>,
     signals: Arc<Signals>,
     gathering: group::Gathering,
     /// Last, so that `failing` closes only once the connection has.
@@ -193,13 +205,12 @@ impl Thread {
     /// Sleeps until there is something to do. `None` once closed and drained.
     fn wait(&self) -> Option<Vec<Errand>> {
         let mut waiting = self.shared.waiting.lock();
-        match waiting.is_empty() {
-            true if waiting.closed => return None,
-            true if self.space.needs_tending() => {
-                self.shared.arrival.wait_for(&mut waiting, Duration::from_millis(250));
+        if waiting.is_empty() {
+            match self.space.patience() {
+                _ if waiting.closed => return None,
+                Some(patience) => _ = self.shared.arrival.wait_for(&mut waiting, patience),
+                None => self.shared.arrival.wait(&mut waiting),
             }
-            true => self.shared.arrival.wait(&mut waiting),
-            false => {}
         }
         Some(std::mem::take(&mut waiting.errands))
     }
