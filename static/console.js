@@ -4,6 +4,12 @@
 /** How long a copy button shows its tick, in milliseconds. */
 const COPIED_MS = 1500;
 
+/** How long a refresh may take before it counts as failed, in milliseconds. */
+const PATIENCE_MS = 15_000;
+
+/** When the page last had news from the server. */
+let currentAt = new Date();
+
 /**
  * Puts text on the clipboard. The Clipboard API exists only on https and localhost, and a console on a private
  * network is often neither.
@@ -96,28 +102,48 @@ function morph(shown, fresh) {
 }
 
 /** Refetches the page after `main`'s `data-refresh` seconds, for as long as the server keeps asking for that. */
-function keepCurrent() {
+async function keepCurrent() {
   const main = document.querySelector("main");
-  const seconds = Number(main?.dataset.refresh);
-  if (!main || !seconds) return;
-  setTimeout(async () => {
-    if (!document.hidden) await refresh(main);
-    keepCurrent();
-  }, seconds * 1000);
+  while (main && Number(main.dataset.refresh)) {
+    await new Promise((wake) => setTimeout(wake, Number(main.dataset.refresh) * 1000));
+    if (document.hidden) await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
+    // While the server restarts there is no answer; the page stays as it is and asks again.
+    tellWhyStalled(await refresh(main).catch(() => "The server cannot be reached. It will keep trying."));
+  }
 }
 
-/** @param {HTMLElement} main */
+/**
+ * A page that looks live and is not would mislead whoever is watching it.
+ * @param {string | null} why
+ */
+function tellWhyStalled(why) {
+  const notice = document.getElementById("stalled");
+  if (!why) currentAt = new Date();
+  const message = why ? `This page stopped updating at ${currentAt.toISOString().slice(11, 19)} UTC. ${why}` : "";
+  if (message && notice?.hidden) announce(message);
+  notice?.querySelector("p")?.replaceChildren(message);
+  notice?.toggleAttribute("hidden", !why);
+}
+
+/**
+ * @param {HTMLElement} main
+ * @returns {Promise<string | null>} Why the page could not be brought up to date, if it could not.
+ */
 async function refresh(main) {
-  // While the server restarts there is no answer; the page stays as it is and asks again.
-  const response = await fetch(location.href, { headers: { "Hookwell-Refresh": "true" } }).catch(() => null);
-  if (!response?.ok) return;
-  if (response.redirected) return location.reload();
+  const headers = { "Hookwell-Refresh": "true" };
+  const response = await fetch(location.href, { headers, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (response.type === "opaqueredirect" || response.status === 403) return "Your sign-in has ended.";
+  if (response.status === 404) return "What it shows no longer exists.";
+  if (!response.ok) return `The server answered ${response.status}. It will keep trying.`;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  main.dataset.refresh = page.querySelector("main")?.dataset.refresh ?? "";
+  const seconds = page.querySelector("main")?.dataset.refresh;
+  if (seconds === undefined) return "Something other than the console answered. It will keep trying.";
+  main.dataset.refresh = seconds;
   for (const region of main.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(region.id);
     if (fresh) morph(region, fresh);
   }
+  return null;
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -144,4 +170,4 @@ document.addEventListener("change", async ({ target }) => {
   if (field instanceof HTMLTextAreaElement && file) field.value = await file.text();
 });
 
-keepCurrent();
+void keepCurrent();

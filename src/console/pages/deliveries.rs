@@ -11,6 +11,7 @@ use crate::{
         router::{PageRouter, Response},
         view::{
             diagnosis::{Diagnosis, Setting},
+            refusal,
             state::{self, Tone},
             timeline::Timeline,
             words,
@@ -18,7 +19,7 @@ use crate::{
     },
     domain::{
         attempt::{Attempt, Trigger},
-        delivery::{Delivery, DeliveryDetail, DeliveryQuery, Status},
+        delivery::{Delivery, DeliveryDetail, DeliveryQuery, Status, WaitingOn},
         endpoint::Endpoint,
         error::{Code, Error},
         ids::{DeliveryId, EndpointId},
@@ -58,6 +59,15 @@ impl Show<'_> {
         self.endpoint.as_ref().filter(|endpoint| endpoint.paused_at.is_some())
     }
 
+    fn was_delivered_before(&self) -> bool {
+        self.delivery.status != Status::Succeeded && self.attempts.iter().any(|attempt| attempt.cause.is_none())
+    }
+
+    fn error_of(&self, attempt: &Attempt) -> Option<String> {
+        let error = attempt.error.as_ref()?;
+        Some(if self.page.is_portal { refusal::before_flag(error) } else { error.clone() })
+    }
+
     /// Often while an outcome is near, and seldom when only the times can change.
     fn refresh_seconds(&self) -> u64 {
         self.delivery.next_attempt_at.map_or(10, |due| due.since(self.page.now).as_secs().clamp(1, 10))
@@ -79,6 +89,7 @@ async fn show(context: &mut RequestContext) -> Response {
         paused: configured.as_ref().is_some_and(|it| it.endpoint.paused_at.is_some()),
         held: context.app.config.hold,
         for_customer: page.is_portal,
+        delivered_at: attempts.iter().rfind(|attempt| attempt.cause.is_none()).map(|attempt| attempt.at),
     };
     render(&Show {
         page,
@@ -130,11 +141,21 @@ async fn ask_to_send_again(context: &mut RequestContext) -> Response {
     confirm.ask(context).await
 }
 
+/// What became of a redrive.
+fn redriven(delivery: &Delivery, held: bool) -> &'static str {
+    match (delivery.status, delivery.waiting_on) {
+        (Status::DeadLettered, _) => "Nothing was sent: the body still cannot be made, for the reason below.",
+        (_, Some(WaitingOn::Paused)) => "Nothing is sent yet: this delivery waits until its endpoint is resumed.",
+        _ if held => "Nothing is sent yet: this delivery waits while the server is on hold.",
+        _ => "Redriven, with the body that is shown below. The outcome appears on this page.",
+    }
+}
+
 async fn redrive(context: &mut RequestContext, force: bool) -> Response {
     let id: DeliveryId = context.id()?;
     let location = context.at(&format!("/deliveries/{id}"));
     match deliveries::redrive(&context.tenant().await?, id, RedriveInput { force: Some(force) }).await {
-        Ok(_) => context.done(&location, "Queued. The outcome appears below."),
+        Ok(delivery) => context.done(&location, redriven(&delivery, context.app.config.hold)),
         // A retry, or someone else, got there between the page and the click.
         Err(error) if error.code == Code::NotRedrivable => {
             context.done(&location, "Nothing was queued: this delivery had moved on. It now stands as below.")

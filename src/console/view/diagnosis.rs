@@ -24,6 +24,8 @@ pub struct Setting {
     pub held: bool,
     /// A customer in the portal cannot change the server's flags, and is not told of them.
     pub for_customer: bool,
+    /// When an attempt last succeeded. One that is sent again can fail afterwards.
+    pub delivered_at: Option<Time>,
 }
 
 pub struct Diagnosis {
@@ -48,12 +50,24 @@ impl Diagnosis {
                 format!("Delivered: {host} answered {result} in {took}.")
             }
             (Status::Cancelled, _) => "Cancelled: its endpoint was deleted before it could be delivered.".to_owned(),
+            _ if delivery.waiting_on == Some(WaitingOn::Paused) => {
+                "Waiting, because its endpoint is paused.".to_owned()
+            }
+            _ if setting.held => "Waiting, because the server is on hold.".to_owned(),
             _ if delivery.attempt_count > 0 => "Queued to be sent again.".to_owned(),
             _ => "Queued, and not attempted yet.".to_owned(),
         };
+        let delivered_before = setting.delivered_at.filter(|_| delivery.status != Status::Succeeded);
+        let tone = state::of_status(delivery.status).tone;
         Self {
-            tone: state::of_status(delivery.status).tone,
-            headline,
+            tone: if delivered_before.is_some() { tone.min(Tone::Warn) } else { tone },
+            headline: match (delivered_before.map(|at| words::relative(at, setting.now)), cause) {
+                (Some(when), Some(_)) => {
+                    format!("It was delivered before, {when}. Sending it again failed: {headline}")
+                }
+                (Some(when), None) => format!("It was delivered before, {when}. {headline}"),
+                (None, _) => headline,
+            },
             fix: cause.map(|cause| likely_fix(cause, delivery.response_status_code, setting)),
             next: what_next(delivery, setting),
             stages: cause.map_or_else(Vec::new, |cause| stages(cause, delivery.request_url.starts_with("https:"))),
@@ -103,7 +117,14 @@ fn likely_fix(cause: Cause, status_code: Option<u16>, setting: Setting) -> Strin
              means that the route must be left open."
         }
         Cause::HttpStatus => fix_for_status(status_code.unwrap_or_default()),
-        Cause::Transform => "Correct the endpoint's body template, or the downgrade, that the error below names.",
+        Cause::Transform if setting.for_customer => {
+            "If the error below names the body template, correct that. If it names a downgrade, move the endpoint to \
+             a newer API version, or tell the sender. A redrive then makes the body anew."
+        }
+        Cause::Transform => {
+            "Correct the endpoint's body template, or the downgrade, that the error below names. A redrive then makes \
+             the body anew."
+        }
     };
     let flag = match cause {
         _ if setting.for_customer => "",
@@ -147,6 +168,9 @@ fn what_next(delivery: &Delivery, setting: Setting) -> String {
         }
         (Status::Cancelled | Status::DeadLettered, ..) if setting.timeout.is_none() => {
             "Nothing. With its endpoint deleted, it cannot be sent again.".into()
+        }
+        (Status::DeadLettered, ..) if setting.delivered_at.is_some() => {
+            "Nothing. The receiver has had this event, and no more attempts are scheduled.".into()
         }
         (Status::Cancelled | Status::DeadLettered, ..) if setting.paused => {
             "No more attempts are scheduled, and the endpoint is paused. Once the cause is fixed, resume and redrive."
@@ -199,8 +223,14 @@ mod tests {
     use crate::domain::ids::{DeliveryId, EndpointId, EventId};
 
     const NOW: Time = Time::from_millis(1_782_907_200_000);
-    const SETTING: Setting =
-        Setting { now: NOW, timeout: Some(Duration::from_secs(10)), paused: false, held: false, for_customer: false };
+    const SETTING: Setting = Setting {
+        now: NOW,
+        timeout: Some(Duration::from_secs(10)),
+        paused: false,
+        held: false,
+        for_customer: false,
+        delivered_at: None,
+    };
 
     fn retrying(cause: Cause) -> Delivery {
         Delivery {

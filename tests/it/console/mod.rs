@@ -6,6 +6,8 @@ mod scene;
 mod alert_tenant;
 mod browser;
 mod catalog;
+mod deliveries;
+mod endpoints;
 mod forms;
 mod markup;
 mod moved_headers;

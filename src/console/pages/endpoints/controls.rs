@@ -16,13 +16,16 @@ use crate::{
         endpoint::Endpoint,
         error::{Error, Result},
         event_type,
+        profile::ProfileDefinition,
         recovery::{Recovery, RecoveryInput, RecoveryStatus},
+        shaping::envelope::Envelope,
         time::DAY,
     },
     ops::{
         catalog,
         controls::{self, ResumeInput, RotateInput, TestInput},
-        endpoints, issued,
+        endpoints::{self, Configured},
+        issued,
         precondition::Subject,
         recoveries,
     },
@@ -50,12 +53,32 @@ struct Test<'a> {
     page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
+    envelope: Envelope,
     types: Vec<String>,
 }
 
+impl Test<'_> {
+    /// Why the receiver may take a test for a real event, if it may.
+    fn disguise(&self) -> Option<&'static str> {
+        match self.envelope {
+            _ if self.endpoint.body_template.is_some() => {
+                Some("Its body comes from a template, so nothing in it says “test” unless the template uses livemode.")
+            }
+            Envelope::Snapshot => None,
+            Envelope::Compact => Some(
+                "The compact envelope gains \"livemode\": false, which a receiver that was not written for it ignores.",
+            ),
+            Envelope::Bare => {
+                Some("The bare envelope is the data alone, so nothing in the body says that it is a test.")
+            }
+        }
+    }
+}
+
 async fn test_form(context: &mut RequestContext) -> Response {
-    let (endpoint, types) =
-        (endpoint(context).await?, live_types(&catalog::for_tenant(&context.tenant().await?).await?));
+    let permit = context.tenant().await?;
+    let Configured { endpoint, profile, .. } = endpoints::configured(&permit, context.id()?).await?;
+    let types = live_types(&catalog::for_tenant(&permit).await?);
     if !context.is_submission() {
         // One that the receiver expects, if there is any.
         let filters = &endpoint.event_filters;
@@ -63,7 +86,7 @@ async fn test_form(context: &mut RequestContext) -> Response {
             types.iter().chain(filters).find(|name| !name.ends_with('*') && event_type::selects(filters, name));
         context.form.set("eventType", expected.or(types.first()).map_or("example.event", String::as_str));
     }
-    render(&Test { page: Frame::new(context).await?, form: &context.form, endpoint, types })
+    render(&Test { page: Frame::new(context).await?, form: &context.form, endpoint, envelope: profile.envelope, types })
 }
 
 async fn test(context: &mut RequestContext) -> Response {
@@ -95,10 +118,12 @@ struct Rotate<'a> {
     page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
+    profile: ProfileDefinition,
 }
 
 async fn rotate_form(context: &mut RequestContext) -> Response {
-    render(&Rotate { endpoint: endpoint(context).await?, page: Frame::new(context).await?, form: &context.form })
+    let Configured { endpoint, profile, .. } = endpoints::configured(&context.tenant().await?, context.id()?).await?;
+    render(&Rotate { endpoint, profile, page: Frame::new(context).await?, form: &context.form })
 }
 
 async fn rotate(context: &mut RequestContext) -> Response {

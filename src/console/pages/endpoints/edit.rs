@@ -3,7 +3,12 @@
 use askama::Template;
 use indexmap::IndexMap;
 
-use super::{href, picker::Picker, show_secret, subject};
+use super::{
+    href,
+    picker::{self, Picker},
+    show_secret, subject,
+    trial::{self, Specimen, Trial},
+};
 use crate::{
     console::{
         context::{RequestContext, render},
@@ -16,18 +21,13 @@ use crate::{
     domain::{
         endpoint::{DEFAULT_MAX_CONCURRENCY, Endpoint, EndpointInput},
         error::{Error, Result},
-        event::EventQuery,
         shaping::template,
     },
-    ops::{
-        catalog::{self, TenantCatalog},
-        endpoints, events,
-        preview::{self, Preview, PreviewInput},
-        profiles,
-    },
+    ops::{catalog, endpoints, profiles},
 };
 
-const RECENT_SPECIMENS: usize = 10;
+/// Templates that a starting point took the place of. The form shows them, and carries them along.
+const SET_ASIDE: &str = "_setAside";
 
 pub fn routes(router: &mut PageRouter) {
     router.form("T/endpoints/new", MANAGER, async |context| show(context, None).await, submit);
@@ -45,13 +45,7 @@ struct Editor<'a> {
     profiles: Vec<String>,
     versions: Vec<String>,
     specimens: Vec<Specimen>,
-    preview: Option<Preview>,
-}
-
-/// Something to preview with.
-struct Specimen {
-    value: String,
-    label: String,
+    preview: Option<Trial>,
 }
 
 impl Editor<'_> {
@@ -72,7 +66,7 @@ fn is_new(context: &RequestContext) -> bool {
     context.param("id").is_empty()
 }
 
-async fn show(context: &mut RequestContext, preview: Option<Preview>) -> Response {
+async fn show(context: &mut RequestContext, preview: Option<Trial>) -> Response {
     let permit = context.tenant().await?;
     let catalog = catalog::for_tenant(&permit).await?;
     let picker = Picker::new(&catalog.events);
@@ -83,7 +77,7 @@ async fn show(context: &mut RequestContext, preview: Option<Preview>) -> Respons
         None => {
             context.form.set("profile", &context.app.config.default_profile);
             if catalog.events.is_empty() {
-                context.form.set("eventFilters", "*");
+                picker.fill(&mut context.form, &["*".to_owned()]);
             }
         }
     }
@@ -91,7 +85,7 @@ async fn show(context: &mut RequestContext, preview: Option<Preview>) -> Respons
     render(&Editor {
         profiles: profiles::choices(&permit).await?.into_iter().map(|profile| profile.name).collect(),
         versions: catalog.versions.iter().rev().map(ToString::to_string).collect(),
-        specimens: specimens(context, &catalog).await?,
+        specimens: trial::specimens(context, &catalog).await?,
         endpoint,
         picker,
         preview,
@@ -107,35 +101,25 @@ fn apply_starting_point(form: &mut Form) {
         "discord" => (template::DISCORD, "0.5"),
         _ => return,
     };
+    let own = form.text("bodyTemplate").filter(|typed| ![template::SLACK, template::DISCORD].contains(&typed.as_str()));
+    let set_aside: Vec<_> = form.values(SET_ASIDE).map(str::to_owned).chain(own.clone()).collect();
+    // A rate that came with the other service's template goes with it.
+    let has_own_rate =
+        own.is_some() || !form.uses(&["bodyTemplate"]) || !["1", "0.5"].contains(&form.value("rateLimitPerSecond"));
+    form.set_all(SET_ASIDE, set_aside);
     form.set("bodyTemplate", template);
     form.set("secretUrl", true);
-    if form.text("rateLimitPerSecond").is_none() {
+    if !has_own_rate || !form.uses(&["rateLimitPerSecond"]) {
         form.set("rateLimitPerSecond", rate);
     }
 }
 
-/// Recent events, then the catalog's samples.
-async fn specimens(context: &RequestContext, catalog: &TenantCatalog) -> Result<Vec<Specimen>> {
-    let recent = EventQuery { limit: Some(RECENT_SPECIMENS), ..EventQuery::default() };
-    let recent = events::list(&context.tenant().await?, recent).await?.items.into_iter().filter(|event| event.livemode);
-    let recent = recent.map(|event| Specimen {
-        value: event.id.to_string(),
-        label: format!("{}, {}", event.event_type, words::relative(event.accepted_at, context.app.clock.now())),
-    });
-    let samples = catalog.events.iter().filter(|entry| entry.sample.is_some());
-    let samples = samples.map(|entry| Specimen { value: entry.name.clone(), label: format!("{}, sample", entry.name) });
-    let empty = Specimen { value: "example.event".to_owned(), label: "An event with no data".to_owned() };
-    Ok(recent.chain(samples).chain([empty]).collect())
-}
-
 fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
-    let (picked, others): (Vec<_>, Vec<_>) = endpoint.event_filters.iter().cloned().partition(|it| picker.offers(it));
     let headers: Vec<_> = endpoint.headers.iter().map(|(name, mask)| format!("{name}: {mask}")).collect();
     form.set("url", &endpoint.url);
     form.set_all("secretUrl", endpoint.secret_url.then_some(true));
     form.set_all("description", &endpoint.description);
-    form.set_all("eventFilters", picked);
-    form.set("otherFilters", others.join(", "));
+    picker.fill(form, &endpoint.event_filters);
     form.set_all("condition", &endpoint.condition);
     form.set_all("bodyTemplate", &endpoint.body_template);
     form.set("profile", &endpoint.profile);
@@ -150,14 +134,9 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
 
 /// The form shows every option, so an empty field resets its option rather than keeping it.
 fn read(form: &Form) -> Result<EndpointInput> {
-    let event_filters: Vec<_> =
-        form.values("eventFilters").map(str::to_owned).chain(form.list("otherFilters")).collect();
-    if event_filters.is_empty() {
-        return Err(Error::invalid("eventFilters", "must have something ticked, or a type written below."));
-    }
     Ok(EndpointInput {
         url: form.value("url").to_owned(),
-        event_filters,
+        event_filters: picker::chosen(form)?,
         description: form.text("description"),
         secret: form.text("secret"),
         profile: Some(form.text("profile")),
@@ -187,25 +166,44 @@ fn headers(text: &str) -> Result<IndexMap<String, String>> {
 }
 
 async fn submit(context: &mut RequestContext) -> Response {
-    let (permit, form) = (context.tenant().await?, &context.form);
-    if form.uses(&["start"]) {
+    let reply = if context.form.uses(&["start"]) {
         show(context, None).await
-    } else if form.is_checked("preview") {
-        let input = PreviewInput {
-            specimen: form.value("previewWith").to_owned(),
-            condition: form.text("condition"),
-            body_template: form.text("bodyTemplate"),
-            profile: form.value("profile").to_owned(),
-            api_version: form.choice("apiVersion")?,
-        };
-        show(context, Some(preview::preview(&permit, input).await?)).await
-    } else if is_new(context) {
-        let endpoint = endpoints::create(&permit, read(form)?).await?;
-        show_secret(context, endpoint).await
+    } else if context.form.is_checked("preview") {
+        preview(context).await
     } else {
-        let endpoint = endpoints::update(&permit, context.id()?, read(form)?).await?;
-        context.done(&href(context, endpoint.id), "The endpoint is saved.")
+        save(context).await
+    };
+    reply.map_err(|error| picker::blame(&context.form, error))
+}
+
+async fn preview(context: &mut RequestContext) -> Response {
+    let trial = trial::run(context).await?;
+    show(context, Some(trial)).await
+}
+
+async fn save(context: &mut RequestContext) -> Response {
+    let permit = context.tenant().await?;
+    if is_new(context) {
+        let endpoint = endpoints::create(&permit, read(&context.form)?).await?;
+        return show_secret(context, endpoint).await;
     }
+    let before = endpoints::get(&permit.to()?, context.id()?).await?;
+    let after = endpoints::update(&permit, before.id, read(&context.form)?).await?;
+    context.done(&href(context, after.id), &saved(&before, &after))
+}
+
+/// With the consequences that are easy to miss.
+fn saved(before: &Endpoint, after: &Endpoint) -> String {
+    let takes_all = |endpoint: &Endpoint| endpoint.event_filters.iter().any(|filter| filter == "*");
+    let shape = |it: &Endpoint| (it.body_template.clone(), it.api_version, it.profile.clone());
+    let narrowed = takes_all(before) && !takes_all(after);
+    let reshaped = shape(before) != shape(after);
+    let sentences = [
+        Some("The endpoint is saved."),
+        narrowed.then_some("It now gets only the types that are listed, and no longer all events."),
+        reshaped.then_some("Bodies that were made before stay as they are, in a retry or a redrive too."),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod controls;
 mod edit;
 mod list;
 mod picker;
+mod trial;
 
 use askama::Template;
 
@@ -32,7 +33,7 @@ use crate::{
         stats::Counts,
     },
     ops::{
-        catalog::TenantCatalog,
+        catalog::{self, TenantCatalog},
         deliveries,
         endpoints::{self, Configured},
         issued,
@@ -80,6 +81,7 @@ struct Show<'a> {
     deliveries: Vec<Delivery>,
     recoveries: Vec<Recovery>,
     verifiers: Vec<Verifier>,
+    dormant: Vec<String>,
 }
 
 async fn show(context: &mut RequestContext) -> Response {
@@ -93,6 +95,7 @@ async fn show(context: &mut RequestContext) -> Response {
         deliveries: deliveries::list(&permit, latest).await?.items,
         recoveries: recoveries::running(&permit, id).await?,
         verifiers: snippet::verifiers(&profile),
+        dormant: picker::dormant(&endpoint.event_filters, &catalog::for_tenant(&permit).await?.events),
         total: chart.total,
         chart,
         endpoint,
@@ -109,7 +112,9 @@ struct Secret<'a> {
     page: Frame,
     form: &'a Form,
     endpoint: Endpoint,
+    profile: ProfileDefinition,
     verifiers: Vec<Verifier>,
+    dormant: Vec<String>,
 }
 
 /// The reply to the submission itself, since there is no address at which a secret could be fetched again.
@@ -121,5 +126,7 @@ async fn show_secret(context: &mut RequestContext, endpoint: Endpoint) -> Respon
     // Read anew, because a repeated submission gets the endpoint as it was at the first.
     let Configured { endpoint, profile, .. } = endpoints::configured(&context.tenant().await?, endpoint.id).await?;
     let (endpoint, verifiers) = (Endpoint { secret: Some(secret), ..endpoint }, snippet::verifiers(&profile));
-    render(&Secret { page: Frame::new(context).await?, form: &context.form, endpoint, verifiers })
+    let dormant =
+        picker::dormant(&endpoint.event_filters, &catalog::for_tenant(&context.tenant().await?).await?.events);
+    render(&Secret { page: Frame::new(context).await?, form: &context.form, endpoint, profile, verifiers, dormant })
 }

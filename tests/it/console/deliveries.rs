@@ -1,0 +1,64 @@
+//! A delivery's page says what happened, and not what was asked for.
+
+use hookwell::domain::access::Role;
+use serde_json::{Value, json};
+
+use super::client::{Client, Page};
+use crate::harness::*;
+
+fn page_of(delivery: &Value) -> String {
+    format!("/console/t/default/deliveries/{}", text(&delivery["id"]))
+}
+
+/// Presses the button, and follows the reply.
+async fn redrive(client: &Client, delivery: &Value) -> Page {
+    let (address, csrf) = (format!("{}/redrive", page_of(delivery)), [client.csrf().await]);
+    client.open(&client.send(reqwest::Method::POST, &address, &csrf).await.location()).await
+}
+
+#[tokio::test]
+async fn a_redrive_says_that_the_body_still_fails_or_that_it_waits_and_that_a_body_is_fixed() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let owner = Client::user(&app, Role::Owner).await;
+    let endpoint = app.subscribe(&receiver, json!({"bodyTemplate": "{% if data.object.n %}1{% endif %}"})).await;
+    let event = app.publish("a.b", json!({})).await;
+    let delivery = app.delivery(&endpoint, &event, json!({"status": "dead_lettered"})).await;
+    redrive(&owner, &delivery).await.shows("the body still cannot be made").lacks("Queued");
+
+    app.edit(&endpoint, json!({"bodyTemplate": r#"{"made": "first"}"#})).await;
+    app.post(endpoint.to("pause"), json!({})).await.expect(200);
+    redrive(&owner, &delivery).await.shows("waits until its endpoint is resumed").lacks("Queued");
+
+    app.edit(&endpoint, json!({"bodyTemplate": r#"{"made": "second"}"#})).await;
+    owner.open(&page_of(&delivery)).await.shows("first").shows("the event must be published again");
+}
+
+#[tokio::test]
+async fn a_success_that_is_sent_again_and_fails_stays_a_success() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let owner = Client::user(&app, Role::Owner).await;
+    let endpoint = app.subscribe(&receiver, json!({"retryDelaysSeconds": []})).await;
+    let event = app.publish("a.b", json!({})).await;
+    let delivery = app.delivery(&endpoint, &event, json!({"status": "succeeded"})).await;
+
+    receiver.answer(500);
+    app.advance(HOUR);
+    owner.submit(&format!("{}/send-again", page_of(&delivery)), &[]).await.has_status(303);
+    app.delivery(&endpoint, &event, json!({"attemptCount": 2})).await;
+    let page = owner.open(&page_of(&delivery)).await;
+    let page = page.shows("It was delivered before, 60 min ago. Sending it again failed: 127.0.0.1 answered 500");
+    assert_eq!(page.words("#attempts .badge.good"), "200 OK");
+}
+
+#[tokio::test]
+async fn a_customer_reads_of_no_flag_in_an_attempts_error() {
+    let (mut app, receiver) = (TestApp::start().await, Receiver::start());
+    let endpoint = app.subscribe(&receiver, one_attempt()).await;
+    app.config.allow_network.clear();
+    app.restart().await;
+    let event = app.publish("a.b", json!({})).await;
+    let address = page_of(&app.delivery(&endpoint, &event, json!({"cause": "blocked_address"})).await);
+
+    Client::user(&app, Role::Owner).await.open(&address).await.shows("--allow-network");
+    Client::customer(&app, true).await.open(&address).await.shows("is not a public address.").lacks("--allow");
+}
