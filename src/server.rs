@@ -1,10 +1,10 @@
 //! Builds the parts, starts them, and stops them in order.
 
-use std::{net::SocketAddr, time::Duration};
+use std::net::SocketAddr;
 
-use actix_web::{HttpServer, dev::ServerHandle, middleware::from_fn};
 use anyhow::{Context, bail, ensure};
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     api,
@@ -18,23 +18,18 @@ use crate::{
         settings::profiles,
     },
     upkeep,
-    web::{body::Budget, correlation, throttle::Throttle},
+    web::{inbound::Inbound, throttle::Throttle},
 };
 
-/// Requests in progress get less time to finish than attempts do, so they never make stopping take longer.
-const REQUEST_GRACE: Duration = Duration::from_secs(6);
-
-/// One writer is the limit long before this many threads are.
-const MAX_WORKERS: usize = 4;
-
-/// The most connections in each direction, where the file descriptor limit allows as many.
-const MAX_INBOUND: usize = 1536;
+/// The most connections to receivers, where the file descriptor limit allows as many.
 const MAX_OUTBOUND: usize = 4096;
 
 pub struct Server {
     app: App,
-    http: ServerHandle,
-    /// The HTTP server, the dispatcher and the chores. None ends before it is told to, unless it has died.
+    /// Takes requests until all the other parts have stopped.
+    inbound: JoinSet<anyhow::Result<()>>,
+    parts_have_stopped: CancellationToken,
+    /// The dispatcher and the chores. None ends before it is told to, unless it has died.
     parts: JoinSet<anyhow::Result<()>>,
 }
 
@@ -59,9 +54,18 @@ impl Server {
             profiles.join(", ")
         );
 
-        let http = http_server(&app, listener, share.min(MAX_INBOUND))?;
-        let mut server = Self { app: app.clone(), http: http.handle(), parts: JoinSet::new() };
-        server.parts.spawn(async { http.await.context("the HTTP server failed") });
+        let throttle = Throttle::default();
+        let inbound = Inbound::start(&app, listener, move |routes| {
+            console::configure(routes, &throttle, api::openapi::document);
+            routes.default_service(actix_web::web::to(api::respond));
+        })?;
+        let mut server = Self {
+            app: app.clone(),
+            inbound: JoinSet::new(),
+            parts_have_stopped: CancellationToken::new(),
+            parts: JoinSet::new(),
+        };
+        server.inbound.spawn(inbound.run(server.parts_have_stopped.clone()));
         if let Some(egress) = egress {
             server.parts.spawn(dispatch::run(app.clone(), egress, share.min(MAX_OUTBOUND)));
         }
@@ -80,22 +84,25 @@ impl Server {
     /// Serves until `stop`. If a part dies first, that is the error: better no process than one that
     /// accepts events and does not send them.
     pub async fn serve_until(mut self, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
-        tokio::select! {
-            () = stop => {}
+        let ended = tokio::select! {
+            () = stop => return self.stop().await,
             () = self.app.store.stopped() => bail!("the database writer died. Accepted events are safe on disk"),
-            Some(ended) = self.parts.join_next() => {
-                let cause = ended.map_err(anyhow::Error::from).flatten().err();
-                bail!("a part of the server died: {:#}", cause.unwrap_or_else(|| anyhow::anyhow!("it ended unasked")));
-            }
-        }
-        self.stop().await
+            Some(ended) = self.inbound.join_next() => ended,
+            Some(ended) = self.parts.join_next() => ended,
+        };
+        let cause = ended.map_err(anyhow::Error::from).flatten().err();
+        bail!("a part of the server died: {:#}", cause.unwrap_or_else(|| anyhow::anyhow!("it ended unasked")));
     }
 
-    /// Stops intake, lets requests and attempts in flight finish, records them, and closes the database.
+    /// Lets attempts in flight finish and records them, while events are still accepted. Only then does it stop
+    /// taking requests, answer those that it has, and close the database.
     pub async fn stop(mut self) -> anyhow::Result<()> {
         self.app.stopping.cancel();
-        self.http.stop(true).await;
         while let Some(ended) = self.parts.join_next().await {
+            ended??;
+        }
+        self.parts_have_stopped.cancel();
+        while let Some(ended) = self.inbound.join_next().await {
             ended??;
         }
         self.app.store.close().await;
@@ -109,32 +116,4 @@ fn bind(address: SocketAddr) -> std::io::Result<std::net::TcpListener> {
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     socket.listen(2048)?.into_std()
-}
-
-fn http_server(
-    app: &App,
-    listener: std::net::TcpListener,
-    connections: usize,
-) -> anyhow::Result<actix_web::dev::Server> {
-    let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_WORKERS));
-    let (app, throttle) = (app.clone(), Throttle::default());
-    let (budget, console_budget) = (Budget::for_api(), Budget::for_console());
-    let server = HttpServer::new(move || {
-        actix_web::App::new()
-            .app_data(app.clone())
-            .app_data(budget.clone())
-            .wrap(from_fn(correlation::middleware))
-            .configure(|config| console::configure(config, &throttle, &console_budget, api::openapi::document))
-            .default_service(actix_web::web::to(api::respond))
-    });
-    let server = server
-        .workers(workers)
-        .max_connections(connections / workers)
-        .tcp_nodelay(true)
-        // Longer than the minute for which proxies and clients commonly keep a connection, so that they close first.
-        .keep_alive(Duration::from_secs(75))
-        .client_disconnect_timeout(Duration::from_secs(1))
-        .shutdown_timeout(REQUEST_GRACE.as_secs())
-        .disable_signals();
-    Ok(server.listen(listener)?.run())
 }

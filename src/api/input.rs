@@ -53,7 +53,7 @@ impl Raw<'_> {
 #[serde(deny_unknown_fields)]
 struct Nothing {}
 
-pub trait Input: Sized + 'static {
+pub trait Input: Sized + Send + 'static {
     fn parse(raw: Raw) -> Result<Self>;
 
     fn describe(operation: &mut Operation);
@@ -69,7 +69,7 @@ impl Input for () {
 
 pub struct Query<Q>(pub Q);
 
-impl<Q: DeserializeOwned + IntoParams + 'static> Input for Query<Q> {
+impl<Q: DeserializeOwned + IntoParams + Send + 'static> Input for Query<Q> {
     fn parse(raw: Raw) -> Result<Self> {
         raw.body::<Nothing>().and_then(|_| raw.query()).map(Self)
     }
@@ -81,7 +81,7 @@ impl<Q: DeserializeOwned + IntoParams + 'static> Input for Query<Q> {
 
 pub struct Body<B>(pub B);
 
-impl<B: DeserializeOwned + ToSchema + 'static> Input for Body<B> {
+impl<B: DeserializeOwned + ToSchema + Send + 'static> Input for Body<B> {
     fn parse(raw: Raw) -> Result<Self> {
         raw.query::<Nothing>().and_then(|_| raw.body()).map(Self)
     }

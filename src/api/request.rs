@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use actix_web::{
     HttpRequest, HttpResponse,
-    http::header::{self, HeaderName, HeaderValue},
+    http::{
+        Method, Uri,
+        header::{self, HeaderName, HeaderValue},
+    },
     web::Payload,
 };
 
@@ -19,7 +22,12 @@ use crate::{
         error::{Code, Error, Result},
     },
     ops::{IdempotencyKey, Permit, TenantPermit, keys, permit::Need},
-    web::{self, body},
+    sharing::Party,
+    web::{
+        self,
+        body::{self, Content},
+        inbound::Connection,
+    },
 };
 
 /// Room for an event's other fields, round its data.
@@ -48,6 +56,8 @@ pub trait Authorize: Sized + 'static {
 
     async fn authorize(app: &App, caller: Arc<Caller>, path: &Path) -> Result<Self>;
 
+    fn party(&self) -> Party;
+
     fn with(self, idempotency_key: Option<IdempotencyKey>) -> Self;
 }
 
@@ -56,6 +66,10 @@ impl<N: Need> Authorize for Permit<N> {
 
     async fn authorize(app: &App, caller: Arc<Caller>, _: &Path) -> Result<Self> {
         Self::for_instance(app, caller)
+    }
+
+    fn party(&self) -> Party {
+        self.party()
     }
 
     fn with(self, idempotency_key: Option<IdempotencyKey>) -> Self {
@@ -70,6 +84,10 @@ impl<N: Need> Authorize for TenantPermit<N> {
         caller.require(N::RIGHT)?;
         let tenant_id = path.get("tenantId").map_or_else(|| caller.implied_tenant(), Ok)?;
         Self::for_tenant(app, caller.clone(), tenant_id).await
+    }
+
+    fn party(&self) -> Party {
+        self.party()
     }
 
     fn with(self, idempotency_key: Option<IdempotencyKey>) -> Self {
@@ -88,15 +106,17 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
     let app = web::app(request);
     let caller = keys::authenticate(app, presented_key(request)?).await?;
     let permit = P::authorize(app, caller, &path).await?;
+    Connection::of(request).set_party(permit.party());
 
     let limit = if options.bulk { body::MAX_BYTES } else { app.config.max_payload_bytes.max(1 << 20) + ENVELOPE_BYTES };
-    let (bytes, _reservation) = body::read(request, payload, limit).await?;
-    let (idempotency_key, input) = {
-        let text = body::text(&bytes)?;
-        let raw = Raw { query: request.query_string(), body: text.trim(), read_only: options.read_only };
-        (idempotency_key(request, options.idempotency, raw.body)?, I::parse(raw)?)
+    let content = if P::RIGHT == Right::Publish { Content::Events } else { Content::Settings };
+    let head = Head::of(request);
+    let parse = move |bytes: &[u8]| {
+        let text = body::text(bytes)?;
+        let raw = Raw { query: head.uri.query().unwrap_or_default(), body: text.trim(), read_only: options.read_only };
+        Ok((head.idempotency_key(options.idempotency, raw.body)?, I::parse(raw)?))
     };
-    drop(bytes);
+    let ((idempotency_key, input), _lease) = body::read(request, payload, content, limit, parse).await?;
 
     let mut response = handler(permit.with(idempotency_key.clone()), path, input).await?.respond();
     if idempotency_key.is_some_and(|idempotency_key| idempotency_key.was_replayed()) {
@@ -114,17 +134,31 @@ fn presented_key(request: &HttpRequest) -> Result<&str> {
     })
 }
 
-fn idempotency_key(request: &HttpRequest, idempotency: Idempotency, body: &str) -> Result<Option<IdempotencyKey>> {
-    match (idempotency, request.headers().get(HeaderName::from_static("idempotency-key"))) {
-        (Idempotency::NotApplicable, _) | (Idempotency::Honoured, None) => Ok(None),
-        (Idempotency::Required, None) => {
-            let detail = "this header is needed here. Send any text that is unique to the change, such as a UUID.";
-            Err(Error::new(Code::IdempotencyKeyRequired, detail).at("Idempotency-Key"))
-        }
-        (_, Some(key)) => {
-            let key =
-                str::from_utf8(key.as_bytes()).map_err(|_| Error::invalid("Idempotency-Key", "must be UTF-8."))?;
-            IdempotencyKey::new(key, [request.method().as_str(), request.path(), body].map(str::as_bytes)).map(Some)
+/// What is read along with the body, which may happen on another thread.
+struct Head {
+    method: Method,
+    uri: Uri,
+    idempotency_key: Option<HeaderValue>,
+}
+
+impl Head {
+    fn of(request: &HttpRequest) -> Self {
+        let idempotency_key = request.headers().get(HeaderName::from_static("idempotency-key")).cloned();
+        Self { method: request.method().clone(), uri: request.uri().clone(), idempotency_key }
+    }
+
+    fn idempotency_key(&self, idempotency: Idempotency, body: &str) -> Result<Option<IdempotencyKey>> {
+        match (idempotency, &self.idempotency_key) {
+            (Idempotency::NotApplicable, _) | (Idempotency::Honoured, None) => Ok(None),
+            (Idempotency::Required, None) => {
+                let detail = "this header is needed here. Send any text that is unique to the change, such as a UUID.";
+                Err(Error::new(Code::IdempotencyKeyRequired, detail).at("Idempotency-Key"))
+            }
+            (_, Some(key)) => {
+                let key =
+                    str::from_utf8(key.as_bytes()).map_err(|_| Error::invalid("Idempotency-Key", "must be UTF-8."))?;
+                IdempotencyKey::new(key, [self.method.as_str(), self.uri.path(), body].map(str::as_bytes)).map(Some)
+            }
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The table of routes. It has its own matcher because actix tries a regular expression for each route in
 //! turn, which showed in the cost of a publish.
 
+use std::rc::Rc;
+
 use actix_web::{
     HttpMessage, HttpRequest, HttpResponse,
     http::{Method, header},
@@ -17,7 +19,10 @@ use super::{
 };
 use crate::{
     domain::error::{Code, Error, Result},
-    web::problem::{self, RoutePattern},
+    web::{
+        inbound::Connection,
+        problem::{self, RoutePattern},
+    },
 };
 
 /// Stands for the tenant's prefix in a route's path.
@@ -78,8 +83,22 @@ impl Router {
         let service: Service = Box::new(move |request, payload, path, options| {
             serve(request, payload, path, options, handler).boxed_local()
         });
-        let signature = Signature { right: Some(P::RIGHT), input: I::describe, reply: R::describe };
-        self.push(line, operation_id, summary, signature, service)
+        self.push(line, operation_id, summary, signature::<P, I, R>(), service)
+    }
+
+    /// A GET whose handler may wait for something to tell, for as long as its connection is to be held.
+    pub fn add_long_poll<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R>> + 'static>(
+        &mut self,
+        line: &'static str,
+        operation_id: &'static str,
+        summary: &'static str,
+        handler: impl Fn(P, I, Rc<Connection>) -> F + Copy + Send + Sync + 'static,
+    ) {
+        let service: Service = Box::new(move |request, payload, path, options| {
+            let handler = move |permit, _, input| handler(permit, input, Connection::of(request).clone());
+            serve(request, payload, path, options, handler).boxed_local()
+        });
+        self.push(line, operation_id, summary, signature::<P, I, R>(), service);
     }
 
     /// A GET that needs no key, and answers with some JSON object.
@@ -121,6 +140,10 @@ impl Router {
         }
         Matcher(paths)
     }
+}
+
+fn signature<P: Authorize, I: Input, R: Reply>() -> Signature {
+    Signature { right: Some(P::RIGHT), input: I::describe, reply: R::describe }
 }
 
 pub struct Matcher(matchit::Router<Vec<Route>>);

@@ -24,11 +24,18 @@ use crate::{
     },
     ops::{
         IdempotencyKey, Permit, TenantPermit,
-        permit::Need,
+        permit::{Need, ReadWebhooks},
         precondition::{Precondition, Snapshot, Subject},
         sessions::{self, Session},
     },
-    web::{self, body, problem::Problem, throttle::Throttle},
+    sharing::{Lease, Party},
+    web::{
+        self,
+        body::{self, Content},
+        inbound::Connection,
+        problem::Problem,
+        throttle::Throttle,
+    },
 };
 
 /// Room for an email and the longest password, percent-encoded.
@@ -61,7 +68,7 @@ pub struct RequestContext {
     token: String,
     idempotency_key: Option<IdempotencyKey>,
     precondition: Option<Arc<Precondition>>,
-    _body: body::Reservation,
+    _body: Option<Lease>,
 }
 
 impl RequestContext {
@@ -86,13 +93,18 @@ impl RequestContext {
             token,
             idempotency_key: None,
             precondition: None,
-            _body: body::Reservation::default(),
+            _body: None,
             request,
         }
     }
 
     pub async fn admit(&mut self, access: Access) -> Result<()> {
         self.person = sessions::person(&self.app, &self.token).await?;
+        Connection::of(&self.request).set_party(match &self.person {
+            Some(Person::User(_)) => Party::Instance,
+            Some(Person::Customer { tenant_id, .. }) => self.permit_for::<ReadWebhooks>(tenant_id).await?.party(),
+            None => Party::Anonymous,
+        });
         let Access::Needs(right) = access else { return Ok(()) };
         let caller = self.caller()?;
         caller.require(right)?;
@@ -116,9 +128,15 @@ impl RequestContext {
             Some(Person::Customer { .. }) => CUSTOMER_BODY_BYTES,
             None => SIGNED_OUT_BODY_BYTES,
         };
-        let (bytes, reservation) = body::read(&self.request, payload, limit).await?;
-        self.form = Form::parse(&bytes, self.form.csrf_token().to_owned());
-        self._body = reservation;
+        let (uri, csrf_token) = (self.request.uri().clone(), self.form.csrf_token().to_owned());
+        let parse = move |bytes: &[u8]| {
+            let form = Form::parse(bytes, csrf_token);
+            let request = [uri.path().as_bytes(), uri.query().unwrap_or_default().as_bytes(), bytes];
+            let idempotency_key = form.text("_once").map(|key| IdempotencyKey::new(&key, request)).transpose();
+            Ok((form, idempotency_key))
+        };
+        let ((form, idempotency_key), lease) = body::read(&self.request, payload, Content::Form, limit, parse).await?;
+        (self.form, self._body) = (form, lease);
 
         // The browser's own word also stops a sibling subdomain, which could have planted a cookie of its choosing.
         let site = self.request.headers().get("sec-fetch-site");
@@ -126,8 +144,7 @@ impl RequestContext {
         if !is_from_here || !bool::from(self.form.value("_csrf").as_bytes().ct_eq(self.form.csrf_token().as_bytes())) {
             return Err(out_of_date());
         }
-        let request = [self.request.path().as_bytes(), self.request.query_string().as_bytes(), &bytes];
-        self.idempotency_key = self.form.text("_once").map(|key| IdempotencyKey::new(&key, request)).transpose()?;
+        self.idempotency_key = idempotency_key?;
         Ok(())
     }
 

@@ -22,7 +22,7 @@ use actix_web::{
 };
 pub use pages::routes;
 
-use crate::web::{body::Budget, throttle::Throttle};
+use crate::web::throttle::Throttle;
 
 pub const ROOT: &str = "/console";
 
@@ -30,12 +30,7 @@ const CONTENT_SECURITY_POLICY: &str =
     "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 /// `openapi` gives the API's document, from which the reference is drawn. It is not called before someone reads that.
-pub fn configure(
-    config: &mut ServiceConfig,
-    throttle: &Throttle,
-    budget: &Budget,
-    openapi: fn() -> &'static serde_json::Value,
-) {
+pub fn configure(config: &mut ServiceConfig, throttle: &Throttle, openapi: fn() -> &'static serde_json::Value) {
     let headers = DefaultHeaders::new()
         .add((header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
         .add((header::X_FRAME_OPTIONS, "DENY"))
@@ -46,7 +41,6 @@ pub fn configure(
         .add((header::CACHE_CONTROL, "no-store"));
     let console = web::scope(ROOT)
         .app_data(throttle.clone())
-        .app_data(budget.clone())
         .app_data(pages::reference::Source(openapi))
         .route(assets::ROUTE, web::to(assets::serve).guard(router::answering(Method::GET)))
         .configure(|config| routes().mount(config));

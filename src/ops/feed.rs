@@ -1,6 +1,6 @@
 //! The polling feed. One writer commits events in key order, so a cursor that follows keys skips nothing.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -59,7 +59,8 @@ pub struct Feed {
     pub cursor: String,
 }
 
-pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery) -> Result<Feed> {
+/// `hold` is begun only if there is nothing to tell yet. When it ends, so does the wait.
+pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery, hold: impl Future<Output = ()>) -> Result<Feed> {
     let limit = page_size(query.limit)?;
     let wait = input::within("waitSeconds", query.wait_seconds.unwrap_or(0), 0..=30)?;
     let deadline = Instant::now() + Duration::from_secs(wait);
@@ -71,7 +72,7 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery) -> Result
     let mut after =
         query.after.map(|text| read_cursor(&permit.tenant, &text)).transpose().map_err(|error| error.at("after"))?;
 
-    let mut fruitless = 0;
+    let (mut fruitless, mut hold) = (0, pin!(hold));
     loop {
         // Listen before looking, so that an event which comes in between is not slept through.
         let next_event = permit.app.signals.next_event(permit.tenant.key);
@@ -81,11 +82,12 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery) -> Result
         fruitless += usize::from(!scan.reached_end);
         let is_over = !scan.items.is_empty()
             || fruitless == FRUITLESS_SCANS
+            || scan.reached_end && wait == 0
             || scan.reached_end
                 && tokio::select! {
                     biased;
                     () = sleep_until(deadline) => true,
-                    () = permit.app.stopping.cancelled() => true,
+                    () = &mut hold => true,
                     () = next_event => false,
                 };
         if is_over {

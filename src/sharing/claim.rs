@@ -8,6 +8,8 @@ use crate::domain::ids::{EndpointKey, TenantKey};
 pub enum Party {
     /// Chores, and requests that are about no one tenant.
     Instance,
+    /// Requests from those who have not said who they are.
+    Anonymous,
     Requests(TenantKey),
     Deliveries(TenantKey),
 }

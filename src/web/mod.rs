@@ -3,6 +3,7 @@
 pub mod body;
 pub mod correlation;
 pub mod health;
+pub mod inbound;
 pub mod problem;
 pub mod throttle;
 

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::harness::*;
 
 #[tokio::test]
-async fn a_signal_stops_intake_and_lets_attempts_in_flight_finish() {
+async fn after_a_signal_events_are_accepted_until_attempts_in_flight_have_finished() {
     for signal in ["TERM", "INT"] {
         let (installation, receiver) = (Installation::new(), Receiver::start());
         let (mut server, api) = installation.serve().await;
@@ -25,16 +25,17 @@ async fn a_signal_stops_intake_and_lets_attempts_in_flight_finish() {
 
         server.signal(signal).await;
         eventually(async || {
-            let reply = api.post("T/events", json!({"type": "late", "data": 1})).try_send().await;
-            ensure!(!reply.is_ok_and(|reply| reply.status == 202), "events are still accepted");
+            ensure!(api.get("/readyz").await.status == 503, "the server is not stopping yet");
             Ok(())
         })
         .await;
+        let late = api.publish("a.b", json!(2)).await;
         receiver.release();
         server.succeeds().await;
 
         let (_server, api) = Process::spawn(&mut installation.command("serve --hold")).serving().await;
         api.delivery(&endpoint, &event, json!({"status": "succeeded", "attemptCount": 1})).await;
+        api.delivery(&endpoint, &late, json!({"status": "pending"})).await;
     }
 }
 

@@ -1,5 +1,7 @@
 //! Publishing, reading, polling and erasing events.
 
+use std::rc::Rc;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -21,6 +23,7 @@ use crate::{
         feed::{Feed, FeedQuery},
         permit::{ManageTenants, Publish, ReadEvents},
     },
+    web::inbound::Connection,
 };
 
 pub fn routes(router: &mut Router) {
@@ -28,7 +31,7 @@ pub fn routes(router: &mut Router) {
     router.add("GET T/events", "listEvents", "List events, newest first", list);
     router.add("POST T/events/batch", "publishBatch", "Publish up to 1,000 events, all or none", publish_batch).bulk();
     router.add("GET T/events/{id}", "getEvent", "Get an event with its data and deliveries", get);
-    router.add("GET T/feed", "pollFeed", "Poll for events, in accepted order", feed);
+    router.add_long_poll("GET T/feed", "pollFeed", "Poll for events, in accepted order", feed);
     router.add("POST T/erasures", "eraseEvents", "Erase events by tag or id, from the files too", erase);
 }
 
@@ -63,8 +66,12 @@ async fn get(permit: TenantPermit<ReadEvents>, path: Path, (): ()) -> Result<Jso
     ops::events::get(&permit, path.id()?).await.map(Json)
 }
 
-async fn feed(permit: TenantPermit<ReadEvents>, _: Path, Query(query): Query<FeedQuery>) -> Result<Json<Feed>> {
-    ops::feed::poll(&permit, query).await.map(Json)
+async fn feed(
+    permit: TenantPermit<ReadEvents>,
+    Query(query): Query<FeedQuery>,
+    connection: Rc<Connection>,
+) -> Result<Json<Feed>> {
+    ops::feed::poll(&permit, query, connection.hold_long_poll()).await.map(Json)
 }
 
 async fn erase(permit: TenantPermit<ManageTenants>, _: Path, Body(input): Body<ErasureInput>) -> Result<Json<Erased>> {

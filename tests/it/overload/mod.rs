@@ -1,12 +1,17 @@
 //! Uploads that are too large, too many or too slow are refused, and memory stays bounded.
 
+mod connections;
+mod encodings;
+pub mod wire;
+
 use futures_util::FutureExt;
-use futures_util::future::{join, join_all, select_all};
+use futures_util::future::{join, join_all};
 use hookwell::{sharing::Party, store::Rollback};
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
+use self::wire::{Wire, peak_memory_mib, until_budget};
 use crate::harness::*;
 
 const MIB: usize = 1 << 20;
@@ -58,10 +63,22 @@ async fn stalled_uploads_are_shed_or_timed_out_within_a_memory_cap() {
     statuses.dedup();
     assert_eq!((statuses, health.status), (vec![408, 503], 200));
     api.publish("a.b", json!("x".repeat(MIB - 2))).await;
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    let peak_kib: usize = peak.trim_end_matches("kB").trim().parse().unwrap();
-    assert!(peak_kib < 256 * 1024, "peak resident memory was {peak_kib} KiB");
+    assert!(peak_memory_mib(&server) < 256, "the peak was {} MiB", peak_memory_mib(&server));
+}
+
+#[tokio::test]
+async fn one_tenants_uploads_wait_their_turn_and_leave_another_room() {
+    let app = TestApp::start().await;
+    let other = app.new_tenant("other").await;
+    for (line, length, count) in [("POST T/events", 900_000, 60), ("POST T/events/batch", 16 * MIB, 8)] {
+        let stalled = join_all((0..count).map(|_| Wire::stalling(&app, line, length))).await;
+        until_budget(&app, "api_bodies", "waiting", |waiting| waiting >= 6.0).await;
+
+        join_all((0..20).map(|_| other.publish("a.b", json!("x".repeat(100_000))))).await;
+
+        join(app.publish("a.b", json!("x".repeat(900_000))), async { drop(stalled) }).await;
+        until_budget(&app, "api_bodies", "used_ratio", |used| used == 0.0).await;
+    }
 }
 
 #[tokio::test]
@@ -123,16 +140,13 @@ async fn the_writer_plans_for_endpoints_that_keep_changing_unless_that_is_costly
 #[tokio::test]
 async fn stalled_sign_ins_leave_publishers_their_share_of_memory() {
     let app = TestApp::start().await;
-    let head = "POST /console/sign-in HTTP/1.1\r\nhost: localhost\r\ncontent-length: 32768\r\n\r\n";
-    let mut stalled = Vec::new();
-    for _ in 0..520 {
-        let stream = stalled.push_mut(TcpStream::connect(app.server().address()).await.unwrap());
-        stream.write_all(head.as_bytes()).await.unwrap();
-    }
-    // The first to be answered found no memory left.
-    select_all(stalled.iter_mut().map(|stream| stream.read_u8().boxed())).await.0.unwrap();
+    let stranger = app.without_key();
+    let _stalled = join_all((0..100).map(|_| Wire::stalling(&stranger, "POST /console/sign-in", 32768))).await;
+    until_budget(&app, "console_bodies", "waiting", |waiting| waiting > 0.0).await;
 
     app.publish("a.b", json!(1)).await;
+
+    until_budget(&app, "api_bodies", "shortages_total", |count| count == 0.0).await;
 }
 
 #[tokio::test]

@@ -1,0 +1,162 @@
+//! What each open connection is doing, so that the one that will be missed least can be closed.
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use tokio::{sync::Notify, time::Instant};
+use tokio_util::sync::CancellationToken;
+
+use crate::sharing::Lease;
+
+/// In the order in which connections are closed to make room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activity {
+    /// Between requests, or before the first.
+    Idle,
+    /// Waiting for the client to take more of a reply.
+    Replying,
+    /// Handling a request that has changed nothing yet.
+    Reading,
+    /// Handling a request that holds a share of a budget. The budgets allow fewer of these than there can be
+    /// connections, so there is always another to close.
+    Leased,
+}
+
+impl Activity {
+    /// How long a connection is spared, so that a crowd does not close each one before it can be of use.
+    fn protection(self) -> Duration {
+        match self {
+            Self::Idle => Duration::from_millis(100),
+            Self::Replying | Self::Reading => Duration::from_secs(1),
+            Self::Leased => Duration::MAX,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Standing {
+    pub activity: Activity,
+    pub since: Instant,
+    /// Whether some of the last request's body has not been read.
+    pub is_body_unread: bool,
+    is_dismissed: bool,
+}
+
+impl Standing {
+    pub fn waits_for_client(&self) -> bool {
+        self.is_body_unread || self.activity <= Activity::Replying
+    }
+}
+
+struct Entry {
+    standing: Mutex<Standing>,
+    dismissal: Notify,
+}
+
+impl Entry {
+    fn dismiss_if(&self, is_due: impl Fn(&Standing) -> bool) -> bool {
+        let mut standing = self.standing.lock();
+        standing.is_dismissed = is_due(&standing);
+        if standing.is_dismissed {
+            self.dismissal.notify_one();
+        }
+        standing.is_dismissed
+    }
+}
+
+#[derive(Default)]
+pub struct Roster {
+    /// By number, which follows the order of arrival.
+    entries: Mutex<BTreeMap<u64, Arc<Entry>>>,
+    arrivals: AtomicU64,
+    is_crowded: AtomicBool,
+    /// Cancelled once no more connections will be accepted.
+    pub closing: CancellationToken,
+}
+
+impl Roster {
+    pub fn seat(self: &Arc<Self>, lease: Lease) -> Seat {
+        let number = self.arrivals.fetch_add(1, Ordering::Relaxed) + 1;
+        let standing =
+            Standing { activity: Activity::Idle, since: Instant::now(), is_body_unread: false, is_dismissed: false };
+        let entry = Arc::new(Entry { standing: Mutex::new(standing), dismissal: Notify::new() });
+        self.entries.lock().insert(number, entry.clone());
+        Seat { roster: self.clone(), number, entry, _lease: lease }
+    }
+
+    /// Of the newest connection.
+    pub fn last_number(&self) -> u64 {
+        self.arrivals.load(Ordering::Relaxed)
+    }
+
+    /// Whether a connection waits for room and none can be closed for it. Replies then close theirs.
+    pub fn is_crowded(&self) -> bool {
+        self.is_crowded.load(Ordering::Relaxed)
+    }
+
+    pub fn set_crowded(&self, is_crowded: bool) {
+        self.is_crowded.store(is_crowded, Ordering::Relaxed);
+    }
+
+    /// Closes the connection that has done least for longest. False if all are protected.
+    pub fn dismiss_least_active(&self) -> bool {
+        let now = Instant::now();
+        let is_unprotected = |standing: &Standing| now - standing.since >= standing.activity.protection();
+        let entries = self.entries.lock();
+        let standings = entries.values().map(|entry| (*entry.standing.lock(), entry));
+        let least = standings.filter(|(standing, _)| is_unprotected(standing));
+        let least = least.min_by_key(|(standing, _)| (standing.activity, standing.since));
+        least.is_some_and(|(_, entry)| entry.dismiss_if(is_unprotected))
+    }
+
+    /// Closes those up to number `last` that are due. False if none of them was still open.
+    pub fn dismiss_up_to(&self, last: u64, is_due: impl Fn(&Standing) -> bool) -> bool {
+        let entries = self.entries.lock();
+        entries.range(..=last).for_each(|(_, entry)| _ = entry.dismiss_if(&is_due));
+        entries.range(..=last).next().is_some()
+    }
+}
+
+/// A connection's place on the roster, with its share of the budget.
+pub struct Seat {
+    pub roster: Arc<Roster>,
+    number: u64,
+    entry: Arc<Entry>,
+    _lease: Lease,
+}
+
+impl Seat {
+    pub fn standing(&self) -> Standing {
+        *self.entry.standing.lock()
+    }
+
+    /// This overturns a dismissal that has not been acted on, since that was for what the connection did before.
+    pub fn begin(&self, activity: Activity) {
+        let mut standing = self.entry.standing.lock();
+        *standing = Standing { activity, since: Instant::now(), is_dismissed: false, ..*standing };
+    }
+
+    pub fn set_body_unread(&self, is_body_unread: bool) {
+        let mut standing = self.entry.standing.lock();
+        *standing = Standing { is_body_unread, is_dismissed: false, ..*standing };
+    }
+
+    pub async fn dismissed(&self) {
+        while !self.standing().is_dismissed {
+            self.entry.dismissal.notified().await;
+        }
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        self.roster.entries.lock().remove(&self.number);
+    }
+}

@@ -1,0 +1,161 @@
+//! A connection's bytes, given to actix only as they are wanted.
+//!
+//! Left to itself, actix reads 128 KiB ahead on each connection and keeps that buffer afterwards. It also parses every
+//! request in it, which can take megabytes. Here it gets one read at a time, and only for a request that it can begin
+//! or a body that a handler waits for. The rest stays with the kernel, which makes the client wait.
+
+use std::{
+    cell::Cell,
+    io::{self, ErrorKind, IoSlice},
+    pin::Pin,
+    rc::Rc,
+    task::{Context, Poll, ready},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use tokio::{
+    io::{AsyncRead, AsyncWrite, ReadBuf},
+    time::{Sleep, sleep},
+};
+
+use super::{connection::Connection, roster::Activity};
+use crate::sharing::{Claim, Lease, Party};
+
+/// A longer head is paid for from a budget, at the most that actix's buffer for one can grow to.
+const ORDINARY_HEAD_BYTES: usize = 8 * 1024;
+const LARGE_HEAD_COST: usize = 256 * 1024;
+
+/// A client that takes none of its reply for this long is cut off, which frees the reply's memory.
+const WRITE_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Says when a [`Socket`] may be read.
+#[derive(Default)]
+pub struct Valve {
+    is_open: Cell<bool>,
+    /// Whether the socket holds bytes that it has read and not given out.
+    has_surplus: Cell<bool>,
+    has_ended: Cell<bool>,
+}
+
+impl Valve {
+    /// Call this each time actix has done all that it can. If more bytes are wanted, the task is woken when there are some.
+    pub fn adjust(&self, connection: &Connection, context: &mut Context) {
+        let is_wanted = connection.wants_body.get() || connection.seat.standing().activity == Activity::Idle;
+        self.is_open.set(is_wanted);
+        if is_wanted
+            && !self.has_ended.get()
+            && (self.has_surplus.get() || connection.stream.borrow().poll_read_ready(context).is_ready())
+        {
+            context.waker().wake_by_ref();
+        }
+    }
+}
+
+pub struct Socket {
+    pub connection: Rc<Connection>,
+    valve: Rc<Valve>,
+    surplus: Bytes,
+    /// Kept as long as the buffer that it pays for.
+    large_head: Option<Lease>,
+    /// Set while the client is taking nothing.
+    write_deadline: Option<Pin<Box<Sleep>>>,
+}
+
+impl Socket {
+    pub fn new(connection: Rc<Connection>, valve: Rc<Valve>) -> Self {
+        valve.is_open.set(true);
+        Self { connection, valve, surplus: Bytes::new(), large_head: None, write_deadline: None }
+    }
+
+    fn pay_for_head(&mut self) -> io::Result<()> {
+        if self.connection.head_bytes.get() >= ORDINARY_HEAD_BYTES && self.large_head.is_none() {
+            // Anyone can send a head, as anyone can send a sign-in form, and neither may use up what publishers need.
+            let claim = Claim::new(Party::Anonymous, LARGE_HEAD_COST);
+            let lease = self.connection.app.budgets.console_bodies.try_take(claim);
+            self.large_head = Some(lease.ok_or(ErrorKind::OutOfMemory)?);
+        }
+        Ok(())
+    }
+
+    fn poll_portion(&mut self, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<usize>> {
+        let start = buffer.filled().len();
+        if self.surplus.is_empty() {
+            ready!(Pin::new(&mut *self.connection.stream.borrow_mut()).poll_read(context, buffer))?;
+            let end = start + portion(&buffer.filled()[start..]);
+            self.surplus = Bytes::copy_from_slice(&buffer.filled()[end..]);
+            buffer.set_filled(end);
+        } else {
+            buffer.put_slice(&self.surplus.split_to(portion(&self.surplus).min(buffer.remaining())));
+        }
+        Poll::Ready(Ok(buffer.filled().len() - start))
+    }
+}
+
+/// How many of these bytes to give out at once. Each request's head ends with an empty line, so they hold two at most.
+fn portion(bytes: &[u8]) -> usize {
+    let mut ends_of_empty_lines = memchr::memchr_iter(b'\n', bytes).filter_map(|at| match bytes[at + 1..] {
+        [b'\n', ..] => Some(at + 2),
+        [b'\r', b'\n', ..] => Some(at + 3),
+        _ => None,
+    });
+    ends_of_empty_lines.nth(1).unwrap_or(bytes.len())
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        if !self.valve.is_open.replace(false) {
+            return Poll::Pending;
+        }
+        self.pay_for_head()?;
+        let count = ready!(self.poll_portion(context, buffer))?;
+        self.valve.has_surplus.set(!self.surplus.is_empty());
+        self.valve.has_ended.set(count == 0);
+        if !self.connection.seat.standing().is_body_unread {
+            self.connection.head_bytes.update(|bytes| bytes + count);
+        }
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(context, &[IoSlice::new(bytes)])
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        slices: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        let Self { connection, write_deadline, .. } = &mut *self;
+        let written = Pin::new(&mut *connection.stream.borrow_mut()).poll_write_vectored(context, slices);
+        match (connection.seat.standing().activity, written.is_ready()) {
+            (Activity::Idle, false) => connection.seat.begin(Activity::Replying),
+            (Activity::Replying, true) => connection.seat.begin(Activity::Idle),
+            _ => {}
+        }
+        if written.is_ready() {
+            *write_deadline = None;
+            return written;
+        }
+        if connection.is_reply_unpaid.get() {
+            return Poll::Ready(Err(ErrorKind::OutOfMemory.into()));
+        }
+        let deadline = write_deadline.get_or_insert_with(|| Box::pin(sleep(WRITE_PATIENCE)));
+        deadline.as_mut().poll(context).map(|()| Err(ErrorKind::TimedOut.into()))
+    }
+
+    /// This lets actix write a large body from where it is, without a copy.
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut *self.connection.stream.borrow_mut()).poll_shutdown(context)
+    }
+}
