@@ -1,6 +1,11 @@
-//! Names the cause of a request that got no response, from the types in its error chain.
+//! Why a request got no response: its cause, and words that say what to change.
 
-use std::{error::Error, io};
+use std::{error::Error, io, time::Duration};
+
+use futures_util::FutureExt;
+use hickory_resolver::net::NetError;
+use rustls::{AlertDescription, CertificateError};
+use tokio::time::{Instant, timeout_at};
 
 use super::guard::Refusal;
 use crate::domain::attempt::Cause;
@@ -8,84 +13,158 @@ use crate::domain::attempt::Cause;
 /// EMFILE and ENFILE, which have these numbers on Linux, macOS and the BSDs, and no `ErrorKind`.
 const OUT_OF_DESCRIPTORS: [i32; 2] = [24, 23];
 
+const ENABLE_HTTP1: &str = "the receiver speaks only HTTP/2. It must also enable HTTP/1.1";
+const ENABLE_TLS: &str = "enable TLS 1.3, or TLS 1.2 with ECDHE and AES-GCM or ChaCha20";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Blocked(#[from] Refusal),
+    #[error("{}", lookup_words(.0))]
+    Lookup(NetError),
+    #[error("{0}")]
+    Connect(#[source] io::Error),
+    #[error("{0}")]
+    Handshake(#[source] io::Error),
+    #[error("{0}")]
+    Exchange(#[source] hyper::Error),
+    #[error("{ENABLE_HTTP1}")]
+    OnlyHttp2,
+    #[error("{0}")]
+    TimedOut(Stage),
+}
+
+/// What an attempt can be waiting for, in the words for its not coming.
+#[derive(Clone, Copy, Debug, strum::Display)]
+pub enum Stage {
+    #[strum(to_string = "no answer from the name server")]
+    Lookup,
+    #[strum(to_string = "no connection")]
+    Connect,
+    #[strum(to_string = "no TLS handshake")]
+    Handshake,
+    #[strum(to_string = "no response")]
+    Response,
+}
+
+impl Stage {
+    /// Not an `async fn`, whose future would hold `work` twice.
+    pub fn until<T>(
+        self,
+        deadline: Instant,
+        work: impl Future<Output = Result<T, Failure>>,
+    ) -> impl Future<Output = Result<T, Failure>> {
+        timeout_at(deadline, work).map(move |ended| ended.unwrap_or(Err(Failure::TimedOut(self))))
+    }
+}
+
 type Link<'a> = &'a (dyn Error + 'static);
 
-fn chain(error: &reqwest::Error) -> impl Iterator<Item = Link<'_>> {
-    std::iter::successors(error.source(), |&link| match link.downcast_ref::<io::Error>() {
-        // An `io::Error`'s `source` skips the very error that it wraps.
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as Link<'_>),
-        None => link.source(),
-    })
+impl Failure {
+    /// The attempt's cause and error. `timeout` is the time that it had.
+    pub fn describe(&self, timeout: Duration) -> (Cause, String) {
+        use io::ErrorKind::{BrokenPipe, ConnectionReset, TimedOut, UnexpectedEof};
+
+        if let Some(error) = self.chain().find_map(|link| link.downcast_ref()) {
+            return (Cause::Tls, tls_words(error));
+        }
+        let words = self.chain().last().unwrap_or(self).to_string();
+        let late = || format!("{self} within {} s", timeout.as_secs());
+        // Old servers hang up on a greeting that offers nothing they know, rather than saying so.
+        let hung_up = || format!("the receiver hung up in the TLS handshake. If it always does, it must {ENABLE_TLS}");
+        match (self, self.io_error().map(io::Error::kind)) {
+            (Self::Blocked(_), _) => (Cause::BlockedAddress, words),
+            (Self::Lookup(_), _) => (Cause::Dns, words),
+            (Self::TimedOut(Stage::Lookup), _) => (Cause::Dns, late()),
+            (Self::TimedOut(_), _) => (Cause::Timeout, late()),
+            (_, Some(TimedOut)) => (Cause::Timeout, words),
+            (Self::Handshake(_), Some(UnexpectedEof)) => (Cause::Tls, hung_up()),
+            (Self::Handshake(_), Some(ConnectionReset | BrokenPipe)) => (Cause::ConnectionLost, hung_up()),
+            (Self::Handshake(_), _) => (Cause::Tls, words),
+            (Self::Connect(_), Some(ConnectionReset | BrokenPipe)) => (Cause::ConnectionLost, words),
+            (Self::Connect(_), _) => (Cause::ConnectionRefused, words),
+            (Self::Exchange(_) | Self::OnlyHttp2, _) => (Cause::ConnectionLost, words),
+        }
+    }
+
+    /// Whether the peer closed the connection without a word, as it does with one that it thinks is idle.
+    pub fn is_silent_close(&self) -> bool {
+        let Self::Exchange(error) = self else { return false };
+        error.is_incomplete_message() || error.is_canceled() || error.is_closed() || self.io_error().is_some()
+    }
+
+    /// Whether the fault is this process's rather than the receiver's.
+    pub fn is_our_own(&self) -> bool {
+        self.io_error().is_some_and(is_out_of_descriptors)
+    }
+
+    fn io_error(&self) -> Option<&io::Error> {
+        match self {
+            Self::Lookup(NetError::Io(error)) => Some(error),
+            _ => self.chain().find_map(|link| link.downcast_ref()),
+        }
+    }
+
+    fn chain(&self) -> impl Iterator<Item = Link<'_>> {
+        std::iter::successors(self.source(), |&link| match link.downcast_ref::<io::Error>() {
+            // An `io::Error`'s `source` skips the very error that it wraps.
+            Some(wrapper) => wrapper.get_ref().map(|inner| inner as Link<'_>),
+            None => link.source(),
+        })
+    }
 }
 
-fn io_errors(error: &reqwest::Error) -> impl Iterator<Item = &io::Error> {
-    chain(error).filter_map(|link| link.downcast_ref())
+pub fn is_out_of_descriptors(error: &io::Error) -> bool {
+    error.raw_os_error().is_some_and(|code| OUT_OF_DESCRIPTORS.contains(&code))
 }
 
-/// The cause, and a description that cannot hold the URL: only reqwest's own text does, and it is left out.
-pub fn classify(error: &reqwest::Error) -> (Cause, String) {
-    let has_kind = |kinds: &[io::ErrorKind]| io_errors(error).any(|link| kinds.contains(&link.kind()));
-    let cause = if chain(error).any(<dyn Error>::is::<Refusal>) {
-        Cause::BlockedAddress
-    } else if error.is_dns() {
-        Cause::Dns
-    } else if chain(error).any(<dyn Error>::is::<rustls::Error>) {
-        Cause::Tls
-    } else if error.is_timeout() {
-        Cause::Timeout
-    } else if !error.is_connect() || has_kind(&[io::ErrorKind::ConnectionReset, io::ErrorKind::BrokenPipe]) {
-        Cause::ConnectionLost
-    } else if has_kind(&[io::ErrorKind::UnexpectedEof]) {
-        // While connecting, only a TLS handshake reads.
-        Cause::Tls
-    } else {
-        Cause::ConnectionRefused
+fn lookup_words(error: &NetError) -> String {
+    match error {
+        _ if error.is_nx_domain() => "the name does not exist".to_owned(),
+        _ if error.is_no_records_found() => "the name has no address".to_owned(),
+        NetError::Timeout => Stage::Lookup.to_string(),
+        NetError::NoConnections => "no name server could be asked".to_owned(),
+        _ => format!("the lookup failed: {error}"),
+    }
+}
+
+fn tls_words(error: &rustls::Error) -> String {
+    use AlertDescription::{
+        CertificateRequired, HandshakeFailure, InsufficientSecurity, NoApplicationProtocol, ProtocolVersion,
     };
-    let description = chain(error).last().map_or_else(|| cause.to_string(), ToString::to_string);
-    (cause, format!("{description:.500}"))
-}
+    use rustls::Error::{AlertReceived, InvalidCertificate, InvalidMessage, PeerIncompatible};
 
-/// Whether the peer closed the connection without a word, as it does with one that it thinks is idle.
-pub fn is_silent_close(error: &reqwest::Error) -> bool {
-    let closed = |link: &hyper::Error| link.is_incomplete_message() || link.is_canceled() || link.is_closed();
-    !error.is_connect()
-        && (io_errors(error).next().is_some() || chain(error).filter_map(|link| link.downcast_ref()).any(closed))
-}
-
-/// Whether the fault is this process's rather than the receiver's.
-pub fn is_our_own(error: &reqwest::Error) -> bool {
-    io_errors(error).filter_map(io::Error::raw_os_error).any(|code| OUT_OF_DESCRIPTORS.contains(&code))
+    match error {
+        AlertReceived(NoApplicationProtocol) => ENABLE_HTTP1.to_owned(),
+        AlertReceived(ProtocolVersion | InsufficientSecurity) | PeerIncompatible(_) => {
+            format!("the receiver's TLS is too old ({error}). It must {ENABLE_TLS}")
+        }
+        // The one alert stands for all three of these faults.
+        AlertReceived(HandshakeFailure) => format!(
+            "the receiver refused the TLS handshake. It must {ENABLE_TLS}, serve this host name, and admit clients \
+             that do not identify themselves"
+        ),
+        AlertReceived(CertificateRequired) => "the receiver demands a client certificate".to_owned(),
+        InvalidMessage(_) => format!("the receiver does not speak TLS on this port ({error})"),
+        // rustls has no name for this error of webpki's, and so passes it on as it is.
+        InvalidCertificate(CertificateError::Other(inner)) if inner.to_string().contains("CaUsedAsEndEntity") => {
+            "invalid peer certificate: it is self-signed or an authority's own, and is not in --ca-file".to_owned()
+        }
+        _ => error.to_string(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use reqwest::dns::{Name, Resolve, Resolving};
-
     use super::*;
 
-    /// Fails every lookup, so nothing leaves the process.
-    struct Failing(fn() -> io::Error);
-
-    impl Resolve for Failing {
-        fn resolve(&self, _: Name) -> Resolving {
-            Box::pin(std::future::ready(Err(self.0().into())))
+    #[test]
+    fn a_lookup_or_a_connect_without_descriptors_is_not_the_receivers_fault() {
+        for (code, is_our_own) in [(OUT_OF_DESCRIPTORS[0], true), (OUT_OF_DESCRIPTORS[1], true), (1, false)] {
+            let error = || io::Error::from_raw_os_error(code);
+            for failure in [Failure::Lookup(error().into()), Failure::Connect(error())] {
+                assert_eq!((failure.is_our_own(), failure.is_silent_close()), (is_our_own, false), "{failure}");
+            }
         }
-    }
-
-    async fn failed_lookup(why: fn() -> io::Error) -> reqwest::Error {
-        let client = reqwest::Client::builder().no_proxy().dns_resolver(Failing(why)).build().unwrap();
-        client.post("http://localhost/a-secret-path").send().await.unwrap_err()
-    }
-
-    #[tokio::test]
-    async fn a_failed_lookup_is_dns_and_says_why_without_the_url() {
-        let error = failed_lookup(|| io::Error::other("no such name")).await;
-        assert_eq!(classify(&error), (Cause::Dns, "no such name".to_owned()));
-        assert!(!is_our_own(&error) && !is_silent_close(&error));
-    }
-
-    #[tokio::test]
-    async fn a_lookup_without_descriptors_is_not_the_receivers_fault() {
-        assert!(is_our_own(&failed_lookup(|| io::Error::from_raw_os_error(OUT_OF_DESCRIPTORS[0])).await));
     }
 }

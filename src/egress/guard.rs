@@ -6,6 +6,9 @@ use std::{
 };
 
 use ipnet::IpNet;
+use url::{Host, Url};
+
+use crate::config::Config;
 
 /// Link-local ranges and cloud metadata services. No flag opens these.
 static NEVER: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
@@ -45,16 +48,23 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// Checks what can be known without a lookup. The HTTP client never resolves an IP literal, so the
-    /// resolver alone would let those through.
-    pub fn check_url(&self, url: &url::Url) -> Result<(), Refusal> {
-        if url.scheme() != "https" && !self.allow_http {
+    pub fn new(config: &Config) -> Self {
+        Self { allow_http: config.allow_http, allow_network: config.allow_network.clone() }
+    }
+
+    pub fn check_url(&self, url: &Url) -> Result<(), Refusal> {
+        self.check_origin(url.scheme() == "https", &url.host().unwrap_or(Host::Domain("")))
+    }
+
+    /// Checks what can be known without a lookup. An IP literal is never resolved, so this is its only check.
+    pub fn check_origin<S>(&self, is_https: bool, host: &Host<S>) -> Result<(), Refusal> {
+        if !is_https && !self.allow_http {
             return Err(Refusal::PlainHttp);
         }
-        match url.host() {
-            Some(url::Host::Ipv4(address)) => self.check(address.into()),
-            Some(url::Host::Ipv6(address)) => self.check(address.into()),
-            _ => Ok(()),
+        match *host {
+            Host::Ipv4(address) => self.check(address.into()),
+            Host::Ipv6(address) => self.check(address.into()),
+            Host::Domain(_) => Ok(()),
         }
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::harness::*;
 
 /// Sends one event to `receiver` from a tenant of its own, and asserts that the attempt has the `expected` fields.
-async fn attempt(app: &TestApp, name: &str, receiver: &Receiver, options: Value, expected: Value) -> Value {
+pub async fn attempt(app: &TestApp, name: &str, receiver: &Receiver, options: Value, expected: Value) -> Value {
     let tenant = app.new_tenant(name).await;
     let endpoint = tenant.subscribe(receiver, merged(one_attempt(), options)).await;
     let event = tenant.publish("a.b", json!(1)).await;
@@ -36,6 +36,22 @@ async fn every_answer_is_recorded_with_its_cause() {
         ("resets", Answer::Reset, failed("connection_lost")),
         ("not-http", Answer::SendAndClose(b"\x00\xff\xfeSSH-2.0\r\n\r\n".into()), failed("connection_lost")),
         ("endless-head", Answer::Flood(ok("x-padding: ")), failed("connection_lost")),
+        ("long-head", Answer::response(200, &[("x-policy", &"x".repeat(30_000))], ""), answered(200)),
+        (
+            "odd-headers",
+            Answer::Send(ok("a : 1\r\nb: 2\r\n 3\r\nno colon\r\ncontent-length: 0\r\n\r\n")),
+            answered(200),
+        ),
+        (
+            "hints-first",
+            Answer::Send([b"HTTP/1.1 103 Hints\r\n\r\n", &*ok("content-length: 0\r\n\r\n")].concat()),
+            answered(200),
+        ),
+        (
+            "upgrades",
+            Answer::response(101, &[("upgrade", "websocket")], ""),
+            json!({"cause": "http_status", "statusCode": 101}),
+        ),
         ("cut-body", Answer::SendAndClose(ok("content-length: 100\r\n\r\nhalf")), answered(200)),
         ("broken-chunks", Answer::SendAndClose(ok("transfer-encoding: chunked\r\n\r\nzz\r\n")), answered(200)),
         ("4-kib", Answer::response(200, &[], "x".repeat(4096)), kept("x".repeat(4096), false)),

@@ -61,3 +61,24 @@ async fn proxy_variables_are_ignored() {
     api.deliveries("succeeded", 1).await;
     assert_eq!((receiver.count(), proxy.count()), (1, 0));
 }
+
+#[tokio::test]
+async fn a_password_that_would_make_the_user_name_the_host_is_refused() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let path = "/webhookb2/1a@2b/in?to=ann@example.com";
+    let endpoint = app.subscribe(&receiver, json!({"url": format!("http://{}{path}", receiver.address)})).await;
+
+    for userinfo in ["ann:12#x", "ann:/x", "ann:?x", "ann:pa#ss"] {
+        let url = format!("http://{userinfo}@{}/", receiver.address);
+        let body = json!({"url": url, "eventFilters": ["*"]});
+        for call in [
+            app.post("T/webhooks", body.clone()),
+            app.put(&endpoint.path, body),
+            app.post("/v1/webhooks", json!({"url": url})),
+        ] {
+            call.await.refused(400, "Percent-encode");
+        }
+    }
+    app.publish("a.b", json!(1)).await;
+    assert_eq!(receiver.request(1).await.line, format!("POST {path} HTTP/1.1"));
+}

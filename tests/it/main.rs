@@ -10,6 +10,7 @@ mod catalog;
 mod commands;
 mod console;
 mod data_folder;
+mod egress;
 mod endpoints;
 mod erasure;
 mod feed;

@@ -15,6 +15,12 @@ pub fn parse(text: &str) -> Result<Url> {
     if text.contains(|c: char| c.is_whitespace() || c.is_control() || c == '\\') {
         return Err(refuse("holds a space, line break or backslash. Remove it, or percent-encode it."));
     }
+    if has_broken_userinfo(text) {
+        return Err(refuse(
+            "seems to have a raw #, / or ? in its user name or password, so the part before that would be taken for \
+             the host. Percent-encode it: %23 for #, %2F for / and %3F for ?.",
+        ));
+    }
     let url = Url::parse(text)
         .map_err(|cause| refuse(&format!("is not a URL ({cause}). Write it in full: https://example.com/webhooks.")))?;
     if !matches!(url.scheme(), "http" | "https") {
@@ -25,6 +31,21 @@ pub fn parse(text: &str) -> Result<Url> {
         return Err(refuse("has a . or .. in its path, which cannot be sent as given. Write the path it leads to."));
     }
     Ok(url)
+}
+
+/// Whether a `#`, `/` or `?` has ended the authority before the `@` that was meant to come within it. An `@` is at home
+/// in a path or a query, so only what no one would write on purpose counts.
+fn has_broken_userinfo(text: &str) -> bool {
+    let Some((_scheme, rest)) = text.split_once(':') else { return false };
+    let rest = rest.trim_start_matches('/');
+    let (authority, rest) = rest.split_at(rest.find(['#', '/', '?']).unwrap_or(rest.len()));
+    let Some((before_at, _)) = rest.split_once('@') else { return false };
+    let port = authority.rsplit(['@', ']']).next().and_then(|host| host.split_once(':')).map(|(_, port)| port);
+    let at_in_fragment = rest.split_once('#').is_some_and(|(_, fragment)| fragment.contains('@'));
+    let at_in_first_key = before_at.starts_with('?') && !before_at.contains('=');
+    port.is_some_and(|port| port.parse::<u16>().is_err())
+        || rest.starts_with('#')
+        || (authority.contains(':') && (at_in_fragment || at_in_first_key))
 }
 
 pub fn has_userinfo(url: &Url) -> bool {
@@ -58,7 +79,8 @@ pub fn unmasked(typed: &str, stored: Option<&str>, secret_url: bool) -> Result<S
         return Ok(typed.to_owned());
     }
     // Otherwise whoever may edit an endpoint could read its credentials, by sending them to a host of their own.
-    let Some(stored) = stored.map(parse).transpose()?.filter(|stored| stored.origin() == url.origin()) else {
+    let stored = stored.and_then(|stored| Url::parse(stored).ok());
+    let Some(stored) = stored.filter(|stored| stored.origin() == url.origin()) else {
         return Err(Error::invalid(
             "url",
             "holds the mask *** where no credential is stored for this host. Type it in full.",
@@ -93,6 +115,33 @@ mod tests {
         assert_eq!(masked("https://Example.com", false), "https://Example.com");
         assert_eq!(masked(STORED, false), "https://***@example.com:8443/hook/abc?token=1");
         assert_eq!(masked(STORED, true), "https://***@example.com:8443/***");
+    }
+
+    #[test]
+    fn a_password_that_would_end_the_authority_is_refused_and_an_ordinary_at_is_not() {
+        let broken =
+            "ann:12#x ann:#x ann:/x ann:?x ann:12?x ann:pa#ss ann:pa/ss ann:pa?s=s ann:12/a#x ann:p@ss#x a#n:pw";
+        for userinfo in broken.split(' ') {
+            let refusal = parse(&format!("https://{userinfo}@example.com/")).unwrap_err();
+            assert!(refusal.to_string().contains("Percent-encode"), "{userinfo}: {refusal}");
+        }
+        for ordinary in [
+            "example.webhook.office.com/webhookb2/1a@2b/IncomingWebhook/3c",
+            "receiver:8443/@ann/a@example.com",
+            "example.com:8443?to=ann@example.com",
+            "ann:12%23x@example.com:8443/a@b?c@d",
+            "[::1]/a@b",
+            "[::1]:8443/a@b",
+            "example.com/hook#a@b",
+        ] {
+            assert!(parse(&format!("https://{ordinary}")).is_ok(), "{ordinary}");
+        }
+    }
+
+    #[test]
+    fn a_url_stored_under_earlier_rules_still_lends_its_credentials() {
+        let kept = unmasked("https://example.com:8443/***", Some("https://example.com:8443/in#a@b"), true);
+        assert_eq!(kept.unwrap(), "https://example.com:8443/in");
     }
 
     #[test]

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair, date_time_ymd};
-use rustls::pki_types::PrivatePkcs8KeyDer;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tempfile::NamedTempFile;
+use tokio_rustls::TlsAcceptor;
 
 use super::Receiver;
 
@@ -39,6 +40,11 @@ impl Authority {
 
     /// An HTTPS receiver with a certificate for 127.0.0.1.
     pub fn receiver(&self, flaw: Option<Flaw>) -> Receiver {
+        Receiver::listen(Some(self.acceptor(flaw)))
+    }
+
+    /// The server's side of TLS, with a certificate for 127.0.0.1.
+    pub fn acceptor(&self, flaw: Option<Flaw>) -> TlsAcceptor {
         let name = if flaw == Some(Flaw::WrongName) { "elsewhere.invalid" } else { "127.0.0.1" };
         let mut params = CertificateParams::new([name.to_owned()]).unwrap();
         if flaw == Some(Flaw::Expired) {
@@ -49,13 +55,21 @@ impl Authority {
             Some(Flaw::SelfSigned) => params.self_signed(&key),
             _ => params.signed_by(&key, &self.issuer),
         };
-        let (chain, key) = (vec![certificate.unwrap().der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()));
-        let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
-        let config = builder
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_no_client_auth()
-            .with_single_cert(chain, key.into());
-        Receiver::listen(Some(Arc::new(config.unwrap()).into()))
+        acceptor(&(certificate.unwrap().pem() + &key.serialize_pem()))
     }
+}
+
+impl Receiver {
+    /// An HTTPS receiver with the certificate and the key in `pem`.
+    pub fn presenting(pem: &str) -> Self {
+        Self::listen(Some(acceptor(pem)))
+    }
+}
+
+fn acceptor(pem: &str) -> TlsAcceptor {
+    let certificate = CertificateDer::from_pem_slice(pem.as_bytes()).unwrap();
+    let key = PrivateKeyDer::from_pem_slice(pem.as_bytes()).unwrap();
+    let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    Arc::new(builder.with_single_cert(vec![certificate], key).unwrap()).into()
 }

@@ -1,0 +1,102 @@
+//! What is kept of a response: its verdict, and the readable start of its body.
+
+use std::{io::Read, ops::ControlFlow, time::Duration};
+
+use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
+use hyper::{
+    HeaderMap, Response,
+    header::{CONTENT_ENCODING, LOCATION, RETRY_AFTER},
+};
+
+use super::{destination::Destination, mask::Mask, retry_after};
+use crate::{
+    clock::Clock,
+    domain::{
+        attempt::{Cause, MAX_RESPONSE_BYTES, Outcome},
+        endpoint::url,
+    },
+};
+
+/// The outcome but for its body, which cannot change it.
+pub fn judge<B>(response: &Response<B>, to: &Destination, duration: Duration, clock: &Clock) -> Outcome {
+    let (status, headers) = (response.status().as_u16(), response.headers());
+    let cause = match status {
+        200..300 => None,
+        300..400 => Some(Cause::Redirect),
+        _ => Some(Cause::HttpStatus),
+    };
+    let error = cause.map(|cause| match headers.get(LOCATION) {
+        Some(location) if cause == Cause::Redirect && !location.is_empty() => {
+            to.mask.error(&format!("HTTP {status} to {}", target(&String::from_utf8_lossy(location.as_bytes()), to)))
+        }
+        _ => format!("HTTP {status}"),
+    });
+    let retry_after = headers.get(RETRY_AFTER).and_then(|value| retry_after::parse(value.to_str().ok()?, clock.now()));
+    Outcome { cause, status_code: Some(status), error, retry_after, duration, ..Outcome::default() }
+}
+
+/// Where a redirect leads. It is never resolved against the endpoint's path, which could bring in part of a credential.
+fn target(location: &str, from: &Destination) -> String {
+    match ::url::Url::parse(location) {
+        Ok(whole) if url::has_userinfo(&whole) => url::masked(location, false),
+        Err(_) if location.starts_with('/') && !location.starts_with("//") => from.origin() + location,
+        _ => location.to_owned(),
+    }
+}
+
+/// Hookwell asks for no compression, but some receivers and proxies compress all the same.
+#[derive(Clone, Copy)]
+enum Compression {
+    Gzip,
+    Deflate,
+}
+
+/// The start of a response's body, as it arrives.
+pub struct Excerpt {
+    bytes: Vec<u8>,
+    compression: Option<Compression>,
+}
+
+impl Excerpt {
+    pub fn new(headers: &HeaderMap) -> Self {
+        let compression =
+            match headers.get(CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase()).as_deref() {
+                Some(b"gzip" | b"x-gzip") => Some(Compression::Gzip),
+                Some(b"deflate") => Some(Compression::Deflate),
+                _ => None,
+            };
+        Self { bytes: Vec::new(), compression }
+    }
+
+    /// Breaks once there is more than it keeps.
+    pub fn push(&mut self, chunk: &[u8]) -> ControlFlow<()> {
+        // What does not compress grows a little, so more is read than will be kept.
+        let limit = if self.compression.is_some() { 2 * MAX_RESPONSE_BYTES } else { MAX_RESPONSE_BYTES };
+        let room = limit - self.bytes.len();
+        self.bytes.extend_from_slice(&chunk[..chunk.len().min(room)]);
+        if chunk.len() > room { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// The bytes to store, and whether they stop short of the body's end. `is_whole` says that all of it was pushed.
+    pub fn finish(self, is_whole: bool, mask: &Mask) -> (Vec<u8>, bool) {
+        let inflated = self.compression.and_then(|compression| match compression {
+            Compression::Gzip => inflate(MultiGzDecoder::new(&*self.bytes)),
+            Compression::Deflate => inflate(ZlibDecoder::new(&*self.bytes)),
+        });
+        let (mut body, is_intact) = inflated.unwrap_or((self.bytes, true));
+        let is_cut = !is_whole || !is_intact || body.len() > MAX_RESPONSE_BYTES;
+        body.truncate(MAX_RESPONSE_BYTES);
+        let mut body = mask.apply(body, is_cut);
+        // The mask can be longer than the little that a cut left of a credential.
+        body.truncate(MAX_RESPONSE_BYTES);
+        (body, is_cut)
+    }
+}
+
+/// Stops one byte past what is kept, however much more there would be. Also says whether it met no fault. `None` if
+/// the bytes are not compressed as their header claims.
+fn inflate(decoder: impl Read) -> Option<(Vec<u8>, bool)> {
+    let mut inflated = Vec::new();
+    let is_intact = decoder.take(MAX_RESPONSE_BYTES as u64 + 1).read_to_end(&mut inflated).is_ok();
+    (is_intact || !inflated.is_empty()).then_some((inflated, is_intact))
+}

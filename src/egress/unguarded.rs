@@ -1,0 +1,14 @@
+//! The client of the commands that talk to an address which the operator typed, such as `healthcheck`.
+
+use std::time::Duration;
+
+use reqwest::Client;
+
+/// It does only what it is told: no redirects, no proxy variables, no retries.
+pub fn unguarded(timeout: Duration) -> reqwest::Result<Client> {
+    let builder = Client::builder().timeout(timeout);
+    // Or the kernel gives up on a peer that is slow to accept or read after 30 seconds, whatever the timeout is.
+    #[cfg(target_os = "linux")]
+    let builder = builder.tcp_user_timeout(None);
+    builder.no_proxy().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never()).build()
+}
