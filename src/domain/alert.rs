@@ -11,9 +11,17 @@ use super::{
     catalog::EventType,
     error::{Code, Error},
     ids::EndpointId,
+    time::Time,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, strum::Display)]
+/// For the endpoints that the console connects alerts to: soon at first, since an alert is worth most when it is
+/// fresh and the next one waits behind it, and then for about 14 hours.
+pub const RETRY_DELAYS_SECONDS: [u32; 25] = [
+    5, 10, 15, 30, 30, 60, 60, 60, 120, 120, 300, 300, 600, 600, 900, 1800, 1800, 3600, 3600, 3600, 3600, 7200, 7200,
+    7200, 7200,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, strum::Display, strum::EnumString)]
 pub enum Alert {
     #[strum(serialize = "hookwell.endpoint.failing")]
     Failing,
@@ -25,14 +33,36 @@ pub enum Alert {
     StorageLow,
 }
 
+impl Alert {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Failing => "Five attempts in a row have failed on an endpoint. Raised once, until it recovers.",
+            Self::Paused => "Hookwell has paused an endpoint. Its deliveries wait until someone resumes it.",
+            Self::Recovered => "An endpoint that was failing or paused has accepted a delivery again.",
+            Self::StorageLow => "The disk that holds the data folder is nearly full.",
+        }
+    }
+
+    /// What a test of this type sends.
+    pub fn sample(self, console_url: String, raised_at: Time) -> Box<RawValue> {
+        let summary = format!("Sample alert. {}", self.description());
+        AlertData { summary, console_url, raised_at, ..AlertData::default() }.to_json()
+    }
+}
+
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AlertData {
+    /// One line of plain text, for people. It quotes what customers wrote, so escape it for wherever it goes.
     pub summary: String,
     pub tenant_id: Option<String>,
+    pub tenant_name: Option<String>,
     pub endpoint_id: Option<EndpointId>,
+    pub endpoint_description: Option<String>,
     pub cause: Option<Cause>,
     pub console_url: String,
+    /// The event's own time again, for envelopes that leave it out.
+    pub raised_at: Time,
 }
 
 impl AlertData {
@@ -57,23 +87,12 @@ pub fn event_types() -> &'static [EventType] {
 }
 
 fn entry(alert: Alert) -> EventType {
-    let description = match alert {
-        Alert::Failing => "Five attempts in a row have failed on an endpoint. Raised once, until it recovers.",
-        Alert::Paused => "Hookwell has paused an endpoint. Its deliveries wait until someone resumes it.",
-        Alert::Recovered => "A failing endpoint has accepted a delivery again.",
-        Alert::StorageLow => "The disk that holds the data folder is nearly full.",
-    };
-    let sample = AlertData {
-        summary: format!("Sample alert. {description}"),
-        console_url: "https://hookwell.example.com/console".to_owned(),
-        ..AlertData::default()
-    };
     EventType {
         name: alert.to_string(),
         object_type: Some("alert".to_owned()),
-        description: Some(description.to_owned()),
+        description: Some(alert.description().to_owned()),
         live: true,
         schema: None,
-        sample: Some(sample.to_json()),
+        sample: Some(alert.sample("https://hookwell.example.com/console".to_owned(), Time::default())),
     }
 }

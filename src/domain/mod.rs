@@ -6,6 +6,7 @@ pub mod api_key;
 pub mod attempt;
 pub mod audit;
 pub mod catalog;
+pub mod chat;
 pub mod delivery;
 pub mod endpoint;
 pub mod error;

@@ -6,7 +6,7 @@ use crate::{
     domain::{
         alert::{Alert, AlertData},
         attempt::Cause,
-        endpoint::{FAILING_AFTER, PausedReason},
+        endpoint::{FAILING_AFTER, PausedReason, url},
         error::Result,
         event::Event,
         ids::{EndpointKey, EventId},
@@ -14,7 +14,7 @@ use crate::{
     },
     store::{
         Tx,
-        settings::{catalog, endpoints},
+        settings::{catalog, endpoints, tenants},
     },
 };
 
@@ -32,27 +32,67 @@ pub(super) fn about_endpoint(
         (Alert::Recovered, _) => "has recovered".to_owned(),
         _ => format!("has failed {FAILING_AFTER} times in a row"),
     };
-    let summary = format!("Endpoint {} of tenant {} {what}.", endpoint.label(), endpoint.tenant.id);
-    tracing::warn!(%alert, cause = cause.map(<&str>::from), "{summary}");
+    // The log has ids alone, and nothing that a customer wrote.
+    let (label, tenant_id) = (endpoint.label(), endpoint.tenant.id.to_string());
+    tracing::warn!(%alert, cause = cause.map(<&str>::from), "Endpoint {label} of tenant {tenant_id} {what}.");
     // An alert about the endpoint that alerts go to would fail in turn, and so on for ever.
     if endpoint.tenant.receives_alerts() {
         return Ok(());
     }
+
+    let tenant_name = tenants::get(tx, &tenant_id)?.and_then(|tenant| tenant.display_name);
+    let which = match endpoint.settings.description.as_deref().and_then(brief) {
+        Some(description) => format!("“{description}” ({})", url::host(&endpoint.settings.url)),
+        None => label,
+    };
+    let whose = match tenant_name.as_deref().and_then(brief) {
+        Some(name) => format!("{name} ({tenant_id})"),
+        None => format!("tenant {tenant_id}"),
+    };
+    let why = match cause {
+        Some(cause) if endpoint.paused_reason != Some(PausedReason::Gone) => format!(" Cause: {}.", in_words(cause)),
+        _ => String::new(),
+    };
     let data = AlertData {
-        summary,
-        tenant_id: Some(endpoint.tenant.id.to_string()),
+        summary: format!("Endpoint {which} of {whose} {what}.{why}"),
+        console_url: config.link(&format!("/console/t/{tenant_id}/endpoints/{}", endpoint.id)),
+        tenant_id: Some(tenant_id),
+        tenant_name,
         endpoint_id: Some(endpoint.id),
+        endpoint_description: endpoint.settings.description,
         cause,
-        console_url: config.link(&format!("/console/t/{}/endpoints/{}", endpoint.tenant.id, endpoint.id)),
+        raised_at: tx.now,
     };
     raise(tx, alert, &data)
+}
+
+/// A name on one short line, so that it can neither crowd out the rest of an alert nor pose as another.
+fn brief(name: &str) -> Option<String> {
+    let words: Vec<_> = name.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).collect();
+    let line = words.join(" ");
+    (!line.is_empty()).then(|| if line.chars().nth(80).is_some() { format!("{line:.80}…") } else { line })
+}
+
+fn in_words(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Dns => "its name was not found in DNS",
+        Cause::BlockedAddress => "its address is blocked",
+        Cause::ConnectionRefused => "connection refused",
+        Cause::ConnectionLost => "connection lost",
+        Cause::Tls => "the TLS handshake failed",
+        Cause::Timeout => "no answer before the timeout",
+        Cause::Redirect => "it answered with a redirect",
+        Cause::HttpStatus => "it answered with an HTTP error status",
+        Cause::Transform => "the body could not be made",
+    }
 }
 
 pub fn storage_low(tx: &mut Tx, config: &Config, available_bytes: u64) -> Result<()> {
     let summary =
         format!("Hookwell's disk has {} MiB left. When it is full, events are refused.", available_bytes >> 20);
     tracing::warn!(alert = %Alert::StorageLow, "{summary}");
-    raise(tx, Alert::StorageLow, &AlertData { summary, console_url: config.link("/console"), ..AlertData::default() })
+    let data = AlertData { summary, console_url: config.link("/console"), raised_at: tx.now, ..AlertData::default() };
+    raise(tx, Alert::StorageLow, &data)
 }
 
 fn raise(tx: &mut Tx, alert: Alert, data: &AlertData) -> Result<()> {

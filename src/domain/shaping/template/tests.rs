@@ -1,7 +1,10 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::{starting_points::SLACK_ALERT, *};
+use super::{
+    starting_points::{DISCORD, DISCORD_ALERT, SLACK, SLACK_ALERT},
+    *,
+};
 use crate::domain::json::{
     MAX_DEPTH,
     arbitrary::{awkward_text, nested, seeded, value},
@@ -9,7 +12,9 @@ use crate::domain::json::{
 };
 
 fn render(source: &str, data: &str) -> Result<String, TemplateError> {
-    let envelope = format!(r#"{{"id":"evt_1","type":"order.paid","livemode":true,"data":{{"object":{data}}}}}"#);
+    let envelope = format!(
+        r#"{{"id":"evt_1","type":"order.paid","occurred_at":"2026-07-01T12:00:00.000Z","livemode":true,"data":{{"object":{data}}}}}"#
+    );
     Template::parse(source)?.render(&envelope)
 }
 
@@ -186,8 +191,11 @@ fn starting_points_fit_their_services() {
     assert_eq!(body(DISCORD, &data)["allowed_mentions"], json!({"parse": []}));
 
     let alert = json!({"summary": "a<b is failing", "consoleUrl": "https://hooks.example/e/1"});
-    assert_eq!(body(SLACK_ALERT, &alert)["text"], "a&lt;b is failing\n<https://hooks.example/e/1|Open in Hookwell>");
-    assert_eq!(body(SLACK_ALERT, &json!({"consoleUrl": null}))["text"], "order.paid");
+    let slack = "a&lt;b is failing\n2026-07-01 12:00:00 UTC · <https://hooks.example/e/1|Open in Hookwell>";
+    let discord = "a\\<b is failing\n2026-07-01 12:00:00 UTC · [Open in Hookwell](<https://hooks.example/e/1>)";
+    assert_eq!(body(SLACK_ALERT, &alert)["text"], slack);
+    assert_eq!(body(DISCORD_ALERT, &alert)["content"], discord);
+    assert_eq!(body(SLACK_ALERT, &json!({"consoleUrl": null}))["text"], "order.paid\n2026-07-01 12:00:00 UTC");
 }
 
 #[test]
@@ -208,7 +216,7 @@ proptest! {
 
     #[test]
     fn starting_points_take_any_event(data in awkward_text()) {
-        for source in [SLACK, DISCORD, SLACK_ALERT] {
+        for source in [SLACK, DISCORD, SLACK_ALERT, DISCORD_ALERT] {
             prop_assert!(to_value(&render(source, &data)?).is_object());
         }
     }
