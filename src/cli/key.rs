@@ -35,7 +35,12 @@ pub enum Command {
 pub async fn run(config: Config, Command::Create { name, scopes, tenants }: Command) -> anyhow::Result<()> {
     let app = open_or_create(config)?;
     let permit = Permit::for_instance(&app, Arc::new(Caller::operator()))?;
+    let unknown = keys::unknown_tenants(&permit.to()?, tenants.clone()).await;
     let created = keys::create(&permit, ApiKeyInput { name, scopes, tenants: Some(tenants), expires_at: None }).await;
     app.store.close().await;
-    Ok(writeln!(std::io::stdout(), "{}", created?.key)?)
+    writeln!(std::io::stdout(), "{}", created?.key)?;
+    for id in unknown.unwrap_or_default() {
+        writeln!(std::io::stderr(), "warning: there is no tenant {id}. The key works there once one is added.")?;
+    }
+    Ok(())
 }

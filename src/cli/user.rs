@@ -77,7 +77,9 @@ async fn carry_out(permit: &Permit<ManageUsers>, command: Command) -> anyhow::Re
         }
         Command::ResetPassword(account) => {
             users::reset_password(permit, &account.email, &account.password()?).await?;
-            Ok("The password is changed, and the user's sessions have ended.".to_owned())
+            Ok("The password is changed. The user's sessions have ended, and so have the invitations and portal links \
+                that they made, with their customers' sessions."
+                .to_owned())
         }
     }
 }

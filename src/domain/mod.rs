@@ -16,6 +16,7 @@ pub mod header;
 pub mod ids;
 pub mod input;
 pub mod json;
+pub mod loan;
 pub mod page;
 pub mod profile;
 pub mod recovery;

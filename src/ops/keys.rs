@@ -20,11 +20,16 @@ use crate::{
         api_key::{ApiKey, ApiKeyInput, CreatedApiKey},
         error::{Code, Error, Result},
         ids::ApiKeyId,
+        loan::Loans,
         page::{List, Page, PageQuery},
     },
     sharing::Party,
     signals::KnownKey,
-    store::{Rollback, access::keys},
+    store::{
+        Rollback,
+        access::{keys, loans},
+        settings::tenants,
+    },
 };
 
 const PREFIX_LENGTH: usize = 12;
@@ -92,6 +97,25 @@ pub async fn list(permit: &Permit<Inspect>, page: &PageQuery) -> Result<Page<Api
 
 pub async fn get(permit: &Permit<Inspect>, id: ApiKeyId) -> Result<ApiKey> {
     permit.read(move |db, _| keys::get(db, id)?.ok_or_else(|| Error::not_found("API key"))).await
+}
+
+/// The keys that list this tenant, which lose that grant when it is deleted.
+pub async fn granted(permit: &Permit<Inspect>, tenant_id: String) -> Result<Vec<ApiKey>> {
+    permit.read(move |db, _| keys::granted(db, &tenant_id)).await
+}
+
+/// Those of these ids that no tenant has. A key may list them, for tenants to come, but it is more often a slip.
+pub async fn unknown_tenants(permit: &Permit<Inspect>, ids: Vec<String>) -> Result<Vec<String>> {
+    let unknown = permit.read(|db, _| {
+        let unknown = |id: String| Ok(tenants::get(db, &id)?.is_none().then_some(id));
+        ids.into_iter().filter_map(|id| unknown(id).transpose()).collect()
+    });
+    unknown.await
+}
+
+/// What would end with the key.
+pub async fn loans(permit: &Permit<Inspect>, id: ApiKeyId) -> Result<Loans> {
+    permit.read(move |db, permit| loans::of_key(db, id, permit.app.clock.now())).await
 }
 
 /// Holds from the next request.

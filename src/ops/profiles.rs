@@ -7,11 +7,15 @@ use super::{
 };
 use crate::{
     domain::{
+        endpoint::Endpoint,
         error::{Code, Error, Result},
         page::{List, Page, PageQuery},
-        profile::{self, Profile, ProfileInput},
+        profile::{self, Profile, ProfileDefinition, ProfileInput},
     },
-    store::{Db, settings::profiles},
+    store::{
+        Db,
+        settings::{endpoints, profiles},
+    },
 };
 
 pub async fn list(permit: &Permit<Inspect>, page: &PageQuery) -> Result<Page<Profile>> {
@@ -63,6 +67,40 @@ async fn save(permit: &Permit<Administer>, name: String, input: ProfileInput, ex
         Ok(profile)
     });
     put.await
+}
+
+/// An endpoint's fixed header that its profile would begin to set, and so replace.
+pub struct Clash {
+    pub header: String,
+    pub tenant_id: String,
+    pub endpoint: Endpoint,
+}
+
+/// What an edit would clash with. Clashes that the profile has already are not its doing.
+pub async fn clashes(permit: &Permit<Inspect>, name: String, input: ProfileInput) -> Result<Vec<Clash>> {
+    let clashes = permit.read(move |db, permit| {
+        let stored = find(db, &name)?.definition;
+        let sets = |profile: &ProfileDefinition| -> Vec<_> {
+            profile.headers().into_iter().map(|(header, _)| header.to_ascii_lowercase()).collect()
+        };
+        let before = sets(&stored);
+        let mut added = sets(&stored.edited(input)?);
+        added.retain(|header| !before.contains(header));
+        let mut clashes = Vec::new();
+        for key in if added.is_empty() { Vec::new() } else { profiles::endpoints(db, &name)? } {
+            let Some(record) = endpoints::get(db, key)? else { continue };
+            let (tenant_id, endpoint) = (record.tenant.id.to_string(), record.view(permit.app.clock.now()));
+            for header in endpoint.headers.keys().filter(|header| added.contains(&header.to_ascii_lowercase())) {
+                clashes.push(Clash {
+                    header: header.clone(),
+                    tenant_id: tenant_id.clone(),
+                    endpoint: endpoint.clone(),
+                });
+            }
+        }
+        Ok(clashes)
+    });
+    clashes.await
 }
 
 pub async fn delete(permit: &Permit<Administer>, name: String) -> Result<()> {

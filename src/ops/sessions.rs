@@ -55,8 +55,20 @@ pub async fn person(app: &App, token: &str) -> Result<Option<Person>> {
 }
 
 pub async fn sign_in(app: &App, email: &str, password: &str) -> Result<Session> {
-    let wrong = Error::new(Code::InvalidRequest, "The email or the password is wrong.");
-    with_password(app, user::normal_email(email), password, wrong, begin_as).await
+    with_password(app, user::normal_email(email), password, wrong_sign_in(), begin_as).await
+}
+
+fn wrong_sign_in() -> Error {
+    Error::new(Code::InvalidRequest, "The email or the password is wrong.")
+}
+
+fn wrong_current_password() -> Error {
+    Error::invalid("currentPassword", "is wrong.")
+}
+
+/// As against a new password that is too short, or a fault of Hookwell's own.
+pub fn is_wrong_password(error: &Error) -> bool {
+    [wrong_sign_in(), wrong_current_password()].contains(error)
 }
 
 pub async fn sign_out(app: &App, token: &str) -> Result<()> {
@@ -66,13 +78,13 @@ pub async fn sign_out(app: &App, token: &str) -> Result<()> {
 
 /// Ends all of the user's sessions, and begins a new one.
 pub async fn change_password(app: &App, user: &User, current: &str, new: &str) -> Result<Session> {
-    let (hash, wrong) = (hash_new_password(new).await?, Error::invalid("currentPassword", "is wrong."));
+    let hash = hash_new_password(new).await?;
     let change = move |tx: &Tx, user: &User| {
         users::set_password(tx, user.id, &hash)?;
         audit::insert(tx, &user.email, "user.change_password", None, &user.email)?;
         begin_as(tx, user)
     };
-    with_password(app, user.email.clone(), current, wrong, change).await
+    with_password(app, user.email.clone(), current, wrong_current_password(), change).await
 }
 
 /// Makes a change if the password is this user's, and still is once the slow comparison is over.

@@ -1,6 +1,9 @@
 //! Users and invitations. There is always an Owner, once there has been one.
 
-use super::{Permit, permit::ManageUsers};
+use super::{
+    Permit,
+    permit::{Inspect, ManageUsers},
+};
 use crate::{
     crypto::{
         digest::{random_token, token_hash},
@@ -10,11 +13,12 @@ use crate::{
         access::Role,
         error::{Code, Error, Result},
         ids::UserId,
+        loan::Loans,
         user::{self, INVITATION_LIFE, Invitation, Link, User},
     },
     store::{
         Db, Tx,
-        access::{links, users},
+        access::{links, loans, users},
     },
 };
 
@@ -25,6 +29,20 @@ pub async fn list(permit: &Permit<ManageUsers>) -> Result<Vec<User>> {
 
 pub async fn get(permit: &Permit<ManageUsers>, id: UserId) -> Result<User> {
     permit.read(move |db, _| users::find(db, id)).await
+}
+
+/// What would end if the user were removed, demoted or given a new password.
+pub async fn loans(permit: &Permit<ManageUsers>, id: UserId) -> Result<Loans> {
+    permit.read(move |db, permit| loans::of_user(db, id, permit.app.clock.now())).await
+}
+
+/// The same for the caller, whatever their role.
+pub async fn own_loans(permit: &Permit<Inspect>) -> Result<Loans> {
+    let own = permit.read(|db, permit| {
+        let (user, _) = users::with_email(db, &permit.caller.actor)?.ok_or_else(|| Error::not_found("user"))?;
+        loans::of_user(db, user.id, permit.app.clock.now())
+    });
+    own.await
 }
 
 pub async fn create(permit: &Permit<ManageUsers>, email: &str, role: Role, password: &str) -> Result<User> {

@@ -1,16 +1,16 @@
 //! Limits on guessing passwords and on what customers submit, and the client address that guesses count against.
 
 use std::{
+    collections::HashMap,
     hash::Hash,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
-    num::NonZeroU32,
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use actix_web::{HttpRequest, http::header};
-use governor::{DefaultKeyedRateLimiter, Quota};
 use ipnet::IpNet;
+use parking_lot::Mutex;
 
 use crate::{
     crypto::digest::token_hash,
@@ -20,38 +20,26 @@ use crate::{
     },
 };
 
-/// Past this many keys, those that have their whole allowance back are forgotten.
-const TIDY_ABOVE: usize = 10_000;
-
 /// An account is allowed more than an address is, so that no single stranger can lock its owner out.
 #[derive(Clone)]
 pub struct Throttle {
-    addresses: Arc<DefaultKeyedRateLimiter<IpAddr>>,
-    accounts: Arc<DefaultKeyedRateLimiter<[u8; 32]>>,
+    addresses: Arc<Mutex<Quota<IpAddr>>>,
+    accounts: Arc<Mutex<Quota<[u8; 32]>>>,
+    /// Held while a password is compared. Otherwise any number could start before the first had been counted.
+    comparing: Arc<tokio::sync::Mutex<()>>,
     /// By tenant id.
-    customers: Arc<DefaultKeyedRateLimiter<String>>,
+    customers: Arc<Mutex<Quota<String>>>,
 }
 
 impl Default for Throttle {
     fn default() -> Self {
         Self {
-            addresses: limiter(10, Duration::from_secs(10)),
-            accounts: limiter(30, Duration::from_secs(5)),
-            customers: limiter(100, Duration::from_secs(10)),
+            addresses: Arc::new(Quota::new(10, Duration::from_secs(10)).into()),
+            accounts: Arc::new(Quota::new(30, Duration::from_secs(5)).into()),
+            comparing: Arc::default(),
+            customers: Arc::new(Quota::new(100, Duration::from_secs(10)).into()),
         }
     }
-}
-
-fn limiter<K: Clone + Eq + Hash>(burst: u32, then_one_every: Duration) -> Arc<DefaultKeyedRateLimiter<K>> {
-    let quota = Quota::with_period(then_one_every).zip(NonZeroU32::new(burst)).expect("neither is zero");
-    Arc::new(DefaultKeyedRateLimiter::keyed(quota.0.allow_burst(quota.1)))
-}
-
-fn admits<K: Clone + Eq + Hash>(limiter: &DefaultKeyedRateLimiter<K>, key: &K) -> bool {
-    if limiter.len() > TIDY_ABOVE {
-        limiter.retain_recent();
-    }
-    limiter.check_key(key).is_ok()
 }
 
 impl Throttle {
@@ -61,24 +49,78 @@ impl Throttle {
 
     /// Counts one form from a tenant's portal. Tests and redrives take room on a disk that all tenants share.
     pub fn count_submission(&self, tenant_id: &str) -> Result<()> {
-        if admits(&self.customers, &tenant_id.to_owned()) {
-            return Ok(());
+        let (mut customers, tenant_id, now) = (self.customers.lock(), tenant_id.to_owned(), Instant::now());
+        if !customers.has_room(&tenant_id, now) {
+            return Err(Error::new(Code::Throttled, "Too many changes. Wait a minute, then try again."));
         }
-        Err(Error::new(Code::Throttled, "Too many changes. Wait a minute, then try again."))
+        customers.count(tenant_id, now);
+        Ok(())
     }
 
-    /// Counts one try at a password, whether or not anyone has this email.
-    pub fn count_guess(&self, request: &HttpRequest, email: &str) -> Result<()> {
-        let peer = request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip());
-        let forwarded: Vec<_> =
-            request.headers().get_all(header::X_FORWARDED_FOR).map(header::HeaderValue::as_bytes).collect();
-        let forwarded = String::from_utf8_lossy(&forwarded.join(&b',')).into_owned();
-        let client = client_address(peer, &forwarded, &super::app(request).config.trusted_proxy);
-        if admits(&self.addresses, &subscriber(client)) && admits(&self.accounts, &token_hash(&normal_email(email))) {
-            return Ok(());
+    /// Runs `compare`, which tries a password, unless too many have been wrong. It counts only if `is_wrong` says
+    /// so of its error, and then whether or not anyone has this email.
+    pub async fn guess<T>(
+        &self,
+        request: &HttpRequest,
+        email: &str,
+        compare: impl Future<Output = Result<T>>,
+        is_wrong: fn(&Error) -> bool,
+    ) -> Result<T> {
+        let (address, account) = (subscriber(client_of(request)), token_hash(&normal_email(email)));
+        let check = || {
+            let now = Instant::now();
+            if self.addresses.lock().has_room(&address, now) && self.accounts.lock().has_room(&account, now) {
+                return Ok(());
+            }
+            Err(Error::new(Code::Throttled, "Too many tries with a wrong password. Wait a minute, then try again."))
+        };
+        // Also before the queue, so that whoever is throttled does not lengthen it.
+        check()?;
+        let _turn = self.comparing.lock().await;
+        check()?;
+        let outcome = compare.await;
+        if outcome.as_ref().is_err_and(is_wrong) {
+            self.addresses.lock().count(address, Instant::now());
+            self.accounts.lock().count(account, Instant::now());
         }
-        Err(Error::new(Code::Throttled, "Too many tries. Wait a minute, then try again."))
+        outcome
     }
+}
+
+/// So many at once for each key, and then one in each period. Asking and counting are apart, since whether a try
+/// counts is known only afterwards.
+struct Quota<K> {
+    burst: u32,
+    period: Duration,
+    /// When each key will have its whole burst back. Past that, it need not be remembered.
+    whole_at: HashMap<K, Instant>,
+}
+
+impl<K: Eq + Hash> Quota<K> {
+    fn new(burst: u32, period: Duration) -> Self {
+        Self { burst, period, whole_at: HashMap::new() }
+    }
+
+    fn has_room(&self, key: &K, now: Instant) -> bool {
+        self.whole_at.get(key).is_none_or(|whole_at| *whole_at <= now + self.period * (self.burst - 1))
+    }
+
+    fn count(&mut self, key: K, now: Instant) {
+        // Tidying only when the map is full, and then leaving room for as many again, costs a constant for each key.
+        if self.whole_at.len() == self.whole_at.capacity() {
+            self.whole_at.retain(|_, whole_at| *whole_at > now);
+            self.whole_at.reserve(self.whole_at.len());
+        }
+        let whole_at = self.whole_at.entry(key).or_insert(now);
+        *whole_at = now.max(*whole_at) + self.period;
+    }
+}
+
+fn client_of(request: &HttpRequest) -> IpAddr {
+    let peer = request.peer_addr().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer| peer.ip());
+    let forwarded: Vec<_> =
+        request.headers().get_all(header::X_FORWARDED_FOR).map(header::HeaderValue::as_bytes).collect();
+    client_address(peer, &String::from_utf8_lossy(&forwarded.join(&b',')), &super::app(request).config.trusted_proxy)
 }
 
 /// Follows `X-Forwarded-For` back from the peer for as long as a trusted proxy is the one speaking. What lies
@@ -109,6 +151,29 @@ mod tests {
 
     fn client(peer: &str, forwarded_for: &str) -> String {
         client_address(peer.parse().unwrap(), forwarded_for, &["10.0.0.0/8".parse().unwrap()]).to_string()
+    }
+
+    #[test]
+    fn a_quota_gives_its_burst_and_then_one_in_each_period() {
+        let (mut quota, start) = (Quota::new(3, Duration::from_secs(10)), Instant::now());
+        let mut taken_at = |second| {
+            let (now, mut taken) = (start + Duration::from_secs(second), 0);
+            while quota.has_room(&(), now) {
+                quota.count((), now);
+                taken += 1;
+            }
+            taken
+        };
+        assert_eq!([0, 9, 10, 30, 1000].map(&mut taken_at), [3, 0, 1, 2, 3]);
+    }
+
+    #[test]
+    fn a_quota_forgets_keys_that_have_it_whole_again() {
+        let (mut quota, start) = (Quota::new(3, Duration::from_secs(10)), Instant::now());
+        for key in 0..10_000 {
+            quota.count(key, start + Duration::from_secs(key));
+        }
+        assert!(quota.whole_at.capacity() < 100, "{}", quota.whole_at.capacity());
     }
 
     #[test]

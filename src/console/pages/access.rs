@@ -1,8 +1,9 @@
 //! Getting in and out: signing in, the setup link, invitations, and changing one's password.
 
+use actix_web::HttpRequest;
 use askama::Template;
 
-use super::{READER, STAFF};
+use super::{READER, STAFF, settings::endings};
 use crate::{
     console::{
         context::{RequestContext, redirect, render},
@@ -12,10 +13,13 @@ use crate::{
         router::{Access, PageRouter, ROOT, Response},
     },
     domain::{
-        error::Error,
+        error::{Error, Result},
         user::{Invitation, Person},
     },
-    ops::sessions,
+    ops::{
+        sessions::{self, Session},
+        users,
+    },
     web::throttle::Throttle,
 };
 
@@ -39,10 +43,14 @@ async fn sign_in_form(context: &mut RequestContext) -> Response {
 }
 
 async fn sign_in(context: &mut RequestContext) -> Response {
-    Throttle::of(&context.request).count_guess(&context.request, context.form.value("email"))?;
-    let session = sessions::sign_in(&context.app, context.form.value("email"), context.form.value("password")).await?;
+    let (email, password) = (context.form.value("email"), context.form.value("password"));
+    let session = guess(&context.request, email, sessions::sign_in(&context.app, email, password)).await?;
     context.begin_session(session).await?;
     redirect(return_address(context.form.value("next")))
+}
+
+async fn guess(request: &HttpRequest, email: &str, compare: impl Future<Output = Result<Session>>) -> Result<Session> {
+    Throttle::of(request).guess(request, email, compare, sessions::is_wrong_password).await
 }
 
 /// Only a page of the console. Whatever follows this prefix, a browser stays on the same host.
@@ -93,17 +101,20 @@ async fn accept_invitation(context: &mut RequestContext) -> Response {
 struct Account<'a> {
     page: Frame,
     form: &'a Form,
+    /// What a new password would end, besides the user's other sessions.
+    endings: Option<String>,
 }
 
 async fn account_form(context: &mut RequestContext) -> Response {
-    render(&Account { page: Frame::new(context).await?, form: &context.form })
+    let endings = endings::of_loans(&users::own_loans(&context.permit()?).await?);
+    render(&Account { page: Frame::new(context).await?, form: &context.form, endings })
 }
 
 async fn change_password(context: &mut RequestContext) -> Response {
     let Some(Person::User(user)) = &context.person else { return Err(Error::not_found("user")) };
-    Throttle::of(&context.request).count_guess(&context.request, &user.email)?;
     let (current, new) = (context.form.value("currentPassword"), context.form.value("password"));
-    let session = sessions::change_password(&context.app, user, current, new).await?;
+    let session =
+        guess(&context.request, &user.email, sessions::change_password(&context.app, user, current, new)).await?;
     context.begin_session(session).await?;
     context.done(ROOT, "Your password is changed, and your other sessions have ended.")
 }

@@ -49,6 +49,11 @@ pub fn list(db: &Db, paging: Paging) -> Result<Page<ApiKey>> {
     Ok(paging.page(rows))
 }
 
+/// Those that list this tenant, oldest first.
+pub fn granted(db: &Db, tenant_id: &str) -> Result<Vec<ApiKey>> {
+    db.all("SELECT * FROM api_keys WHERE ? IN (SELECT value FROM json_each(tenants)) ORDER BY key", [tenant_id], read)
+}
+
 pub fn insert(tx: &Tx, key: &ApiKey, hash: [u8; 32]) -> Result<()> {
     tx.run(
         "INSERT INTO api_keys (id, hash, prefix, name, scopes, tenants, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

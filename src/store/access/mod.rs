@@ -3,5 +3,6 @@
 pub mod audit;
 pub mod keys;
 pub mod links;
+pub mod loans;
 pub mod sessions;
 pub mod users;

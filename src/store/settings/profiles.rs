@@ -5,6 +5,7 @@ use rusqlite::{Row, params};
 use crate::{
     domain::{
         error::Result,
+        ids::EndpointKey,
         page::{Page, Paging},
         profile::Profile,
     },
@@ -51,6 +52,11 @@ pub fn put(tx: &mut Tx, profile: &Profile) -> Result<()> {
         [&profile.name],
     )
     .map(drop)
+}
+
+/// Those that use it, oldest first.
+pub fn endpoints(db: &Db, name: &str) -> Result<Vec<EndpointKey>> {
+    db.all("SELECT key FROM endpoints WHERE profile = ? AND deleted_at IS NULL ORDER BY key", [name], first)
 }
 
 pub fn count_endpoints(db: &Db, name: &str) -> Result<u64> {

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod audit;
+pub(super) mod endings;
 mod keys;
 mod profiles;
 mod tenant_list;

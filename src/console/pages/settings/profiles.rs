@@ -1,12 +1,14 @@
 //! Profiles: what each sends, and adding, editing and deleting a team's own.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use strum::VariantArray;
 
-use super::page_query;
+use super::{endings, page_query};
 use crate::{
     console::{
-        context::{RequestContext, render},
+        context::{RequestContext, render, tenant_path},
         form::Form,
         frame::{Confirm, Frame},
         pages::{ADMIN, STAFF, delays},
@@ -14,16 +16,22 @@ use crate::{
         view::words,
     },
     domain::{
-        error::Result,
+        error::{Code, Error, Result},
         page,
         profile::{Profile, ProfileDefinition, ProfileInput},
         retry::OnExhausted,
         shaping::envelope::Envelope,
     },
-    ops::{precondition::Subject, profiles},
+    ops::{
+        precondition::Subject,
+        profiles::{self, Clash},
+    },
 };
 
 const LIST: &str = "/console/settings/profiles";
+
+/// The form lists this many, and counts the rest.
+const CLASHES_SHOWN: usize = 20;
 
 pub fn routes(router: &mut PageRouter) {
     router.get("/settings/profiles", STAFF, list);
@@ -76,6 +84,7 @@ struct Editor<'a> {
     form: &'a Form,
     /// `None` while adding one.
     editing: Option<String>,
+    clashes: Vec<Clash>,
 }
 
 async fn named(context: &RequestContext, name: &str) -> Result<Profile> {
@@ -90,15 +99,19 @@ async fn new_form(context: &mut RequestContext) -> Response {
         };
         fill(&mut context.form, &start);
     }
-    render(&Editor { page: Frame::new(context).await?, form: &context.form, editing: None })
+    render(&Editor { page: Frame::new(context).await?, form: &context.form, editing: None, clashes: Vec::new() })
 }
 
 async fn edit_form(context: &mut RequestContext) -> Response {
     let profile = named(context, context.param("name")).await?;
+    let mut clashes = Vec::new();
     if !context.is_submission() {
         fill(&mut context.form, &profile.definition);
+    } else if let Ok(input) = read(&context.form) {
+        // Input that is at fault has had its own refusal.
+        clashes = profiles::clashes(&context.permit()?, profile.name.clone(), input).await.unwrap_or_default();
     }
-    render(&Editor { page: Frame::new(context).await?, form: &context.form, editing: Some(profile.name) })
+    render(&Editor { page: Frame::new(context).await?, form: &context.form, editing: Some(profile.name), clashes })
 }
 
 fn fill(form: &mut Form, profile: &ProfileDefinition) {
@@ -133,7 +146,17 @@ async fn create(context: &mut RequestContext) -> Response {
 }
 
 async fn update(context: &mut RequestContext) -> Response {
-    profiles::put(&context.permit()?, context.param("name").to_owned(), read(&context.form)?).await?;
+    let (name, input) = (context.param("name").to_owned(), read(&context.form)?);
+    let clashes = profiles::clashes(&context.permit()?, name.clone(), input.clone()).await?;
+    if !clashes.is_empty() && !context.form.is_checked("replaceHeaders") {
+        let headers: BTreeSet<_> = clashes.iter().map(|clash| &clash.header).collect();
+        let detail = format!(
+            "Not saved: the profile would replace the fixed header {} of its endpoints. They are listed under Headers.",
+            endings::in_a_row(headers)
+        );
+        return Err(Error::new(Code::InvalidRequest, detail));
+    }
+    profiles::put(&context.permit()?, name, input).await?;
     context.done(LIST, "The profile is saved.")
 }
 

@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::endings;
 use crate::{
     console::{
         context::{RequestContext, render, tenant_path},
@@ -14,7 +15,7 @@ use crate::{
         error::Result,
         tenant::{Tenant, TenantInput},
     },
-    ops::{precondition::Subject, tenants},
+    ops::{keys, precondition::Subject, tenants},
 };
 
 pub const LIST: &str = "/console/settings/tenants";
@@ -76,11 +77,12 @@ async fn update(context: &mut RequestContext) -> Response {
 
 async fn ask_to_delete(context: &mut RequestContext) -> Response {
     let tenant = stored(context).await?;
+    let keys = endings::of_keys(&keys::granted(&context.permit()?, tenant.id.clone()).await?);
     let confirm = Confirm {
         question: format!("Delete {}?", name(&tenant)),
         consequence: format!(
             "All endpoints, events and deliveries of {} are erased, and what still waits is never sent. Its portal \
-             sign-ins end, and keys lose their grant of it. This cannot be undone.",
+             sign-ins end. {keys} This cannot be undone.",
             tenant.id
         ),
         verb: "Delete tenant",

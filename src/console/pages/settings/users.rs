@@ -3,6 +3,7 @@
 use askama::Template;
 use strum::VariantArray;
 
+use super::endings;
 use crate::{
     console::{
         context::{RequestContext, render},
@@ -119,6 +120,8 @@ struct ChangeRole<'a> {
     page: Frame,
     form: &'a Form,
     user: User,
+    /// What a demotion would end.
+    endings: Option<String>,
 }
 
 async fn role_form(context: &mut RequestContext) -> Response {
@@ -126,7 +129,8 @@ async fn role_form(context: &mut RequestContext) -> Response {
     if !context.is_submission() {
         context.form.set("role", user.role);
     }
-    render(&ChangeRole { page: Frame::new(context).await?, form: &context.form, user })
+    let endings = endings::of_loans(&users::loans(&context.permit()?, user.id).await?);
+    render(&ChangeRole { page: Frame::new(context).await?, form: &context.form, user, endings })
 }
 
 async fn set_role(context: &mut RequestContext) -> Response {
@@ -138,11 +142,13 @@ async fn set_role(context: &mut RequestContext) -> Response {
 
 async fn ask_to_remove(context: &mut RequestContext) -> Response {
     let user = users::get(&context.permit()?, context.id()?).await?;
+    let endings = endings::of_loans(&users::loans(&context.permit()?, user.id).await?);
+    let endings = endings.map(|endings| format!(" So does what came of their links: {endings}.")).unwrap_or_default();
     let confirm = Confirm {
         question: format!("Remove {}?", user.email),
-        consequence: "They are signed out at once, and the invitations and portal links that they made stop working. \
-                      API keys that they created go on working until you revoke them."
-            .to_owned(),
+        consequence: format!(
+            "Their access ends at once.{endings} API keys that they created go on working until you revoke them."
+        ),
         verb: "Remove user",
         back: LIST.to_owned(),
     };

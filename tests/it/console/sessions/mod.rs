@@ -1,7 +1,10 @@
 //! Getting in, and each way in which a user's session ends.
 
+mod proxy;
+
 use std::process::Stdio;
 
+use futures_util::future::join_all;
 use hookwell::{domain::access::Role, ops::sessions};
 use reqwest::Method;
 use tokio::io::AsyncWriteExt;
@@ -109,6 +112,35 @@ async fn behind_a_trusted_proxy_each_client_is_throttled_alone() {
     add_user(&app, OWNER, Role::Owner).await;
     guess_until_throttled(&app, |count| format!("198.51.100.{count}, 192.0.2.1")).await;
     Client::new(&app).with_header("x-forwarded-for", "192.0.2.2").sign_in(OWNER, PASSWORD).await.leads_to("/console");
+}
+
+#[tokio::test]
+async fn only_wrong_passwords_count_towards_the_throttle() {
+    let app = TestApp::start().await;
+    let owner = Client::user(&app, Role::Owner).await;
+    // All at once, as when an office starts its day.
+    join_all((0..12).map(|_| Client::signed_in(&app, OWNER, PASSWORD))).await;
+    for _ in 0..12 {
+        owner.submit("/console/account", &[("currentPassword", PASSWORD), ("password", "short")]).await.has_status(400);
+    }
+    guess_until_throttled(&app, |_| String::new()).await;
+}
+
+#[tokio::test]
+async fn guesses_that_come_together_are_counted_one_by_one() {
+    let app = TestApp::start().await;
+    let owner = Client::user(&app, Role::Owner).await;
+    let form = owner.open("/console/account").await;
+    let guess = async |count: u64| {
+        let fields = form.filled(&[("currentPassword", &count.to_string()), ("password", "a new password")]);
+        owner.send(Method::POST, "/console/account", &fields).await.status
+    };
+    let started = std::time::Instant::now();
+
+    let statuses = join_all((0..25).map(guess)).await;
+
+    let compared = statuses.iter().filter(|status| **status != 429).count() as u64;
+    assert!((10..=10 + started.elapsed().as_secs() / 10).contains(&compared), "{statuses:?}");
 }
 
 #[tokio::test]

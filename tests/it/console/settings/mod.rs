@@ -1,5 +1,7 @@
 //! Each form of Settings does what the API then shows.
 
+mod warnings;
+
 use hookwell::domain::access::Role;
 use serde_json::json;
 
