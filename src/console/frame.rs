@@ -67,7 +67,9 @@ impl Frame {
     pub async fn new(context: &mut RequestContext) -> Result<Self> {
         let caller = context.caller()?;
         let tenant = current_tenant(context).await?;
-        if !context.param("tenantId").is_empty() && context.cookies.get(Name::Tenant).as_ref() != Some(&tenant.id) {
+        // The pages of alerts are reached from Settings, and are no choice of where to work or publish next.
+        let is_chosen = !["", ALERT_TENANT].contains(&context.param("tenantId"));
+        if is_chosen && context.cookies.get(Name::Tenant).as_ref() != Some(&tenant.id) {
             context.cookies.set(Name::Tenant, &tenant.id, None);
         }
         if context.flash.is_some() {

@@ -50,7 +50,9 @@ pub(super) fn about_endpoint(
         None => format!("tenant {tenant_id}"),
     };
     let why = match cause {
-        Some(cause) if endpoint.paused_reason != Some(PausedReason::Gone) => format!(" Cause: {}.", in_words(cause)),
+        Some(cause) if (alert, endpoint.paused_reason) != (Alert::Paused, Some(PausedReason::Gone)) => {
+            format!(" Cause: {}.", in_words(cause))
+        }
         _ => String::new(),
     };
     let data = AlertData {

@@ -3,6 +3,7 @@
 //!
 //! Each function takes a [`Permit`], whose type says what right it needs and whether it is for one tenant.
 
+pub mod alerts;
 pub mod audit;
 pub mod catalog;
 pub mod controls;

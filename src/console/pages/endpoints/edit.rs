@@ -19,9 +19,10 @@ use crate::{
         view::words,
     },
     domain::{
+        alert,
+        chat::{ChatService, confirming_url},
         endpoint::{DEFAULT_MAX_CONCURRENCY, Endpoint, EndpointInput},
         error::{Error, Result},
-        shaping::template,
     },
     ops::{catalog, endpoints, profiles},
 };
@@ -54,12 +55,22 @@ impl Editor<'_> {
     }
 
     fn url_example(&self) -> &'static str {
-        match self.form.value("start") {
-            "slack" => "https://hooks.slack.com/services/…",
-            "discord" => "https://discord.com/api/webhooks/…",
-            _ => "https://example.com/webhooks",
+        chat_service(self.form).map_or("https://example.com/webhooks", ChatService::example_url)
+    }
+
+    fn url_hint(&self) -> &'static str {
+        match chat_service(self.form) {
+            Some(ChatService::Discord) => {
+                "Hookwell adds ?wait=true, without which Discord does not report a message that it drops."
+            }
+            _ => "",
         }
     }
+}
+
+/// Whose starting point the form holds.
+fn chat_service(form: &Form) -> Option<ChatService> {
+    ChatService::of_template(&form.text("bodyTemplate")?)
 }
 
 fn is_new(context: &RequestContext) -> bool {
@@ -71,17 +82,22 @@ async fn show(context: &mut RequestContext, preview: Option<Trial>) -> Response 
     let catalog = catalog::for_tenant(&permit).await?;
     let picker = Picker::new(&catalog.events);
     let endpoint = if is_new(context) { None } else { Some(endpoints::get(&permit, context.id()?).await?) };
+    let is_for_alerts = permit.tenant().receives_alerts();
     match &endpoint {
         _ if context.is_submission() => {}
         Some(endpoint) => fill(&mut context.form, endpoint, &picker),
         None => {
             context.form.set("profile", &context.app.config.default_profile);
-            if catalog.events.is_empty() {
+            if is_for_alerts {
+                picker.fill(&mut context.form, &["hookwell.*".to_owned()]);
+                context.form.set("ordered", true);
+                context.form.set("retryDelaysSeconds", delays::write(&alert::RETRY_DELAYS_SECONDS));
+            } else if catalog.events.is_empty() {
                 picker.fill(&mut context.form, &["*".to_owned()]);
             }
         }
     }
-    apply_starting_point(&mut context.form);
+    apply_starting_point(&mut context.form, is_for_alerts);
     render(&Editor {
         profiles: profiles::choices(&permit).await?.into_iter().map(|profile| profile.name).collect(),
         versions: catalog.versions.iter().rev().map(ToString::to_string).collect(),
@@ -95,13 +111,10 @@ async fn show(context: &mut RequestContext, preview: Option<Trial>) -> Response 
 }
 
 /// With both services the URL is the credential, and more than one message a second is refused.
-fn apply_starting_point(form: &mut Form) {
-    let (template, rate) = match form.value("start") {
-        "slack" => (template::SLACK, "1"),
-        "discord" => (template::DISCORD, "0.5"),
-        _ => return,
-    };
-    let own = form.text("bodyTemplate").filter(|typed| ![template::SLACK, template::DISCORD].contains(&typed.as_str()));
+fn apply_starting_point(form: &mut Form, is_for_alerts: bool) {
+    let Ok(service) = form.value("start").parse::<ChatService>() else { return };
+    let template = if is_for_alerts { service.alert_template() } else { service.event_template() };
+    let own = form.text("bodyTemplate").filter(|_| chat_service(form).is_none());
     let set_aside: Vec<_> = form.values(SET_ASIDE).map(str::to_owned).chain(own.clone()).collect();
     // A rate that came with the other service's template goes with it.
     let has_own_rate =
@@ -110,7 +123,7 @@ fn apply_starting_point(form: &mut Form) {
     form.set("bodyTemplate", template);
     form.set("secretUrl", true);
     if !has_own_rate || !form.uses(&["rateLimitPerSecond"]) {
-        form.set("rateLimitPerSecond", rate);
+        form.set("rateLimitPerSecond", service.messages_per_second());
     }
 }
 
@@ -135,7 +148,7 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
 /// The form shows every option, so an empty field resets its option rather than keeping it.
 fn read(form: &Form) -> Result<EndpointInput> {
     Ok(EndpointInput {
-        url: form.value("url").to_owned(),
+        url: confirming_url(form.value("url"), form.text("bodyTemplate").as_deref()),
         event_filters: picker::chosen(form)?,
         description: form.text("description"),
         secret: form.text("secret"),

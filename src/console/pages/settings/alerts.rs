@@ -1,6 +1,7 @@
-//! Alerts: where they go, and "tell us in Slack". They are events of a built-in tenant, so this only adds an endpoint.
+//! Alerts: where they go, and connecting Slack or Discord.
 
 use askama::Template;
+use strum::VariantArray;
 
 use crate::{
     console::{
@@ -14,16 +15,27 @@ use crate::{
         router::{PageRouter, Response},
         view::{state, words},
     },
-    domain::{alert, endpoint::EndpointInput, error::Error, shaping::template, tenant::ALERT_TENANT},
-    ops,
+    domain::{
+        alert::{Alert, RETRY_DELAYS_SECONDS},
+        chat::ChatService::{self, Discord, Slack},
+        error::{Error, Result},
+        tenant::ALERT_TENANT,
+    },
+    ops::alerts::{self, Connection, Shortfall},
 };
 
-/// What Slack's incoming webhooks allow.
-const MESSAGES_PER_SECOND: f64 = 1.0;
+const LIST: &str = "/console/settings/alerts";
 
 pub fn routes(router: &mut PageRouter) {
     router.get("/settings/alerts", STAFF, list);
-    router.form("/settings/alerts/slack", ADMIN, slack_form, connect_slack);
+    router.form("/settings/alerts/slack", ADMIN, async |it| show(it, Slack).await, async |it| connect(it, Slack).await);
+    router.form(
+        "/settings/alerts/discord",
+        ADMIN,
+        async |it| show(it, Discord).await,
+        async |it| connect(it, Discord).await,
+    );
+    router.post("/settings/alerts/update", ADMIN, update);
 }
 
 #[derive(Template)]
@@ -40,38 +52,48 @@ async fn list(context: &mut RequestContext) -> Response {
 }
 
 #[derive(Template)]
-#[template(path = "settings/slack_form.html")]
-struct Slack<'a> {
+#[template(path = "settings/chat_form.html")]
+struct Connect<'a> {
     page: Frame,
     form: &'a Form,
+    service: ChatService,
 }
 
-async fn slack_form(context: &mut RequestContext) -> Response {
+async fn show(context: &mut RequestContext, service: ChatService) -> Response {
     if !context.is_submission() {
-        context.form.set_all("eventFilters", alert::event_types().iter().map(|alert| &alert.name));
+        context.form.set_all("eventFilters", Alert::VARIANTS);
     }
-    render(&Slack { page: Frame::new(context).await?, form: &context.form })
+    render(&Connect { page: Frame::new(context).await?, form: &context.form, service })
 }
 
-async fn connect_slack(context: &mut RequestContext) -> Response {
-    let form = &context.form;
+fn event_filters(form: &Form) -> Result<Vec<String>> {
     let ticked: Vec<_> = form.values("eventFilters").map(str::to_owned).collect();
-    let event_filters = match ticked.len() {
-        0 => return Err(Error::invalid("eventFilters", "must have something ticked.")),
+    match ticked.len() {
+        0 => Err(Error::invalid("eventFilters", "must have something ticked.")),
         // Whoever wants them all also wants those of later releases.
-        count if count == alert::event_types().len() => vec!["hookwell.*".to_owned()],
-        _ => ticked,
-    };
-    let input = EndpointInput {
+        count if count == Alert::VARIANTS.len() => Ok(vec!["hookwell.*".to_owned()]),
+        _ => Ok(ticked),
+    }
+}
+
+async fn connect(context: &mut RequestContext, service: ChatService) -> Response {
+    let form = &context.form;
+    let connection = Connection {
+        service,
         url: form.value("url").to_owned(),
-        event_filters,
-        description: form.text("description").or_else(|| Some("Slack".to_owned())),
-        secret_url: Some(Some(true)),
-        body_template: Some(Some(template::starting_points::SLACK_ALERT.to_owned())),
-        rate_limit_per_second: Some(Some(MESSAGES_PER_SECOND)),
-        ..EndpointInput::default()
+        description: form.text("description"),
+        event_filters: event_filters(form)?,
     };
-    let endpoint = ops::endpoints::create(&context.permit_for(ALERT_TENANT).await?, input).await?;
-    let href = tenant_path(ALERT_TENANT, &format!("/endpoints/{}", endpoint.id));
-    context.done(&href, "Alerts now go to Slack. Send a test to see one arrive.")
+    alerts::connect(&context.permit_for(ALERT_TENANT).await?, connection).await?;
+    context.done(
+        LIST,
+        &format!("The {service} address is saved. Nothing has gone to it yet: send a test to see one arrive."),
+    )
+}
+
+async fn update(context: &mut RequestContext) -> Response {
+    let id = context.form.parsed("endpoint", "an endpoint’s id")?;
+    let id = id.ok_or_else(|| Error::invalid("endpoint", "must be chosen."))?;
+    let endpoint = alerts::bring_up_to_date(&context.permit_for(ALERT_TENANT).await?, id).await?;
+    context.done(LIST, &format!("{} is up to date, from the next alert on.", words::name(&endpoint)))
 }

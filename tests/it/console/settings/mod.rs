@@ -1,5 +1,7 @@
 //! Each form of Settings does what the API then shows.
 
+mod alerts;
+mod chat;
 mod warnings;
 
 use hookwell::domain::access::Role;
