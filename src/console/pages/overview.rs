@@ -2,7 +2,10 @@
 
 use askama::Template;
 
-use super::{READER, STAFF, endpoints::Row};
+use super::{
+    READER, STAFF,
+    endpoints::{DeadLetters, Row},
+};
 use crate::{
     console::{
         context::{RequestContext, redirect, render, tenant_path},
@@ -13,7 +16,7 @@ use crate::{
     },
     domain::{
         endpoint::PausedReason,
-        error::Result,
+        error::{Code, Result},
         stats::{Counts, Gauges, Ranking},
         user::Person,
     },
@@ -41,6 +44,8 @@ struct Overview<'a> {
     form: &'a Form,
     /// The most pressing first.
     troubled: Vec<Row>,
+    /// Of endpoints that are not shown as troubled.
+    dead_letters: Vec<DeadLetters>,
     busiest: Vec<Row>,
     gauges: Gauges,
     total: Counts,
@@ -56,6 +61,9 @@ impl Overview<'_> {
                 "The server needs attention".to_owned()
             }
             0 if self.busiest.is_empty() => "Welcome to Hookwell".to_owned(),
+            0 if self.gauges.dead_lettered > 0 => {
+                format!("{} dead-lettered", words::plural(self.gauges.dead_lettered, "delivery is", "deliveries are"))
+            }
             0 => "No endpoint needs attention".to_owned(),
             LONGEST_LIST => format!("At least {LONGEST_LIST} endpoints need attention"),
             count => format!("{} attention", words::plural(count, "endpoint needs", "endpoints need")),
@@ -70,6 +78,7 @@ async fn overview(context: &mut RequestContext) -> Response {
     let activity = stats::instance_activity(&context.permit()?).await?;
     let troubled = endpoints::in_trouble(&context.permit()?, LONGEST_LIST).await?;
     render(&Overview {
+        dead_letters: dead_letters(context, &troubled).await?,
         troubled: troubled.into_iter().map(|found| Row::new(found.tenant_id, found.endpoint, &[])).collect(),
         busiest: ranked(context, Ranking::Busiest, BUSIEST_SHOWN).await?,
         gauges: stats::gauges(&context.permit()?).await?,
@@ -79,6 +88,21 @@ async fn overview(context: &mut RequestContext) -> Response {
         page: Frame::new(context).await?,
         form: &context.form,
     })
+}
+
+/// An endpoint can lose deliveries and still look well: some bodies cannot be made, or some events are rejected.
+async fn dead_letters(context: &RequestContext, troubled: &[TenantEndpoint]) -> Result<Vec<DeadLetters>> {
+    let is_shown = |row: &Row| troubled.iter().take(TROUBLED_SHOWN).any(|it| it.endpoint.id == row.endpoint.id);
+    let most = ranked(context, Ranking::DeadLettered, 2 * TROUBLED_SHOWN).await?;
+    let mut found = Vec::new();
+    for row in most.into_iter().filter(|row| !is_shown(row)).take(TROUBLED_SHOWN) {
+        match context.permit_for(&row.tenant_id).await {
+            // The tenant has been deleted since the ranking was read.
+            Err(error) if error.code == Code::NotFound => {}
+            permit => found.extend(DeadLetters::of(&permit?, &row.endpoint).await?),
+        }
+    }
+    Ok(found)
 }
 
 async fn ranked(context: &RequestContext, by: Ranking, limit: usize) -> Result<Vec<Row>> {

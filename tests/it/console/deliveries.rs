@@ -3,7 +3,10 @@
 use hookwell::domain::access::Role;
 use serde_json::{Value, json};
 
-use super::client::{Client, Page};
+use super::{
+    client::{Client, Page},
+    endpoints,
+};
 use crate::harness::*;
 
 fn page_of(delivery: &Value) -> String {
@@ -61,4 +64,28 @@ async fn a_customer_reads_of_no_flag_in_an_attempts_error() {
 
     Client::user(&app, Role::Owner).await.open(&address).await.shows("--allow-network");
     Client::customer(&app, true).await.open(&address).await.shows("is not a public address.").lacks("--allow");
+}
+
+#[tokio::test]
+async fn dead_letters_from_a_failing_downgrade_show_on_the_overview_until_they_are_recovered() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let owner = Client::user(&app, Role::Owner).await;
+    let endpoint = app.subscribe(&receiver, json!({"description": "Orders"})).await;
+    let downgrade = async |patch: Value| {
+        app.put("/api/v1/catalog/versions/2026-08-01", json!({"downgrades": {"a.b": patch}})).await.expect(200);
+    };
+    downgrade(json!([{"op": "test", "path": "/n", "value": "never"}])).await;
+    app.publish_many(2, |n| json!({"type": "a.b", "data": {"n": n}})).await;
+    let newest = app.deliveries("dead_lettered", 2).await.remove(0);
+
+    let overview =
+        owner.open("/console").await.shows("Orders has 2 dead-lettered deliveries").shows("a downgrade failed");
+    assert_eq!(overview.words("h1"), "2 deliveries are dead-lettered");
+    assert!(overview.attributes("#troubled a", "href").contains(&page_of(&newest)));
+    owner.open(&endpoints::page_of(&endpoint, "")).await.shows("This endpoint has 2 dead-lettered deliveries");
+
+    downgrade(json!([])).await;
+    owner.submit(&endpoints::page_of(&endpoint, "/recover"), &[]).await.has_status(303);
+    app.deliveries("succeeded", 2).await;
+    assert_eq!(owner.open("/console").await.words("h1"), "No endpoint needs attention");
 }

@@ -1,6 +1,7 @@
 //! An endpoint's state, and since when. `list` finds one, `edit` has the form, and `controls` what can be done to it.
 
 mod controls;
+mod dead_letters;
 mod edit;
 mod list;
 mod picker;
@@ -8,7 +9,10 @@ mod trial;
 
 use askama::Template;
 
-pub use self::list::{Row, rows};
+pub use self::{
+    dead_letters::DeadLetters,
+    list::{Row, rows},
+};
 use super::READER;
 use crate::{
     console::{
@@ -79,6 +83,7 @@ struct Show<'a> {
     total: Counts,
     chart: DayChart,
     deliveries: Vec<Delivery>,
+    dead_letters: Option<DeadLetters>,
     recoveries: Vec<Recovery>,
     verifiers: Vec<Verifier>,
     dormant: Vec<String>,
@@ -93,6 +98,7 @@ async fn show(context: &mut RequestContext) -> Response {
     let chart = DayChart::new(&hours, context.app.clock.now());
     render(&Show {
         deliveries: deliveries::list(&permit, latest).await?.items,
+        dead_letters: DeadLetters::of(&permit, &endpoint).await?,
         recoveries: recoveries::running(&permit, id).await?,
         verifiers: snippet::verifiers(&profile),
         dormant: picker::dormant(&endpoint.event_filters, &catalog::for_tenant(&permit).await?.events),
