@@ -62,7 +62,8 @@ impl Scene {
         let options = json!({
             "url": format!("{}?{}", receiver.url(), MARKUP.replace(' ', "")),
             "description": MARKUP,
-            "headers": {"X-Team": MARKUP},
+            // Not the reply's very words, which would be masked as an echo of this value.
+            "headers": {"X-Team": format!("{MARKUP} team")},
             "condition": format!("@.a != {}", json!(MARKUP)),
             "bodyTemplate": format!("{{{{ [data, {}] }}}}", json!(MARKUP)),
             "retryDelaysSeconds": [],
