@@ -143,10 +143,14 @@ pub struct EventDetail {
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-pub struct EventQuery {
+pub struct EventSearch {
+    /// A type, or a family such as `order.*`.
     #[serde(rename = "type")]
     pub event_type: Option<String>,
     pub tag: Option<String>,
+    /// Text in the event's data, in any letter case. A page ends early when it has read enough, so follow `nextCursor`.
+    #[param(min_length = 1, max_length = 256)]
+    pub contains: Option<String>,
     /// Accepted at or after this time.
     pub since: Option<Time>,
     /// Accepted before this time.
@@ -155,4 +159,21 @@ pub struct EventQuery {
     pub limit: Option<usize>,
     /// The previous page's `nextCursor`.
     pub cursor: Option<String>,
+}
+
+/// A search that does not look into the data.
+#[derive(Clone, Debug, Default)]
+pub struct EventQuery {
+    pub event_type: Option<String>,
+    pub tag: Option<String>,
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+    pub limit: Option<usize>,
+    pub cursor: Option<String>,
+}
+
+impl From<EventQuery> for EventSearch {
+    fn from(EventQuery { event_type, tag, since, until, limit, cursor }: EventQuery) -> Self {
+        Self { event_type, tag, contains: None, since, until, limit, cursor }
+    }
 }

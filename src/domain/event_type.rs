@@ -19,9 +19,9 @@ pub fn check(event_type: &str) -> Result<()> {
     Err(Error::new(Code::InvalidRequest, format_args!("\"{event_type:.140}\" is not an event type. {fix}")))
 }
 
-/// For a list that is narrowed to one type. An empty list would read as "none was sent", and `order.*` is an easy slip.
-pub fn check_criterion(field: &str, event_type: Option<&str>) -> Result<()> {
-    event_type.map_or(Ok(()), check).map_err(|error| error.at(field))
+/// For a list that is narrowed by type. An empty list would read as "none was sent", so a slip is refused.
+pub fn check_criterion(field: &str, text: Option<&str>) -> Result<()> {
+    Filter::criterion(field, text).map(drop)
 }
 
 /// The first segment, by which the catalog groups types.
@@ -46,6 +46,11 @@ impl<'a> Filter<'a> {
             }
             filter => Ok(filter),
         }
+    }
+
+    /// What a list's parameter selects.
+    pub fn criterion(field: &str, text: Option<&'a str>) -> Result<Self> {
+        text.map_or(Ok(Self::Everything), |text| Self::parse(text.trim())).map_err(|error| error.at(field))
     }
 
     fn of(text: &'a str) -> Self {

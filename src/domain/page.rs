@@ -93,22 +93,66 @@ impl fmt::Display for Cursor {
     }
 }
 
+/// Which way from its cursor a page lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toward {
+    Older,
+    Newer,
+}
+
+impl Toward {
+    pub fn pick<T>(self, older: T, newer: T) -> T {
+        if self == Self::Older { older } else { newer }
+    }
+}
+
+/// Starts a cursor that leads to newer rows. No other begins with a small letter.
+const NEWER: char = 'n';
+
+/// What one read has found for a page, in the order in which it was found.
+pub struct Haul<T> {
+    pub rows: Vec<(Position, T)>,
+    /// Where the search must go on, if it stopped short.
+    pub stopped_at: Option<Position>,
+}
+
 /// A checked request for one page.
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {
     list: List,
     limit: usize,
-    /// Rows sort strictly before this.
+    /// The cursor's position. `None` on the first page.
+    origin: Option<Position>,
+    pub toward: Toward,
+    /// Rows sort at or after this,
+    pub from: Position,
+    /// and strictly before this.
     pub before: Position,
 }
 
 impl Paging {
     pub fn new(list: List, limit: Option<usize>, cursor: Option<&str>) -> Result<Self> {
-        let before = match cursor {
-            Some(text) => Cursor::parse(list, text).map_err(|error| error.at("cursor"))?.1,
-            None => (i64::MAX, i64::MAX),
-        };
-        Ok(Self { list, limit: page_size(limit)?, before })
+        Self::starting(list, limit, cursor, Toward::Older)
+    }
+
+    /// For a list that also takes the `newer` cursor of a [`Listing`].
+    pub fn either_way(list: List, limit: Option<usize>, cursor: Option<&str>) -> Result<Self> {
+        match cursor.and_then(|text| text.strip_prefix(NEWER)) {
+            Some(text) => Self::starting(list, limit, Some(text), Toward::Newer),
+            None => Self::new(list, limit, cursor),
+        }
+    }
+
+    fn starting(list: List, limit: Option<usize>, cursor: Option<&str>, toward: Toward) -> Result<Self> {
+        let cursor = cursor.map(|text| Cursor::parse(list, text)).transpose().map_err(|error| error.at("cursor"))?;
+        let origin = cursor.map(|Cursor(_, position)| position);
+        let whole = Self { list, limit: page_size(limit)?, origin, toward, from: (0, 0), before: (i64::MAX, i64::MAX) };
+        Ok(origin.map_or(whole, |origin| whole.resumed(origin)))
+    }
+
+    /// The same page, for a search that goes on from where it stopped.
+    pub fn resumed(self, at: Position) -> Self {
+        self.toward.pick(Self { before: at, ..self }, Self { from: at, ..self })
     }
 
     /// How many rows to fetch: one more than fits shows whether there is a next page.
@@ -118,15 +162,73 @@ impl Paging {
 
     /// Cuts rows, newest first, to a page.
     pub fn page<T>(&self, rows: Vec<(Position, T)>) -> Page<T> {
-        self.page_to(rows, None)
+        self.listing(Haul { rows, stopped_at: None }).into()
     }
 
-    /// The same for a search that may have stopped short. The next page then goes on from there.
-    pub fn page_to<T>(&self, mut rows: Vec<(Position, T)>, stopped_at: Option<Position>) -> Page<T> {
-        let next = if rows.len() > self.limit { Some(rows[self.limit - 1].0) } else { stopped_at };
+    /// Cuts what was found to a page, newest first whichever way it was found.
+    pub fn listing<T>(&self, Haul { mut rows, stopped_at }: Haul<T>) -> Listing<T> {
+        // A cursor lies just below its position, so on the way up it has that of the first row that did not fit.
+        let is_full = rows.len() > self.limit;
+        let onward = if is_full { Some(rows[self.toward.pick(self.limit - 1, self.limit)].0) } else { stopped_at };
         rows.truncate(self.limit);
-        let next_cursor = next.map(|position| Cursor(self.list, position).to_string());
-        Page { items: rows.into_iter().map(|(_, item)| item).collect(), next_cursor }
+        if self.toward == Toward::Newer {
+            rows.reverse();
+        }
+        let (older, newer) = self.toward.pick((onward, self.origin), (self.origin, onward));
+        Listing {
+            total: (older.is_none() && newer.is_none()).then_some(Total::Exactly(rows.len() as u64)),
+            items: rows.into_iter().map(|(_, item)| item).collect(),
+            older: older.map(|position| Cursor(self.list, position).to_string()),
+            newer: newer.map(|position| format!("{NEWER}{}", Cursor(self.list, position))),
+            toward: self.toward,
+            is_cut_short: !is_full && stopped_at.is_some(),
+        }
+    }
+}
+
+/// A page for a person, who can go both ways from it.
+#[derive(Debug)]
+pub struct Listing<T> {
+    pub items: Vec<T>,
+    pub older: Option<String>,
+    pub newer: Option<String>,
+    /// The way that led to it.
+    pub toward: Toward,
+    /// The search stopped before it had filled the page or come to the end.
+    pub is_cut_short: bool,
+    /// Of all pages, where that is cheap to learn.
+    pub total: Option<Total>,
+}
+
+impl<T> From<Listing<T>> for Page<T> {
+    fn from(listing: Listing<T>) -> Self {
+        Self { items: listing.items, next_cursor: listing.older }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Total {
+    Exactly(u64),
+    MoreThan(u64),
+}
+
+/// Adds up counts of rows, and gives up where counting stops being cheap.
+#[derive(Default)]
+pub struct BoundedCount(u64);
+
+impl BoundedCount {
+    const MOST: u64 = 10_000;
+
+    /// `count` is told how far it need go.
+    pub fn add(&mut self, count: impl FnOnce(u64) -> Result<u64>) -> Result<()> {
+        if self.0 <= Self::MOST {
+            self.0 += count(Self::MOST + 1 - self.0)?;
+        }
+        Ok(())
+    }
+
+    pub fn total(self) -> Total {
+        if self.0 > Self::MOST { Total::MoreThan(Self::MOST) } else { Total::Exactly(self.0) }
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp, civil::DateTime, fmt::temporal::Pieces};
 use utoipa::openapi::KnownFormat;
 
 use super::input::as_text;
@@ -19,8 +19,15 @@ pub const DAY: Duration = Duration::from_hours(24);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(i64);
 
-/// 0000-01-01T00:00:00Z. RFC 3339 has no earlier year.
+/// 0000-01-01T00:00:00Z. RFC 3339 has no earlier year,
 const EARLIEST_MILLIS: i64 = -62_167_219_200_000;
+
+/// and none after the one that ends with this.
+const LATEST_MILLIS: i64 = 253_402_300_799_999;
+
+/// A `Timestamp` ends a day before the calendar does, and "for ever" is usually written as 9999-12-31. So times are
+/// read, and that day is shown, as distances from this.
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 impl Time {
     pub const fn from_millis(millis: i64) -> Self {
@@ -64,7 +71,10 @@ impl Sub<Duration> for Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.3}", Timestamp::from_millisecond(self.0).unwrap_or(Timestamp::MAX))
+        match Timestamp::from_millisecond(self.0) {
+            Ok(timestamp) => write!(f, "{timestamp:.3}"),
+            Err(_) => write!(f, "{:.3}Z", EPOCH.saturating_add(SignedDuration::from_millis(self.0))),
+        }
     }
 }
 
@@ -72,8 +82,15 @@ impl FromStr for Time {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.parse::<Timestamp>().map(|time| time.as_nanosecond().div_euclid(1_000_000) as i64) {
-            Ok(millis) if millis >= EARLIEST_MILLIS => Ok(Self(millis)),
+        let millis = || {
+            let pieces = Pieces::parse(text).ok()?;
+            let local = pieces.date().to_datetime(pieces.time()?).duration_since(EPOCH);
+            let offset = SignedDuration::from_secs(pieces.to_numeric_offset()?.seconds().into());
+            Some((local - offset).as_nanos().div_euclid(1_000_000) as i64)
+        };
+        match millis() {
+            // West of Greenwich, the calendar's last hours fall in a year that UTC cannot show.
+            Some(millis) if millis >= EARLIEST_MILLIS => Ok(Self(millis.min(LATEST_MILLIS))),
             _ => Err("expected an RFC 3339 time with its offset, such as 2026-07-01T12:00:00Z (in a URL, + is %2B)"),
         }
     }
@@ -92,5 +109,7 @@ mod tests {
         assert_eq!(shown("2026-07-01t12:00:00.123999z").unwrap(), "2026-07-01T12:00:00.123Z");
         assert!(shown("2026-07-01T12:00:00").is_err(), "without an offset it is ambiguous");
         assert!(shown("-000001-01-01T00:00:00Z").is_err());
+        assert_eq!(shown("9999-12-31T00:00:00Z").unwrap(), "9999-12-31T00:00:00.000Z");
+        assert_eq!(shown("9999-12-31T23:59:59.9999999-08:00").unwrap(), "9999-12-31T23:59:59.999Z");
     }
 }

@@ -8,41 +8,22 @@ use crate::{
     domain::{
         endpoint::Endpoint,
         error::Result,
-        event::{EventDetail, EventQuery, EventSummary},
-        event_type,
+        event::{EventDetail, EventSearch, EventSummary},
         ids::EventId,
         page::{List, Page, Paging},
         routing::{Route, Skip},
     },
     store::{
-        ledger::{
-            deliveries,
-            delivery_lists::Describer,
-            events, timeline,
-            walk::{Selection, Walk},
-        },
+        ledger::{deliveries, delivery_lists::Describer, events, search::event_lists},
         settings::endpoints,
     },
 };
 
-pub async fn list(permit: &TenantPermit<ReadEvents>, query: EventQuery) -> Result<Page<EventSummary>> {
-    event_type::check_criterion("type", query.event_type.as_deref())?;
+pub async fn list(permit: &TenantPermit<ReadEvents>, query: impl Into<EventSearch>) -> Result<Page<EventSummary>> {
+    let query = query.into();
     let paging = Paging::new(List::Events, query.limit, query.cursor.as_deref())?;
-    let list = permit.read(move |db, permit| {
-        let selection =
-            Selection { event_type: query.event_type.as_deref(), tag: query.tag.as_deref(), only_routed: false };
-        let (mut walk, mut rows) = (Walk::new(db, permit.tenant.key, selection), Vec::new());
-        for range in timeline::ranges(db, query.since, query.until)?.into_iter().rev() {
-            let mut keys = range.start..range.end.min(paging.before.0);
-            while rows.len() < paging.fetch()
-                && let Some(key) = walk.next(&mut keys)?
-            {
-                rows.push(((key.0, 0), events::summary(db, key)?));
-            }
-        }
-        Ok(paging.page_to(rows, walk.stopped_at))
-    });
-    list.await
+    let haul = permit.read(move |db, permit| event_lists::find(db, permit.tenant.key, &query, paging)).await?;
+    Ok(Page::from(paging.listing(haul)).map(|(event, _)| event))
 }
 
 pub async fn get(permit: &TenantPermit<ReadEvents>, id: EventId) -> Result<EventDetail> {

@@ -1,5 +1,7 @@
 //! Reading what happened: deliveries, attempts, filters, pages and statistics.
 
+mod finding;
+
 use futures_util::future::join;
 use serde_json::{Value, json};
 
@@ -85,8 +87,8 @@ async fn bad_queries_are_refused_by_name() {
             app.get(format!("{list}?{query}")).await.refused(400, query.split('=').next().unwrap());
         }
     }
-    app.get("T/events?type=order.*").await.refused(400, "`type`");
-    app.get("T/webhooks/deliveries?eventType=order.*").await.refused(400, "`eventType`");
+    app.get("T/events?type=order*").await.refused(400, "`type`");
+    app.get("T/webhooks/deliveries?eventType=order*").await.refused(400, "`eventType`");
     app.get("T/webhooks/deliveries?status=lost").await.refused(400, "status");
     app.get("T/webhooks?colour=red").await.refused(400, "colour");
     app.get("T/webhooks/deliveries/dlv_nonsense").await.refused(404, "");

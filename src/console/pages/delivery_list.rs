@@ -1,9 +1,11 @@
 //! Which deliveries failed.
 
+use std::collections::{BTreeSet, HashMap};
+
 use askama::Template;
 use indexmap::IndexMap;
 
-use super::READER;
+use super::{READER, filters};
 use crate::{
     console::{
         context::{RequestContext, render},
@@ -12,14 +14,14 @@ use crate::{
         router::{PageRouter, Response},
         view::{snippet, state, words},
     },
-    domain::{
-        delivery::{Delivery, DeliveryQuery},
-        endpoint::Endpoint,
-        error::Result,
-        ids::EndpointId,
-        page,
+    domain::{delivery::DeliveryQuery, endpoint::Endpoint, error::Result, ids::EndpointId},
+    ops::{
+        endpoints,
+        search::{
+            self,
+            lists::{self, DeliveryListing},
+        },
     },
-    ops::{deliveries, endpoints},
 };
 
 pub fn routes(router: &mut PageRouter) {
@@ -31,13 +33,37 @@ pub fn routes(router: &mut PageRouter) {
 struct List<'a> {
     page: Frame,
     form: &'a Form,
-    found: page::Page<Delivery>,
+    /// `None` if a filter was refused.
+    found: Option<DeliveryListing>,
+    /// The whole of the id that the filter names, if it names one.
+    event_id: String,
+    types: BTreeSet<String>,
     endpoints: IndexMap<EndpointId, Endpoint>,
 }
 
 impl List<'_> {
+    /// By anything but the endpoint, whose field a phone always shows.
+    fn is_narrowed(&self) -> bool {
+        self.form.uses(&["eventType", "eventId", "tag"]) || filters::period(self.form) != "any"
+    }
+
     fn is_filtered(&self) -> bool {
-        self.form.uses(&["status", "endpointId", "eventType", "tag", "since", "until", "cursor"])
+        self.is_narrowed() || self.form.uses(&["status", "endpointId", "cursor"])
+    }
+
+    /// Each endpoint's label and id, in the order in which typing a name finds it. Namesakes are told apart.
+    fn choices(&self) -> Vec<(String, String)> {
+        let mut named = HashMap::<_, Vec<_>>::new();
+        for endpoint in self.endpoints.values() {
+            named.entry(words::name(endpoint)).or_default().push(endpoint.id);
+        }
+        let mut choices = Vec::new();
+        for (name, ids) in &named {
+            let label = |id| if ids.len() > 1 { format!("{name} ({})", words::short_id(id)) } else { name.clone() };
+            choices.extend(ids.iter().map(|id| (label(id), id.to_string())));
+        }
+        choices.sort_by_cached_key(|(label, _)| label.to_lowercase());
+        choices
     }
 
     fn chosen(&self) -> Option<&Endpoint> {
@@ -45,24 +71,41 @@ impl List<'_> {
     }
 }
 
-fn query(form: &Form) -> Result<DeliveryQuery> {
+fn query(context: &RequestContext, event_id: Option<String>) -> Result<DeliveryQuery> {
+    let form = &context.form;
+    let (since, until) = filters::bounds(form, context.app.clock.now())?;
     let waiting = form.has("status", "waiting");
     Ok(DeliveryQuery {
         endpoint_id: form.text("endpointId"),
+        event_id,
         event_type: form.text("eventType"),
         tag: form.text("tag"),
         status: if waiting { None } else { form.choice("status")? },
         waiting,
-        since: form.time("since")?,
-        until: form.time("until")?,
+        since,
+        until,
         cursor: form.text("cursor"),
-        ..DeliveryQuery::default()
+        limit: None,
     })
 }
 
 async fn list(context: &mut RequestContext) -> Response {
     let permit = context.tenant().await?;
-    let found = deliveries::list(&permit, query(&context.form)?).await?;
-    let endpoints = endpoints::list(&permit).await?.into_iter().map(|endpoint| (endpoint.id, endpoint)).collect();
-    render(&List { endpoints, found, page: Frame::new(context).await?, form: &context.form })
+    let found = async {
+        let event_id = match context.form.text("eventId") {
+            Some(typed) => Some(search::whole_event_id(&permit, typed).await?),
+            None => None,
+        };
+        Ok((lists::deliveries(&permit, query(context, event_id.clone())?).await?, event_id))
+    };
+    let found = found.await;
+    let (found, event_id) = filters::unless_refused(context, found)?.unzip();
+    render(&List {
+        found,
+        event_id: event_id.flatten().unwrap_or_default(),
+        endpoints: endpoints::list(&permit).await?.into_iter().map(|endpoint| (endpoint.id, endpoint)).collect(),
+        types: filters::types_and_families(context).await?,
+        page: Frame::new(context).await?,
+        form: &context.form,
+    })
 }

@@ -1,4 +1,4 @@
-//! Did it go out at all? Events, where each went, publishing one by hand, and erasing.
+//! Did it go out at all? Where an event went, and publishing one by hand.
 
 use std::collections::HashMap;
 
@@ -10,62 +10,24 @@ use crate::{
     console::{
         context::{RequestContext, raw_json, render},
         form::Form,
-        frame::{Confirm, Frame},
+        frame::Frame,
         router::{PageRouter, Response},
-        view::{snippet, state, words},
+        view::{state, words},
     },
     domain::{
         delivery::{Delivery, Status},
         endpoint::Endpoint,
         error::Error,
-        event::{EventDetail, EventQuery, EventSummary, NewEvent},
-        page,
+        event::{EventDetail, EventSummary, NewEvent},
         routing::Skip,
     },
-    ops::{
-        catalog,
-        erasures::{self, ErasureInput},
-        events,
-        permit::ManageTenants,
-        publish,
-    },
+    ops::{catalog, events, publish},
 };
 
 pub fn routes(router: &mut PageRouter) {
-    router.get("T/events", READER, list);
     router.form("T/events/new", ADMIN, publish_form, publish);
     router.get("T/events/{id}", READER, show);
     router.get("T/events/{id}/data", READER, data);
-    router.form("T/erase", ADMIN, ask_to_erase, erase);
-}
-
-#[derive(Template)]
-#[template(path = "events/list.html")]
-struct List<'a> {
-    page: Frame,
-    form: &'a Form,
-    found: page::Page<EventSummary>,
-    retention_days: u32,
-}
-
-impl List<'_> {
-    fn is_filtered(&self) -> bool {
-        self.form.uses(&["type", "tag", "since", "until", "cursor"])
-    }
-}
-
-async fn list(context: &mut RequestContext) -> Response {
-    let query = EventQuery {
-        event_type: context.form.text("type"),
-        tag: context.form.text("tag"),
-        since: context.form.time("since")?,
-        until: context.form.time("until")?,
-        cursor: context.form.text("cursor"),
-        limit: None,
-    };
-    let (found, retention_days) =
-        (events::list(&context.tenant().await?, query).await?, context.app.config.retention_days);
-    render(&List { page: Frame::new(context).await?, form: &context.form, found, retention_days })
 }
 
 #[derive(Template)]
@@ -156,30 +118,4 @@ async fn publish(context: &mut RequestContext) -> Response {
     let receipt = publish::publish(&context.tenant().await?, event).await?;
     let message = format!("Published, with {}.", words::deliveries(receipt.deliveries));
     context.done(&context.at(&format!("/events/{}", receipt.id)), &message)
-}
-
-fn erasure(context: &RequestContext) -> ErasureInput {
-    ErasureInput { tag: context.query().text("tag"), event_id: context.query().text("eventId") }
-}
-
-async fn ask_to_erase(context: &mut RequestContext) -> Response {
-    context.tenant::<ManageTenants>().await?;
-    let (question, back) = match erasure(context) {
-        ErasureInput { tag: Some(tag), event_id: None } => {
-            (format!("Erase every event tagged {tag}?"), format!("/events?{}", context.query().to_query()))
-        }
-        ErasureInput { tag: None, event_id: Some(id) } => {
-            let event = events::get(&context.tenant().await?, id.parse()?).await?.summary;
-            (format!("Erase this {}?", event.event_type), format!("/events/{}", event.id))
-        }
-        _ => return Err(Error::invalid("tag", "or `eventId` is needed, and not both.")),
-    };
-    let consequence = "The data, the deliveries and the receivers’ responses are removed from the database’s files, and \
-                       what still waits is never sent. This cannot be undone. Backups keep what they have.";
-    Confirm { question, consequence: consequence.to_owned(), verb: "Erase", back: context.at(&back) }.ask(context).await
-}
-
-async fn erase(context: &mut RequestContext) -> Response {
-    let erased = erasures::erase(&context.tenant().await?, erasure(context)).await?.erased;
-    context.done(&context.at("/events"), &format!("Erased {}.", words::plural(erased, "event", "events")))
 }

@@ -1,18 +1,34 @@
-//! The one search box: any id, or a tag.
+//! The one search box: an id or a tag leads straight to its page, and any other text is looked for in names and data.
 
 use askama::Template;
+use indexmap::IndexSet;
 
-use super::READER;
+use super::{READER, filters};
 use crate::{
     console::{
         context::{RequestContext, redirect, render, tenant_path},
         form::Form,
-        frame::Frame,
+        frame::{Frame, Named},
         router::{PageRouter, Response},
-        view::words,
+        view::{state, words},
     },
-    ops::search::{self, Found},
+    domain::{
+        access::Right,
+        endpoint::Endpoint,
+        error::{Error, Result},
+        event::EventSearch,
+        event_type::Filter,
+        page::Listing,
+        tenant::Tenant,
+    },
+    ops::search::{
+        self, Found, Shortened,
+        lists::{self, ListedEvent},
+    },
 };
+
+/// Of each kind of thing.
+const SHOWN: usize = 10;
 
 pub fn routes(router: &mut PageRouter) {
     router.get("T/search", READER, show);
@@ -24,7 +40,50 @@ struct Search<'a> {
     page: Frame,
     form: &'a Form,
     places: Vec<Place>,
+    near: Near,
+    is_shortened: bool,
     retention_days: u32,
+}
+
+/// What the text turns up in when it is no id or tag. A list of events is `None` if it has nothing to say.
+#[derive(Default)]
+struct Near {
+    text: String,
+    tenants: Vec<Tenant>,
+    endpoints: Vec<(String, Endpoint)>,
+    endpoint_count: usize,
+    /// The text, if the tenant has events of such a type or family.
+    event_type: Option<String>,
+    events: Option<Listing<ListedEvent>>,
+    elsewhere: Option<Listing<ListedEvent>>,
+}
+
+impl Near {
+    async fn find(context: &RequestContext, text: &str) -> Result<Self> {
+        let events = async |query| lists::events(&context.tenant().await?, query).await.map(|found| found.listing);
+        let worth_showing = |listing: Listing<_>| {
+            Some(listing).filter(|it| !it.items.is_empty() || it.older.is_some() || it.newer.is_some())
+        };
+        let mut near = Self { text: text.to_owned(), ..Self::default() };
+        let containing = EventSearch { contains: Some(text.to_owned()), limit: Some(SHOWN), ..EventSearch::default() };
+        near.events = worth_showing(events(containing).await?);
+        (near.endpoints, near.endpoint_count) = search::endpoints(&context.tenant().await?, text, SHOWN).await?;
+        if Filter::parse(text).is_ok() {
+            let typed = EventSearch { event_type: Some(text.to_owned()), limit: Some(1), ..EventSearch::default() };
+            near.event_type = events(typed).await?.items.first().map(|_| text.to_owned());
+        }
+        if context.caller()?.has(Right::Inspect) {
+            near.tenants = search::tenants(&context.permit()?, text).await?;
+            let (permit, cursor) = (context.tenant().await?, context.form.text("cursor"));
+            near.elsewhere = worth_showing(lists::events_elsewhere(&permit, text, SHOWN, cursor.as_deref()).await?);
+        }
+        Ok(near)
+    }
+
+    fn is_empty(&self) -> bool {
+        let has_events = self.event_type.is_some() || self.events.is_some() || self.elsewhere.is_some();
+        self.tenants.is_empty() && self.endpoints.is_empty() && !has_events
+    }
 }
 
 struct Place {
@@ -57,7 +116,8 @@ async fn show(context: &mut RequestContext) -> Response {
     let permit = context.tenant().await?;
     let mut places = Vec::new();
     // An id that was copied out of JSON or a log often brings its quotes along.
-    for text in [typed.as_str(), typed.trim_matches(['"', '\'', '`', ','])] {
+    let bare = typed.trim_matches(['"', '\'', '`', ',', '“', '”']).trim();
+    for text in IndexSet::from([typed.as_str(), bare]) {
         if places.is_empty() {
             let found = search::find(&permit, text.to_owned()).await?;
             places.extend(found.into_iter().map(|(tenant_id, found)| place(tenant_id, found, text)));
@@ -66,6 +126,25 @@ async fn show(context: &mut RequestContext) -> Response {
     if let [only] = places.as_slice() {
         return redirect(&only.href);
     }
-    let retention_days = context.app.config.retention_days;
-    render(&Search { page: Frame::new(context).await?, form: &context.form, places, retention_days })
+    let mut near = None;
+    if places.is_empty() && !bare.is_empty() {
+        // A whole member, such as `"status": "paid"`, keeps its quotes.
+        let found = Near::find(context, if bare.contains('"') { &typed } else { bare }).await;
+        near = filters::unless_refused(context, found.map_err(as_the_box_names_it))?;
+    }
+    render(&Search {
+        places,
+        near: near.unwrap_or_default(),
+        is_shortened: Shortened::parse(bare).is_some(),
+        retention_days: context.app.config.retention_days,
+        page: Frame::new(context).await?,
+        form: &context.form,
+    })
+}
+
+fn as_the_box_names_it(error: Error) -> Error {
+    match error.field.as_deref() {
+        Some("contains") => Error { field: Some("search".to_owned()), ..error },
+        _ => error,
+    }
 }

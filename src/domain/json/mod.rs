@@ -5,6 +5,7 @@
 
 #[cfg(test)]
 pub(crate) mod arbitrary;
+pub mod needle;
 pub(crate) mod tokens;
 pub(crate) mod tree;
 

@@ -141,7 +141,7 @@ fn build_within<T: Composite>(tokens: &mut Tokens<'_>, levels: usize, scalar: fn
 }
 
 /// What a string token says, with U+FFFD for each lone surrogate.
-fn text(token: &str) -> Cow<'_, str> {
+pub fn text(token: &str) -> Cow<'_, str> {
     if !token.contains('\\') {
         return Cow::Borrowed(token.trim_matches('"'));
     }

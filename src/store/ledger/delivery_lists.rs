@@ -3,7 +3,7 @@
 //! Deliveries have one index for this, by endpoint and state, because each further one would slow every
 //! delivery down. A tenant's list merges its streams, at a cost that grows with endpoints but not with rows.
 
-use std::collections::{BTreeSet, BinaryHeap, HashMap, hash_map::Entry};
+use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 
 use indexmap::IndexSet;
 use rusqlite::params;
@@ -12,9 +12,11 @@ use strum::VariantArray;
 use super::{
     attempts,
     deliveries::{self, DeliveryRow},
-    events,
-    timeline::{self, KeyRange},
-    walk::{Selection, Walk},
+    events, timeline,
+    walk::{
+        Selection, Walk,
+        seek::{Heads, Stretch},
+    },
 };
 use crate::{
     domain::{
@@ -22,17 +24,79 @@ use crate::{
         delivery::{Delivery, DeliveryQuery, State, Status, WaitingOn},
         endpoint::EndpointRecord,
         error::{Error, Result},
+        event_type::Filter,
         ids::{DeliveryId, DeliveryKey, EndpointKey, EventKey, TenantKey},
-        page::{Page, Paging},
+        page::{BoundedCount, Haul, Page, Paging, Total, Toward},
         time::Time,
     },
     store::{Db, database::db::first, settings::endpoints},
 };
 
-/// Stands for the head of a stream until that is read. It is newer than any event.
-const UNREAD: i64 = i64::MAX;
-
 pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, now: Time) -> Result<Page<Delivery>> {
+    find(db, tenant, query, paging, now).map(|haul| paging.listing(haul).into())
+}
+
+pub fn find(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, now: Time) -> Result<Haul<Delivery>> {
+    let types = Filter::criterion("eventType", query.event_type.as_deref())?;
+    let walk = Walk::new(db, tenant, Selection { types, tag: query.tag.as_deref(), only_routed: true })?;
+    let streams = streams(db, tenant, query)?;
+    let mut search = Search { db, heads: Heads::new(streams.len()), streams, walk, paging, found: BTreeSet::new() };
+    let stretches =
+        if search.streams.is_empty() { Vec::new() } else { Stretch::of_page(db, query.since, query.until, paging)? };
+    for stretch in stretches {
+        if let Some(id) = &query.event_id {
+            let key = id.parse().map_or(Ok(None), |id| events::key_of(db, tenant, id))?;
+            if let Some(EventKey(key)) = key.filter(|key| stretch.keys.contains(&key.0)) {
+                search.follow_events(Stretch { keys: key..key + 1, ..stretch })?;
+            }
+        } else if query.tag.is_some() || types != Filter::Everything {
+            search.follow_events(stretch)?;
+        } else {
+            search.merge_streams(stretch)?;
+        }
+    }
+
+    let mut describer = Describer::new(db, now);
+    let mut rows = Vec::new();
+    for key in search.found {
+        let row = deliveries::get(db, key)?.ok_or_else(|| Error::internal("an index names a missing delivery"))?;
+        rows.push(((key.event.0, key.endpoint.0), describer.describe(&row)?));
+    }
+    if paging.toward == Toward::Older {
+        rows.reverse();
+    }
+    Ok(Haul { rows, stopped_at: search.walk.stopped_at })
+}
+
+/// `None` unless the deliveries' own index, or the endpoints' counters, have the answer.
+pub fn total(db: &Db, tenant: TenantKey, query: &DeliveryQuery) -> Result<Option<Total>> {
+    if query.event_id.is_some() || query.event_type.is_some() || query.tag.is_some() {
+        return Ok(None);
+    }
+    let streams = streams(db, tenant, query)?;
+    let is_backlog = query.waiting && query.status.is_none();
+    if query.since.is_none() && query.until.is_none() && (is_backlog || query.status == Some(Status::DeadLettered)) {
+        let endpoints: BTreeSet<_> = streams.iter().map(|(endpoint, _)| endpoint).collect();
+        let sql = "SELECT iif(?, backlog, dead_lettered) FROM endpoint_health WHERE endpoint_key = ?";
+        let counters = endpoints.into_iter().map(|endpoint| db.one(sql, params![is_backlog, endpoint], first::<u64>));
+        return Ok(Some(Total::Exactly(counters.sum::<Result<_>>()?)));
+    }
+    let sql = "SELECT count(*) FROM
+        (SELECT 1 FROM deliveries WHERE endpoint_key = ? AND state = ? AND event_key >= ? AND event_key < ? LIMIT ?)";
+    let mut count = BoundedCount::default();
+    for keys in timeline::ranges(db, query.since, query.until)? {
+        for (endpoint, state) in &streams {
+            count.add(|most| db.one(sql, params![endpoint, state, keys.start, keys.end, most], first))?;
+        }
+    }
+    Ok(Some(count.total()))
+}
+
+/// An endpoint's deliveries in one state, which the index has in the order of their events.
+type Stream = (EndpointKey, State);
+
+/// Those that the query's endpoint and status allow, newest endpoint first.
+fn streams(db: &Db, tenant: TenantKey, query: &DeliveryQuery) -> Result<IndexSet<Stream>> {
     let mut streams = IndexSet::new();
     let only_endpoint = match query.endpoint_id.as_deref().map(str::parse) {
         Some(Ok(id)) => Some(endpoints::key_of(db, tenant, id)?),
@@ -45,119 +109,77 @@ pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
             streams.extend(states.map(|state| (endpoint, *state)));
         }
     }
+    Ok(streams)
+}
 
-    let before = DeliveryKey { event: EventKey(paging.before.0), endpoint: EndpointKey(paging.before.1) };
-    let selection = Selection { event_type: query.event_type.as_deref(), tag: query.tag.as_deref(), only_routed: true };
-    let walk = Walk::new(db, tenant, selection);
-    let mut search =
-        Search { db, tenant, query, streams, walk, before, wanted: paging.fetch(), found: BTreeSet::new() };
-    // The cursor's own event may have more deliveries, unless it is where a walk stopped.
-    let end = before.event.0.saturating_add(i64::from(before.endpoint.0 > 0));
-    for range in timeline::ranges(db, query.since, query.until)?.into_iter().rev() {
-        search.look_in(range.start..range.end.min(end))?;
-    }
-
-    let mut describer = Describer::new(db, now);
-    let mut rows = Vec::new();
-    for key in search.found.into_iter().rev() {
-        let row = deliveries::get(db, key)?.ok_or_else(|| Error::internal("an index names a missing delivery"))?;
-        rows.push(((key.event.0, key.endpoint.0), describer.describe(&row)?));
-    }
-    Ok(paging.page_to(rows, search.walk.stopped_at))
+fn read_stream(db: &Db, (endpoint, state): Stream, stretch: &Stretch, limit: usize) -> Result<Vec<EventKey>> {
+    let sql = stretch.toward.pick(
+        "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND state = ? AND event_key >= ? AND event_key < ?
+         ORDER BY event_key DESC LIMIT ?",
+        "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND state = ? AND event_key >= ? AND event_key < ?
+         ORDER BY event_key LIMIT ?",
+    );
+    db.all(sql, params![endpoint, state, stretch.keys.start, stretch.keys.end, limit], first)
 }
 
 struct Search<'a> {
     db: &'a Db<'a>,
-    tenant: TenantKey,
-    query: &'a DeliveryQuery,
-    /// The pairs that the query's endpoint and status allow, newest endpoint first.
-    streams: IndexSet<(EndpointKey, State)>,
+    streams: IndexSet<Stream>,
+    heads: Heads,
     walk: Walk<'a>,
-    before: DeliveryKey,
-    wanted: usize,
-    /// The newest so far.
+    paging: Paging,
+    /// The nearest to the cursor so far.
     found: BTreeSet<DeliveryKey>,
 }
 
 impl Search<'_> {
-    fn look_in(&mut self, events: KeyRange) -> Result<()> {
-        let DeliveryQuery { event_id, event_type, tag, .. } = self.query;
-        if self.streams.is_empty() {
-            Ok(())
-        } else if let Some(id) = event_id {
-            let key = id.parse().map_or(Ok(None), |id| events::key_of(self.db, self.tenant, id))?;
-            key.filter(|key| events.contains(&key.0)).map_or(Ok(()), |key| self.follow_events(key.0..key.0 + 1))
-        } else if tag.is_some() || event_type.is_some() {
-            self.follow_events(events)
-        } else {
-            self.merge_streams(&events)
-        }
-    }
-
     fn offer(&mut self, key: DeliveryKey) {
-        if key < self.before && self.found.insert(key) && self.found.len() > self.wanted {
-            self.found.pop_first();
+        let is_in_reach = (self.paging.from..self.paging.before).contains(&(key.event.0, key.endpoint.0));
+        if is_in_reach && self.found.insert(key) && self.found.len() > self.paging.fetch() {
+            match self.paging.toward {
+                Toward::Older => self.found.pop_first(),
+                Toward::Newer => self.found.pop_last(),
+            };
         }
     }
 
-    /// Once the page is full, nothing older than this can get in.
-    fn floor(&self) -> Option<EventKey> {
-        self.found.first().filter(|_| self.found.len() == self.wanted).map(|oldest| oldest.event)
+    /// Once the page is full, nothing beyond this can get in.
+    fn furthest(&self) -> Option<EventKey> {
+        let furthest = self.paging.toward.pick(self.found.first(), self.found.last());
+        furthest.filter(|_| self.found.len() == self.paging.fetch()).map(|key| key.event)
     }
 
-    /// Newest first.
-    fn read_stream(&self, stream: usize, events: &KeyRange, limit: usize) -> Result<Vec<EventKey>> {
-        let (endpoint, state) = self.streams[stream];
-        self.db.all(
-            "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND state = ? AND event_key >= ? AND event_key < ?
-             ORDER BY event_key DESC LIMIT ?",
-            params![endpoint, state, events.start, events.end, limit],
-            first,
-        )
-    }
-
-    fn merge_streams(&mut self, events: &KeyRange) -> Result<()> {
-        for stream in 0..self.streams.len() {
-            let start = self.floor().map_or(events.start, |floor| floor.0.max(events.start));
+    fn merge_streams(&mut self, mut stretch: Stretch) -> Result<()> {
+        for index in 0..self.streams.len() {
+            if let Some(furthest) = self.furthest() {
+                stretch.end_at(furthest);
+            }
+            let stream = self.streams[index];
             // One more than wanted, since the first may be on the cursor's own event.
-            for event in self.read_stream(stream, &(start..events.end), self.wanted + 1)? {
-                self.offer(DeliveryKey { event, endpoint: self.streams[stream].0 });
+            for event in read_stream(self.db, stream, &stretch, self.paging.fetch() + 1)? {
+                self.offer(DeliveryKey { event, endpoint: stream.0 });
             }
         }
         Ok(())
     }
 
     /// Walks the events of the query's type and tag. After one that is in no stream, it leaps to the next that is.
-    fn follow_events(&mut self, mut events: KeyRange) -> Result<()> {
-        let mut heads = (0..self.streams.len()).map(|stream| (UNREAD, stream)).collect();
-        while self.floor().is_none()
-            && let Some(event) = self.walk.next(&mut events)?
+    fn follow_events(&mut self, mut stretch: Stretch) -> Result<()> {
+        while self.furthest().is_none()
+            && let Some(event) = self.walk.next(&mut stretch)?
         {
             let mut rows = deliveries::of_event(self.db, event)?;
             let rows_read = 1 + rows.len();
             rows.retain(|row| self.streams.contains(&(row.key.endpoint, row.state)));
-            if rows.is_empty() && !events.is_empty() {
-                let passed = self.advance(&mut heads, &events)?;
-                let end = heads.peek().map_or(events.start, |(newest, _)| newest + 1);
-                self.walk.leap(&mut events, end, rows_read + passed);
+            if rows.is_empty() && !stretch.keys.is_empty() {
+                let read = |index, onward: &Stretch| Ok(read_stream(self.db, self.streams[index], onward, 1)?.pop());
+                let (Some(next), passed) = self.heads.first_in(&stretch, read)? else { break };
+                stretch.skip_to(next);
+                self.walk.spend(&stretch, rows_read + passed, 0);
             }
             rows.iter().for_each(|row| self.offer(row.key));
         }
         Ok(())
-    }
-
-    /// `heads` has the newest event of each stream, as last read. This moves those that `events` has left behind, and
-    /// returns how many had been read in vain.
-    fn advance(&self, heads: &mut BinaryHeap<(i64, usize)>, events: &KeyRange) -> Result<usize> {
-        let mut passed = 0;
-        while let Some(&(head, stream)) = heads.peek()
-            && head >= events.end
-        {
-            passed += usize::from(head != UNREAD);
-            heads.pop();
-            heads.extend(self.read_stream(stream, events, 1)?.iter().map(|event| (event.0, stream)));
-        }
-        Ok(passed)
     }
 }
 

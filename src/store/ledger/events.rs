@@ -130,31 +130,6 @@ pub fn accepted_at(db: &Db, key: EventKey) -> Result<Option<Time>> {
     db.optional("SELECT accepted_at FROM events WHERE key = ?", [key], first)
 }
 
-pub(in crate::store) fn newest(db: &Db, tenant: TenantKey, keys: &KeyRange) -> Result<Option<EventKey>> {
-    db.optional(
-        "SELECT key FROM events WHERE tenant_key = ? AND key >= ? AND key < ? ORDER BY key DESC LIMIT 1",
-        params![tenant, keys.start, keys.end],
-        first,
-    )
-}
-
-pub(in crate::store) fn newest_of_type(
-    db: &Db,
-    tenant: TenantKey,
-    event_type: &str,
-    only_routed: bool,
-    keys: &KeyRange,
-) -> Result<Option<EventKey>> {
-    db.optional(
-        "SELECT key FROM events WHERE tenant_key = ?1 AND type = ?2 AND routed = 1 AND key >= ?3 AND key < ?4
-         UNION ALL
-         SELECT key FROM events WHERE tenant_key = ?1 AND type = ?2 AND routed = 0 AND key >= ?3 AND key < ?4 AND ?5
-         ORDER BY key DESC LIMIT 1",
-        params![tenant, event_type, keys.start, keys.end, !only_routed],
-        first,
-    )
-}
-
 /// Newest first. The tag is trimmed, as it was when it was published.
 pub fn with_tag(db: &Db, tenant: TenantKey, tag: &str, keys: &KeyRange, limit: usize) -> Result<Vec<EventKey>> {
     db.all(

@@ -2,20 +2,17 @@
 
 use askama::Template;
 
-use super::page_query;
 use crate::{
     console::{
         context::{RequestContext, render, tenant_path},
         form::Form,
         frame::{Frame, Named},
-        pages::STAFF,
+        pages::{STAFF, filters::Slice},
         router::{PageRouter, Response},
+        view::words,
     },
-    domain::{
-        page,
-        tenant::{BUILT_IN_TENANTS, Tenant},
-    },
-    ops::tenants,
+    domain::tenant::{BUILT_IN_TENANTS, Tenant},
+    ops::search,
 };
 
 pub fn routes(router: &mut PageRouter) {
@@ -27,11 +24,11 @@ pub fn routes(router: &mut PageRouter) {
 struct List<'a> {
     page: Frame,
     form: &'a Form,
-    found: page::Page<Tenant>,
+    found: Slice<Tenant>,
 }
 
 async fn list(context: &mut RequestContext) -> Response {
-    let found = tenants::list(&context.permit()?, &page_query(&context.form)).await?;
+    let found = Slice::new(search::tenants(&context.permit()?, context.form.value("q")).await?, &context.form);
     render(&List { page: Frame::new(context).await?, form: &context.form, found })
 }
 
