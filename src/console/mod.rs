@@ -8,6 +8,7 @@ mod assets;
 mod baseline;
 mod context;
 mod cookies;
+mod entrance;
 mod failure;
 mod form;
 mod frame;

@@ -17,7 +17,7 @@ pub use super::{
     ROOT,
     context::{Access, Response},
 };
-use super::{context::RequestContext, failure};
+use super::{context::RequestContext, entrance, failure};
 use crate::{
     domain::error::{Code, Error, Result},
     ops::precondition::Subject,
@@ -171,8 +171,10 @@ async fn serve(request: HttpRequest, payload: Payload, access: Access, handler: 
     let reply = async {
         // Who is asking is settled before a byte of the body is read.
         context.admit(access).await?;
-        if context.is_submission() {
-            context.read_submission(payload).await?;
+        if context.is_submission()
+            && let Err(refusal) = context.read_submission(payload).await
+        {
+            return entrance::answer_if_done(&mut context, refusal);
         }
         handler(&mut context).await
     };

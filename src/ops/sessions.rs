@@ -30,6 +30,7 @@ use crate::{
 };
 
 /// A session that has just begun. Not `Debug`, so that it cannot reach a log.
+#[derive(Clone)]
 pub struct Session {
     pub token: String,
     pub expires_at: Time,

@@ -3,20 +3,22 @@
 use actix_web::HttpRequest;
 use askama::Template;
 
-use super::{READER, STAFF, settings::endings};
+use super::{READER, settings::endings};
 use crate::{
     console::{
         context::{RequestContext, redirect, render},
         cookies::Name,
+        entrance::{SIGN_IN, enter, return_address},
         form::Form,
         frame::Frame,
-        router::{Access, PageRouter, ROOT, Response},
+        router::{Access, PageRouter, Response},
     },
     domain::{
         error::{Error, Result},
         user::{Invitation, Person},
     },
     ops::{
+        permit::Inspect,
         sessions::{self, Session},
         users,
     },
@@ -28,7 +30,8 @@ pub fn routes(router: &mut PageRouter) {
     router.form("/setup/{token}", Access::Anyone, setup_form, set_up);
     router.form("/invitations/{token}", Access::Anyone, invitation_form, accept_invitation);
     router.post("/sign-out", READER, sign_out);
-    router.form("/account", STAFF, account_form, change_password);
+    // A second click comes with the session that the first has ended, so here the permits alone ask for a user.
+    router.form("/account", Access::Anyone, account_form, change_password);
 }
 
 #[derive(Template)]
@@ -53,15 +56,10 @@ async fn guess(request: &HttpRequest, email: &str, compare: impl Future<Output =
     Throttle::of(request).guess(request, email, compare, sessions::is_wrong_password).await
 }
 
-/// Only a page of the console. Whatever follows this prefix, a browser stays on the same host.
-fn return_address(next: &str) -> &str {
-    if next.starts_with("/console/") && next.bytes().all(|byte| byte.is_ascii_graphic()) { next } else { ROOT }
-}
-
 async fn sign_out(context: &mut RequestContext) -> Response {
     context.end_session().await?;
     context.cookies.remove(Name::Session);
-    redirect("/console/sign-in")
+    redirect(SIGN_IN)
 }
 
 #[derive(Template)]
@@ -78,10 +76,9 @@ async fn setup_form(context: &mut RequestContext) -> Response {
 }
 
 async fn set_up(context: &mut RequestContext) -> Response {
-    let (email, password) = (context.form.value("email"), context.form.value("password"));
-    let session = sessions::set_up(&context.app, context.param("token"), email, password).await?;
-    context.begin_session(session).await?;
-    context.done(ROOT, "Hookwell is set up, and you are its Owner.")
+    let (app, token, form) = (context.app.clone(), context.param("token").to_owned(), context.form.clone());
+    let begin = async move { sessions::set_up(&app, &token, form.value("email"), form.value("password")).await };
+    enter(context, "Hookwell is set up, and you are its Owner.", begin).await
 }
 
 async fn invitation_form(context: &mut RequestContext) -> Response {
@@ -90,10 +87,9 @@ async fn invitation_form(context: &mut RequestContext) -> Response {
 }
 
 async fn accept_invitation(context: &mut RequestContext) -> Response {
-    let session =
-        sessions::accept_invitation(&context.app, context.param("token"), context.form.value("password")).await?;
-    context.begin_session(session).await?;
-    context.done(ROOT, "Your account is ready.")
+    let (app, token, form) = (context.app.clone(), context.param("token").to_owned(), context.form.clone());
+    let begin = async move { sessions::accept_invitation(&app, &token, form.value("password")).await };
+    enter(context, "Your account is ready.", begin).await
 }
 
 #[derive(Template)]
@@ -111,23 +107,12 @@ async fn account_form(context: &mut RequestContext) -> Response {
 }
 
 async fn change_password(context: &mut RequestContext) -> Response {
-    let Some(Person::User(user)) = &context.person else { return Err(Error::not_found("user")) };
-    let (current, new) = (context.form.value("currentPassword"), context.form.value("password"));
-    let session =
-        guess(&context.request, &user.email, sessions::change_password(&context.app, user, current, new)).await?;
-    context.begin_session(session).await?;
-    context.done(ROOT, "Your password is changed, and your other sessions have ended.")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_return_address_stays_on_this_site() {
-        assert_eq!(return_address("/console/t/acme/events?tag=a%3A1"), "/console/t/acme/events?tag=a%3A1");
-        for next in ["", "//example.com/console/", "/\\example.com", "https://example.com", "/console/\r\nX: y"] {
-            assert_eq!(return_address(next), ROOT, "{next}");
-        }
-    }
+    let (app, request, form) = (context.app.clone(), context.request.clone(), context.form.clone());
+    let (person, permit) = (context.person.clone(), context.permit::<Inspect>());
+    let begin = async move {
+        let Some(Person::User(user)) = permit.map(|_| person)? else { return Err(Error::not_found("user")) };
+        let change = sessions::change_password(&app, &user, form.value("currentPassword"), form.value("password"));
+        guess(&request, &user.email, change).await
+    };
+    enter(context, "Your password is changed, and your other sessions have ended.", begin).await
 }

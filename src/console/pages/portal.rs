@@ -7,6 +7,7 @@ use super::ADMIN;
 use crate::{
     console::{
         context::{RequestContext, redirect, render},
+        entrance,
         form::Form,
         frame::Frame,
         router::{Access, PageRouter, ROOT, Response},
@@ -18,7 +19,7 @@ use crate::{
 
 pub fn routes(router: &mut PageRouter) {
     router.form("T/portal", ADMIN, async |context| show(context, None).await, create);
-    router.form("/portal/{token}", Access::Anyone, follow, enter);
+    router.form("/portal/{token}", Access::Anyone, follow, leave_for_portal);
 }
 
 #[derive(Template)]
@@ -68,4 +69,10 @@ async fn enter(context: &mut RequestContext) -> Response {
     let session = portal::enter(&context.app, context.param("token")).await?;
     context.begin_session(session).await?;
     redirect(ROOT)
+}
+
+async fn leave_for_portal(context: &mut RequestContext) -> Response {
+    let (app, token) = (context.app.clone(), context.param("token").to_owned());
+    let begin = async move { portal::enter(&app, &token).await };
+    entrance::enter(context, "You are signed out of your own account, and in the customer’s portal.", begin).await
 }

@@ -1,6 +1,7 @@
 //! Getting in, and each way in which a user's session ends.
 
 mod proxy;
+mod repeats;
 
 use std::process::Stdio;
 
