@@ -15,6 +15,13 @@ use crate::load::Target;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// The deliveries of all tenants that have not succeeded.
+#[derive(Clone, Copy)]
+pub struct Undelivered {
+    pub waiting: usize,
+    pub dead_lettered: usize,
+}
+
 pub struct Api {
     client: Client,
     base_url: String,
@@ -66,7 +73,15 @@ impl Api {
     }
 
     pub async fn post(&self, path: &str, body: Value) -> Result<Value> {
-        let request = self.request(Method::POST, path);
+        self.change(Method::POST, path, body).await
+    }
+
+    pub async fn put(&self, path: &str, body: Value) -> Result<Value> {
+        self.change(Method::PUT, path, body).await
+    }
+
+    async fn change(&self, method: Method, path: &str, body: Value) -> Result<Value> {
+        let request = self.request(method, path);
         let request = request.header("idempotency-key", rand::random::<u128>().to_string()).body(body.to_string());
         Ok(serde_json::from_str(&text(request).await?)?)
     }
@@ -90,6 +105,23 @@ impl Api {
     /// Such as `pause` or `resume`.
     pub async fn act_on_endpoint(&self, target: &Target, id: &str, action: &str) -> Result<()> {
         self.post(&format!("/api/v1/tenants/{}/webhooks/{id}/{action}", target.tenant), json!({})).await.map(drop)
+    }
+
+    /// Waits until no delivery does, or for `patience`, and says how things then stand.
+    pub async fn drain(&self, patience: Duration) -> Result<Undelivered> {
+        let start = Instant::now();
+        loop {
+            let metrics = self.get("/metrics").await?;
+            let gauge = |name: &str| {
+                let value = metrics.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
+                value.with_context(|| format!("/metrics has no {name}"))
+            };
+            let waiting = gauge("hookwell_backlog_deliveries")?;
+            if waiting == 0 || start.elapsed() >= patience {
+                return Ok(Undelivered { waiting, dead_lettered: gauge("hookwell_dead_lettered_deliveries")? });
+            }
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {

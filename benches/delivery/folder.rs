@@ -68,6 +68,12 @@ impl Folder {
         Ok(database.pragma_update(None, "journal_mode", "WAL")?)
     }
 
+    /// Makes every retry due at one moment, and says how many there are. The server must be stopped.
+    pub fn reschedule_retries(&self, to: Timestamp) -> Result<usize> {
+        let sql = "UPDATE deliveries SET retry_at = ?1 WHERE retry_at IS NOT NULL";
+        Ok(self.open()?.execute(sql, [to.as_millisecond()])?)
+    }
+
     pub fn events_before(&self, time: Timestamp) -> Result<usize> {
         let sql = "SELECT count(*) FROM events WHERE accepted_at < ?1";
         Ok(self.open()?.query_row(sql, [time.as_millisecond()], |row| row.get(0))?)

@@ -44,6 +44,11 @@ impl Target {
              content-type: application/json\r\n{idempotency}{framing}\r\n\r\n"
         )
     }
+
+    /// A whole GET request.
+    pub fn get(&self, path: &str) -> Bytes {
+        format!("GET {path} HTTP/1.1\r\nhost: {}\r\nauthorization: Bearer {}\r\n\r\n", self.address, self.key).into()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -56,7 +61,7 @@ pub enum Answer {
     Silence,
 }
 
-const ACCEPTED: Answer = Answer::Status(202);
+pub const ACCEPTED: Answer = Answer::Status(202);
 const OVERLOADED: Answer = Answer::Status(503);
 
 /// What came of some publishing.
@@ -72,13 +77,15 @@ impl Published {
     /// Waits for publishers and adds up what they saw.
     pub async fn by(publishers: JoinSet<Self>) -> Self {
         let mut all = Self::default();
-        for one in publishers.join_all().await {
-            all.accepted.extend(one.accepted);
-            for (answer, waits) in one.answers {
-                all.answers.entry(answer).or_default().extend(waits);
-            }
-        }
+        publishers.join_all().await.into_iter().for_each(|one| all.add(one));
         all
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.accepted.extend(other.accepted);
+        for (answer, waits) in other.answers {
+            self.answers.entry(answer).or_default().extend(waits);
+        }
     }
 
     /// Fails unless events were accepted, and the rest, if any, were told to come back later.
@@ -117,6 +124,11 @@ impl Publisher {
 
     pub fn finish(self) -> Published {
         self.published
+    }
+
+    /// What it has seen since the last call.
+    pub fn take(&mut self) -> Published {
+        std::mem::take(&mut self.published)
     }
 
     pub async fn publish(&mut self, events: &Events) -> Answer {

@@ -1,12 +1,13 @@
 //! The benchmark: `cargo bench --bench delivery -- --help`.
 //!
 //! It treats Hookwell as a black box. It starts the binary, publishes over loopback, receives the deliveries itself and
-//! prints Markdown tables. A run counts only if every accepted event reached each endpoint exactly once. It needs
-//! Linux, for `/proc` and `prlimit`.
+//! prints Markdown tables. A run counts only if every accepted event reached each endpoint exactly once, or, where
+//! receivers misbehave, if the ledger accounts for the rest. It needs Linux, for `/proc` and `prlimit`.
 
 mod api;
 mod events;
 mod folder;
+mod limiter;
 mod load;
 mod options;
 mod process;

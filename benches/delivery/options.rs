@@ -7,17 +7,17 @@ use std::time::Duration;
 use clap::{Parser, ValueEnum};
 use url::Url;
 
-/// Measures the hookwell binary over loopback. A debug build implies --quick.
+/// Measures the hookwell binary over loopback. A debug build implies --quick, unless --full is given.
 #[derive(Parser)]
 #[command(name = "delivery")]
 pub struct Options {
     /// Scenarios or groups to run [default: all]
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<Scenario>,
-    /// Runs behind each median [default: 3]
+    /// Runs behind each median [default: 3, and 1 for `throttled` and `neighbours`]
     #[arg(long, value_name = "N")]
     rounds: Option<NonZeroUsize>,
-    /// Length of one run's load [default: 2]
+    /// Length of one run's load [default: 2, and 6 or 12 for `neighbours`]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     seconds: Option<Duration>,
     /// The binary to measure
@@ -26,6 +26,12 @@ pub struct Options {
     /// Tiny sizes, to check that everything runs; the figures mean nothing
     #[arg(long)]
     quick: bool,
+    /// Full sizes even in a debug build, for use with --binary
+    #[arg(long, conflicts_with = "quick")]
+    full: bool,
+    /// How long `neighbours` waits for the noisy tenant's backlog after the load
+    #[arg(long, value_name = "S", value_parser = parse_seconds, default_value = "40")]
+    pub drain: Duration,
     /// Deliveries that `backlog` drains and `prune` expires [default: 1000000]
     #[arg(long, value_name = "N")]
     backlog: Option<NonZeroUsize>,
@@ -47,7 +53,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum, strum::Display)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Scenario {
     /// Group: one, ten, keyed, latency, memory, disk
     Table,
@@ -81,6 +87,36 @@ pub enum Scenario {
     Prune,
     /// A healthy endpoint beside 200 that hang
     Fairness,
+    /// 1,000 events to a receiver that allows 20 a second
+    Throttled,
+    /// Group: another tenant's p99, and peak memory, beside each of the next thirteen
+    Neighbours,
+    /// One 1 MiB event to 1,000 slow endpoints
+    BigEvent,
+    /// The same under a 256 MiB limit, with a kill and a restart in the middle
+    BigEventCapped,
+    /// Rate-limited endpoints with a backlog
+    Limited,
+    /// Endpoints that never answer
+    Hanging,
+    /// Endpoints that never read their 1 MiB events
+    Unread,
+    /// Five tenants whose connects hang
+    Unreachable,
+    /// 100,000 retries that come due together
+    Retries,
+    /// 32 publishers to a tenant of 1,000 endpoints
+    Publishers,
+    /// 8 publishers of full batches
+    Batches,
+    /// 24 publishers of 0.9 MB events
+    Uploads,
+    /// Two tenants that render large events through 100 templates each
+    Templates,
+    /// 1,540 idle keep-alive connections
+    IdleConnections,
+    /// 1,540 long polls of the feed
+    LongPolls,
     /// Too many publishers, slow uploads and huge bodies, under a memory cap
     Overload,
     /// Start-up, lists, console pages and throughput as one ledger grows
@@ -95,6 +131,21 @@ impl Scenario {
             Self::Shapes => {
                 Some(&[Self::Idle, Self::Fanout, Self::Large, Self::Https, Self::Slow, Self::Backlog, Self::Prune])
             }
+            Self::Neighbours => Some(&[
+                Self::BigEvent,
+                Self::BigEventCapped,
+                Self::Limited,
+                Self::Hanging,
+                Self::Unread,
+                Self::Unreachable,
+                Self::Retries,
+                Self::Publishers,
+                Self::Batches,
+                Self::Uploads,
+                Self::Templates,
+                Self::IdleConnections,
+                Self::LongPolls,
+            ]),
             _ => None,
         }
     }
@@ -103,14 +154,22 @@ impl Scenario {
 impl Options {
     /// What to run, with groups replaced by their members.
     pub fn scenarios(&self) -> Vec<Scenario> {
-        let all = [Scenario::Table, Scenario::Shapes, Scenario::Fairness, Scenario::Overload, Scenario::Ledger];
+        let all = [
+            Scenario::Table,
+            Scenario::Shapes,
+            Scenario::Fairness,
+            Scenario::Throttled,
+            Scenario::Neighbours,
+            Scenario::Overload,
+            Scenario::Ledger,
+        ];
         let named = if self.scenarios.is_empty() { &all } else { self.scenarios.as_slice() };
         named.iter().flat_map(|name| name.members().map_or_else(|| vec![*name], <[_]>::to_vec)).collect()
     }
 
     /// Picks a size. `cargo test --all-targets` runs this program too, and must not start on the full ones.
     pub fn size<T>(&self, full: T, quick: T) -> T {
-        if self.quick || cfg!(debug_assertions) { quick } else { full }
+        if self.quick || (cfg!(debug_assertions) && !self.full) { quick } else { full }
     }
 
     pub fn rounds(&self) -> usize {
@@ -119,6 +178,16 @@ impl Options {
 
     pub fn run_length(&self) -> Duration {
         self.seconds.unwrap_or(Duration::from_millis(self.size(2000, 200)))
+    }
+
+    /// For scenarios of which one run is long, and holds hundreds of samples.
+    pub fn long_rounds(&self) -> usize {
+        self.rounds.map_or(1, NonZeroUsize::get)
+    }
+
+    /// For a scenario that needs `full` to show what it is about.
+    pub fn long_run_length(&self, full: Duration) -> Duration {
+        self.seconds.unwrap_or(self.size(full, Duration::from_secs(1)))
     }
 
     pub fn backlog(&self) -> usize {

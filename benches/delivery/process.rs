@@ -54,6 +54,14 @@ impl Process {
         }
     }
 
+    /// Sends SIGKILL, as a crash would.
+    pub fn kill(mut self) -> Result<()> {
+        self.child.kill()?;
+        self.child.wait()?;
+        self.stopped = true;
+        Ok(())
+    }
+
     /// User and system time of all threads so far.
     pub fn cpu(&self) -> Result<Duration> {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id()))?;

@@ -63,6 +63,11 @@ impl Server {
         Ok(self.folder)
     }
 
+    pub fn kill(self) -> Result<Folder> {
+        self.process.kill()?;
+        Ok(self.folder)
+    }
+
     pub async fn restart(self) -> Result<Self> {
         Self::start(self.stop().await?, Launch::default()).await
     }

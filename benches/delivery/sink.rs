@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::net::SocketAddr;
+use std::os::fd::OwnedFd;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,18 +10,23 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use tempfile::NamedTempFile;
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::events::serial_in;
+use crate::events::{KIB, serial_in};
+use crate::limiter::{Limit, Limiter};
 use crate::load::Published;
 use crate::wire::Reader;
 
 /// How long nothing may arrive before the missing events count as lost.
 const PATIENCE: Duration = Duration::from_secs(20);
+
+/// A fan-out connects all at once, and a connection that overflows the queue waits a second.
+const BACKLOG: u32 = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Behaviour {
@@ -30,6 +36,14 @@ pub enum Behaviour {
     Slow(Duration),
     /// Reads each request and never answers.
     Hanging,
+    /// Accepts connections and never reads.
+    Deaf,
+    /// Its backlog is full, so connects hang.
+    Unreachable,
+    /// Answers 500.
+    Failing,
+    /// Answers 429 to what is over its limit.
+    Throttling(Limit),
 }
 
 /// Dropping it closes its port and its connections.
@@ -37,7 +51,8 @@ pub struct Sink {
     address: SocketAddr,
     certificate: Option<NamedTempFile>,
     tally: Arc<Mutex<Tally>>,
-    _listener: AbortOnDropHandle<()>,
+    recovered: CancellationToken,
+    _listener: AbortOnDropHandle<Result<()>>,
 }
 
 #[derive(Default)]
@@ -52,6 +67,9 @@ struct Tally {
     /// Requests that name no endpoint or hold no serial number.
     strays: usize,
     connections: usize,
+    /// Requests that were answered with an error.
+    refused: usize,
+    limiter: Limiter,
 }
 
 impl Sink {
@@ -59,13 +77,19 @@ impl Sink {
         let socket = TcpSocket::new_v4()?;
         socket.set_nodelay(true)?;
         socket.bind(([127, 0, 0, 1], 0).into())?;
-        // A fan-out connects all at once, and a connection that overflows the queue waits a second.
-        let listener = socket.listen(4096)?;
+        let listener = socket.listen(if behaviour == Behaviour::Unreachable { 0 } else { BACKLOG })?;
         let address = listener.local_addr()?;
         let (acceptor, certificate) = (behaviour == Behaviour::Https).then(self_signed).transpose()?.unzip();
         let tally = Arc::new(Mutex::new(Tally { endpoints, ..Tally::default() }));
-        let task = tokio::spawn(accept(listener, acceptor, behaviour, tally.clone()));
-        Ok(Self { address, certificate, tally, _listener: AbortOnDropHandle::new(task) })
+        let recovered = CancellationToken::new();
+        let script = Script { behaviour, tally: tally.clone(), recovered: recovered.clone() };
+        let task = tokio::spawn(accept(listener, acceptor, script));
+        Ok(Self { address, certificate, tally, recovered, _listener: AbortOnDropHandle::new(task) })
+    }
+
+    /// A sink that hangs or fails closes what it holds, and is prompt from now on.
+    pub fn recover(&self) {
+        self.recovered.cancel();
     }
 
     /// Each endpoint's URL.
@@ -86,6 +110,21 @@ impl Sink {
     /// How many have been opened so far.
     pub fn connections(&self) -> usize {
         self.tally.lock().connections
+    }
+
+    /// How many have arrived so far, not counting repeats.
+    pub fn deliveries(&self) -> usize {
+        self.tally.lock().deliveries
+    }
+
+    /// How many requests it has answered with an error.
+    pub fn refused(&self) -> usize {
+        self.tally.lock().refused
+    }
+
+    /// When the event had reached every endpoint, if it has.
+    pub fn arrival(&self, serial: usize) -> Option<Instant> {
+        self.tally.lock().completed_at(serial)
     }
 
     /// Waits until each accepted event has reached every endpoint, and gives the times at which they did, in the order
@@ -171,36 +210,68 @@ fn self_signed() -> Result<(TlsAcceptor, NamedTempFile)> {
     Ok((Arc::new(config).into(), file))
 }
 
-async fn accept(listener: TcpListener, tls: Option<TlsAcceptor>, behaviour: Behaviour, tally: Arc<Mutex<Tally>>) {
+/// What a sink's connections share.
+#[derive(Clone)]
+struct Script {
+    behaviour: Behaviour,
+    tally: Arc<Mutex<Tally>>,
+    recovered: CancellationToken,
+}
+
+async fn accept(mut listener: TcpListener, tls: Option<TlsAcceptor>, script: Script) -> Result<()> {
+    if script.behaviour == Behaviour::Unreachable {
+        // Linux lets one connection into a backlog of 0, and ignores the rest.
+        let _only_place = TcpStream::connect(listener.local_addr()?).await?;
+        script.recovered.cancelled().await;
+        // Listening again on the same socket widens its backlog, and never lets go of its port.
+        listener = TcpSocket::from_std_stream(OwnedFd::from(listener.into_std()?).into()).listen(BACKLOG)?;
+    }
     let mut connections = JoinSet::new();
-    while let Ok((stream, _)) = listener.accept().await {
-        tally.lock().connections += 1;
-        let (tls, tally) = (tls.clone(), tally.clone());
+    loop {
+        let (stream, _) = listener.accept().await?;
+        script.tally.lock().connections += 1;
+        let (tls, script) = (tls.clone(), script.clone());
         // Every connection ends in an error, when the sender closes it. One that mattered shows as a missing event.
         connections.spawn(async move {
             match tls {
-                Some(tls) => answer(tls.accept(stream).await?, behaviour, &tally).await,
-                None => answer(stream, behaviour, &tally).await,
+                Some(tls) => answer(tls.accept(stream).await?, &script).await,
+                None => answer(stream, &script).await,
             }
         });
     }
 }
 
-async fn answer(
-    mut stream: impl AsyncRead + AsyncWrite + Unpin,
-    behaviour: Behaviour,
-    tally: &Mutex<Tally>,
-) -> Result<()> {
+async fn answer(mut stream: impl AsyncRead + AsyncWrite + Unpin, script: &Script) -> Result<()> {
+    let Script { behaviour, tally, recovered } = script;
+    if *behaviour == Behaviour::Deaf && !recovered.is_cancelled() {
+        recovered.cancelled().await;
+        return Ok(());
+    }
+    // A slow sink has a thousand requests open at once, and must not hold a megabyte for each.
+    let kept_bytes = if matches!(behaviour, Behaviour::Slow(_)) { KIB } else { usize::MAX };
     let mut reader = Reader::default();
     loop {
-        let (endpoint, body) = reader.request(&mut stream).await?;
-        tally.lock().record(endpoint, serial_in(&body));
-        match behaviour {
-            Behaviour::Prompt | Behaviour::Https => {}
-            Behaviour::Slow(delay) => tokio::time::sleep(delay).await,
-            Behaviour::Hanging => continue,
+        let (endpoint, body) = reader.request(&mut stream, kept_bytes).await?;
+        let refusal: Option<&[u8]> = match *behaviour {
+            Behaviour::Hanging if !recovered.is_cancelled() => {
+                // The read ends when the sender gives up.
+                recovered.run_until_cancelled(stream.read_u8()).await;
+                return Ok(());
+            }
+            Behaviour::Failing if !recovered.is_cancelled() => Some(b"HTTP/1.1 500 No\r\ncontent-length: 0\r\n\r\n"),
+            Behaviour::Throttling(limit) if !tally.lock().limiter.admits(limit) => {
+                Some(b"HTTP/1.1 429 Slow down\r\ncontent-length: 0\r\n\r\n")
+            }
+            _ => None,
+        };
+        match refusal {
+            Some(_) => tally.lock().refused += 1,
+            None => tally.lock().record(endpoint, serial_in(&body)),
         }
-        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n").await?;
+        if let Behaviour::Slow(delay) = *behaviour {
+            tokio::time::sleep(delay).await;
+        }
+        stream.write_all(refusal.unwrap_or(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n")).await?;
         stream.flush().await?;
     }
 }

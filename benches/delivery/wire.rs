@@ -3,7 +3,7 @@
 //! Every message that they read states its `Content-Length`, or has no body.
 
 use anyhow::{Context, Result, ensure};
-use bytes::{Bytes, BytesMut};
+use bytes::{Buf, Bytes, BytesMut};
 use httparse::{EMPTY_HEADER, Header, Status};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
@@ -23,15 +23,21 @@ pub struct Response {
 }
 
 impl Reader {
-    /// The next request's body, and its path as a number if it is one.
-    pub async fn request(&mut self, stream: &mut (impl AsyncRead + Unpin)) -> Result<(Option<usize>, Bytes)> {
+    /// The next request's body, and its path as a number if it is one. Past `kept_bytes`, the body is read and dropped.
+    pub async fn request(
+        &mut self,
+        stream: &mut (impl AsyncRead + Unpin),
+        kept_bytes: usize,
+    ) -> Result<(Option<usize>, Bytes)> {
         loop {
             let mut headers = [EMPTY_HEADER; MAX_HEADERS];
             let mut request = httparse::Request::new(&mut headers);
             if let Status::Complete(head_bytes) = request.parse(&self.buffer)? {
                 let number = request.path.and_then(|path| path.strip_prefix('/')?.parse().ok());
                 let body_bytes = content_length(request.headers)?;
-                return Ok((number, self.body(stream, head_bytes, body_bytes).await?));
+                let body = self.body(stream, head_bytes, body_bytes.min(kept_bytes)).await?;
+                self.skip(stream, body_bytes - body.len()).await?;
+                return Ok((number, body));
             }
             self.fill(stream, READ_BYTES).await?;
         }
@@ -58,6 +64,16 @@ impl Reader {
             self.fill(stream, end - self.buffer.len()).await?;
         }
         Ok(self.buffer.split_to(end).split_off(head_bytes).freeze())
+    }
+
+    async fn skip(&mut self, stream: &mut (impl AsyncRead + Unpin), mut bytes: usize) -> Result<()> {
+        while bytes > self.buffer.len() {
+            bytes -= self.buffer.len();
+            self.buffer.clear();
+            self.fill(stream, bytes.min(8 * READ_BYTES)).await?;
+        }
+        self.buffer.advance(bytes);
+        Ok(())
     }
 
     async fn fill(&mut self, stream: &mut (impl AsyncRead + Unpin), room: usize) -> Result<()> {

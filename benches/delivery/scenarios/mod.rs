@@ -3,9 +3,11 @@
 mod backlog;
 mod endpoints;
 mod ledger;
+mod neighbours;
 mod overload;
 mod reads;
 mod shares;
+mod throttled;
 
 use std::time::Instant;
 
@@ -42,7 +44,11 @@ pub async fn run(options: &Options) -> bool {
             Scenario::Fairness => endpoints::fairness(options).await,
             Scenario::Overload => overload::run(options).await,
             Scenario::Ledger => ledger::run(options).await,
-            Scenario::Table | Scenario::Shapes => unreachable!("groups have been replaced by their members"),
+            Scenario::Throttled => throttled::run(options).await,
+            Scenario::Table | Scenario::Shapes | Scenario::Neighbours => {
+                unreachable!("groups have been replaced by their members")
+            }
+            row => neighbours::run(options, row).await,
         };
         match outcome {
             Ok(()) => println!("\n`{scenario}` took {:.0} s.", start.elapsed().as_secs_f64()),
