@@ -91,10 +91,11 @@ async fn show(context: &mut RequestContext) -> Response {
         for_customer: page.is_portal,
         delivered_at: attempts.iter().rfind(|attempt| attempt.cause.is_none()).map(|attempt| attempt.at),
     };
+    let last_error = attempts.last().and_then(|attempt| attempt.error.as_deref()).unwrap_or_default();
     render(&Show {
         page,
         form: &context.form,
-        diagnosis: Diagnosis::new(&delivery, setting),
+        diagnosis: Diagnosis::new(&delivery, last_error, setting),
         timeline: Timeline::new(&delivery, &attempts),
         endpoint: configured.map(|it| it.endpoint),
         delivery,

@@ -38,7 +38,8 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
-    pub fn new(delivery: &Delivery, setting: Setting) -> Self {
+    /// `error` is that of its last attempt.
+    pub fn new(delivery: &Delivery, error: &str, setting: Setting) -> Self {
         let host = url::host(&delivery.request_url);
         let result = state::result(delivery.response_status_code, delivery.cause);
         // A redriven delivery still carries its last cause, which is history until the new attempt has ended.
@@ -68,7 +69,7 @@ impl Diagnosis {
                 (Some(when), None) => format!("It was delivered before, {when}. {headline}"),
                 (None, _) => headline,
             },
-            fix: cause.map(|cause| likely_fix(cause, delivery.response_status_code, setting)),
+            fix: cause.map(|cause| likely_fix(cause, delivery.response_status_code, error, setting)),
             next: what_next(delivery, setting),
             stages: cause.map_or_else(Vec::new, |cause| stages(cause, delivery.request_url.starts_with("https:"))),
         }
@@ -93,28 +94,36 @@ fn what_failed(cause: Cause, host: &str, result: &str, setting: Setting) -> Stri
     }
 }
 
-fn likely_fix(cause: Cause, status_code: Option<u16>, setting: Setting) -> String {
+fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, setting: Setting) -> String {
+    // Only the error tells a bad certificate from a receiver that shares no protocol with Hookwell.
+    let blames_certificate = error.contains("peer certificate");
     let fix = match cause {
         Cause::Dns => "Check the URL's host for a typing mistake, and that it has a public DNS record.",
         Cause::BlockedAddress => "Use an https URL whose host has a public address.",
         Cause::ConnectionRefused => {
             "Check that the receiver is running and listens on this port, and that no firewall is in the way."
         }
+        Cause::Tls | Cause::ConnectionLost if error.contains("HTTP/1.1") => {
+            "Have the receiver, or the proxy in front of it, accept HTTP/1.1 as well as HTTP/2."
+        }
         Cause::ConnectionLost => {
             "Look for a crash or restart in the receiver's log, or a proxy that cuts requests short. The event may \
              have been handled all the same, so deduplicate on its id."
         }
+        Cause::Tls if blames_certificate => {
+            "Check that the certificate has not expired, names this host and is served with its whole chain."
+        }
         Cause::Tls => {
-            "Check that the certificate has not expired, names this host and is served with its whole chain, and that \
-             the port speaks TLS."
+            "The error below says what the receiver must change. The port must speak TLS 1.3, or TLS 1.2 with ECDHE \
+             and AES-GCM or ChaCha20."
         }
         Cause::Timeout => {
             "Have the receiver answer first and do its work afterwards, or raise the endpoint's timeout. If its log \
              shows no request, a firewall is dropping the connection."
         }
         Cause::Redirect => {
-            "Change the endpoint's URL to where it redirects. Often that is a trailing slash or www; a sign-in page \
-             means that the route must be left open."
+            "Change the endpoint's URL to where the error below says it leads. Often that adds a trailing slash or \
+             www; a sign-in page means that the route must be left open."
         }
         Cause::HttpStatus => fix_for_status(status_code.unwrap_or_default()),
         Cause::Transform if setting.for_customer => {
@@ -129,7 +138,9 @@ fn likely_fix(cause: Cause, status_code: Option<u16>, setting: Setting) -> Strin
     let flag = match cause {
         _ if setting.for_customer => "",
         Cause::BlockedAddress => " To reach a private network, start Hookwell with --allow-network.",
-        Cause::Tls => " To trust a private authority, start Hookwell with --ca-file.",
+        Cause::Tls if blames_certificate => {
+            " To trust a private authority or a self-signed certificate, give it to Hookwell in --ca-file."
+        }
         _ => "",
     };
     format!("{fix}{flag}")
@@ -255,7 +266,7 @@ mod tests {
 
     #[test]
     fn says_what_failed_and_when_the_next_attempt_is() {
-        let diagnosis = Diagnosis::new(&retrying(Cause::Timeout), SETTING);
+        let diagnosis = Diagnosis::new(&retrying(Cause::Timeout), "", SETTING);
         assert_eq!(diagnosis.headline, "hooks.example.com did not answer within 10 s.");
         assert_eq!(diagnosis.next, "Attempt 4 of 8 is in 40 min, at 2026-07-01 12:40:00 UTC.");
     }
@@ -263,15 +274,27 @@ mod tests {
     #[test]
     fn every_cause_has_its_own_fix_and_customers_hear_of_no_flag() {
         let setting = Setting { for_customer: true, ..SETTING };
-        let fix = |cause: &Cause| Diagnosis::new(&retrying(*cause), setting).fix.unwrap();
+        let fix = |cause: &Cause| Diagnosis::new(&retrying(*cause), "invalid peer certificate", setting).fix.unwrap();
         let fixes: HashSet<_> = Cause::VARIANTS.iter().map(fix).collect();
         assert_eq!(fixes.len(), Cause::VARIANTS.len());
         assert!(!fixes.iter().any(|fix| fix.contains("--")));
     }
 
     #[test]
+    fn only_a_bad_certificate_gets_advice_about_certificates() {
+        for (error, advice) in [
+            ("invalid peer certificate: UnknownIssuer", "--ca-file"),
+            ("the receiver speaks only HTTP/2. It must also enable HTTP/1.1", "accept HTTP/1.1"),
+            ("received fatal alert: HandshakeFailure", "TLS 1.3"),
+        ] {
+            let fix = Diagnosis::new(&retrying(Cause::Tls), error, SETTING).fix.unwrap();
+            assert!(fix.contains(advice) && fix.contains("certificate") == error.contains("certificate"), "{fix}");
+        }
+    }
+
+    #[test]
     fn a_redriven_delivery_is_queued_rather_than_failed() {
-        let diagnosis = Diagnosis::new(&Delivery { status: Status::Pending, ..retrying(Cause::Tls) }, SETTING);
+        let diagnosis = Diagnosis::new(&Delivery { status: Status::Pending, ..retrying(Cause::Tls) }, "", SETTING);
         assert_eq!((diagnosis.headline.as_str(), diagnosis.fix), ("Queued to be sent again.", None));
     }
 }

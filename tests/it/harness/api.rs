@@ -18,6 +18,8 @@ pub struct Api {
     pub base: String,
     pub key: Option<String>,
     pub tenant: String,
+    /// The binary cannot be given a test's name server, so its endpoints must not have names to look up.
+    pub(super) asks_system_dns: bool,
 }
 
 impl Api {
@@ -30,7 +32,13 @@ impl Api {
             // A kept connection could be closed by the server just as a request is written to it.
             .pool_max_idle_per_host(0)
             .timeout(PATIENCE);
-        Self { http: http.build().unwrap(), base, key: Some(ADMIN_KEY.into()), tenant: "default".into() }
+        Self {
+            http: http.build().unwrap(),
+            base,
+            key: Some(ADMIN_KEY.into()),
+            tenant: "default".into(),
+            asks_system_dns: false,
+        }
     }
 
     pub fn with_key(&self, key: &str) -> Self {
@@ -56,7 +64,11 @@ impl Api {
         if let Some(key) = &self.key {
             request = request.bearer_auth(key);
         }
-        Call { request, idempotency_key: needs_key.then(|| uuid::Uuid::now_v7().to_string()) }
+        Call {
+            request,
+            idempotency_key: needs_key.then(|| uuid::Uuid::now_v7().to_string()),
+            asks_system_dns: self.asks_system_dns,
+        }
     }
 
     pub fn get(&self, path: impl AsRef<str>) -> Call {
@@ -86,6 +98,7 @@ impl Api {
 pub struct Call {
     request: reqwest::RequestBuilder,
     idempotency_key: Option<String>,
+    asks_system_dns: bool,
 }
 
 impl Call {
@@ -99,6 +112,12 @@ impl Call {
 
     #[expect(clippy::needless_pass_by_value, reason = "callers write the body in place")]
     pub fn json(self, body: Value) -> Self {
+        if self.asks_system_dns
+            && let Some(Ok(url)) = body["url"].as_str().map(url::Url::parse)
+        {
+            let needs_no_lookup = url.domain().is_none_or(|name| name == "localhost");
+            assert!(needs_no_lookup, "{url} would be looked up by the machine's name servers. Use a `TestApp`");
+        }
         self.header("content-type", "application/json").body(body.to_string())
     }
 

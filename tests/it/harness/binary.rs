@@ -119,7 +119,9 @@ impl Process {
     /// Waits until this Hookwell server listens, and returns it with an admin's client.
     pub async fn serving(mut self) -> (Self, Api) {
         let line = self.line("Hookwell is listening on ").await;
-        (self, Api::new(line.rsplit(' ').next().unwrap().to_owned()))
+        let mut api = Api::new(line.rsplit(' ').next().unwrap().to_owned());
+        api.asks_system_dns = true;
+        (self, api)
     }
 
     /// Sends a signal by name, such as `TERM`.
