@@ -1,4 +1,4 @@
-// The endpoint form's event picker: a search that narrows it, and a `*` that gives way to particular types.
+// The pickers of event types and of tenants: a search that narrows one, and a `*` that gives way to particular types.
 // Without this file the whole list shows, and the server drops the `*`.
 
 /**
@@ -9,7 +9,8 @@
 function narrow(picker, search) {
   const words = search.toLowerCase().split(/\s+/);
   for (const choice of picker.querySelectorAll(".types .check")) {
-    const text = `${choice.closest(".family")?.querySelector("input")?.value} ${choice.textContent}`.toLowerCase();
+    const family = choice.closest(".family")?.querySelector(":scope > .check input")?.getAttribute("value") ?? "";
+    const text = `${family} ${choice.textContent}`.toLowerCase();
     choice.toggleAttribute("hidden", !words.every((word) => text.includes(word)));
   }
   for (const family of picker.querySelectorAll(".family")) {
@@ -29,7 +30,7 @@ document.addEventListener("input", ({ target }) => {
   byDefault.remove();
 });
 
-// Enter in the search would save the endpoint.
+// Enter in the search would submit the form.
 document.getElementById("picker-search")?.addEventListener("keydown", (event) => {
   if (event.key === "Enter") event.preventDefault();
 });

@@ -153,7 +153,8 @@ impl Frame {
 
 /// The first that exists and is granted: a page about a tenant that is gone still needs a frame to say so in.
 async fn current_tenant(context: &RequestContext) -> Result<Named> {
-    let (caller, remembered) = (context.caller()?, context.cookies.get(Name::Tenant).unwrap_or_default());
+    let caller = context.caller()?;
+    let remembered = context.cookies.get(Name::Tenant).filter(|id| id != ALERT_TENANT).unwrap_or_default();
     let own = async |id: &str| tenants::own(&context.permit_for(id).await?).await.map(Named::from);
     for id in [context.param("tenantId"), &remembered].into_iter().filter(|id| !id.is_empty() && caller.is_granted(id))
     {

@@ -168,7 +168,7 @@ async fn ask_to_revoke(context: &mut RequestContext) -> Response {
         None => "It has never been used.".to_owned(),
     };
     let endings = endings::of_loans(&keys::loans(&context.permit()?, key.id).await?);
-    let endings = endings.map(|endings| format!(" What came of its links ends too: {endings}.")).unwrap_or_default();
+    let endings = endings.map(|endings| format!(" This also ends {endings}.")).unwrap_or_default();
     let confirm = Confirm {
         question: format!("Revoke {}?", key.name),
         consequence: format!(

@@ -143,7 +143,8 @@ async fn set_role(context: &mut RequestContext) -> Response {
 async fn ask_to_remove(context: &mut RequestContext) -> Response {
     let user = users::get(&context.permit()?, context.id()?).await?;
     let endings = endings::of_loans(&users::loans(&context.permit()?, user.id).await?);
-    let endings = endings.map(|endings| format!(" So does what came of their links: {endings}.")).unwrap_or_default();
+    let endings =
+        endings.map(|endings| format!(" This also ends {endings}, since they made the links.")).unwrap_or_default();
     let confirm = Confirm {
         question: format!("Remove {}?", user.email),
         consequence: format!(
