@@ -113,8 +113,14 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
     let head = Head::of(request);
     let parse = move |bytes: &[u8]| {
         let text = body::text(bytes)?;
-        let raw = Raw { query: head.uri.query().unwrap_or_default(), body: text.trim(), read_only: options.read_only };
-        Ok((head.idempotency_key(options.idempotency, raw.body)?, I::parse(raw)?))
+        // Blank lines before the JSON are kept, so that an error's line is the sender's.
+        let body = if text.trim_start_matches([' ', '\t', '\r', '\n']).starts_with('{') {
+            text.trim_end()
+        } else {
+            text.trim()
+        };
+        let raw = Raw { query: head.uri.query().unwrap_or_default(), body, read_only: options.read_only };
+        Ok((head.idempotency_key(options.idempotency, text.trim())?, I::parse(raw)?))
     };
     let ((idempotency_key, input), _lease) = body::read(request, payload, content, limit, parse).await?;
 

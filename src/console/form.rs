@@ -121,8 +121,15 @@ impl Form {
         self.text(name).map(parse).transpose()
     }
 
+    /// As [`Self::text`], but the text stays on its line and in its column, so that an error can say where it is.
+    pub fn document(&self, name: &str) -> Option<String> {
+        let space = self.value(name).trim_start_matches('\u{feff}').chars().take_while(|it| it.is_whitespace());
+        let space: String = space.map(|it| if it == '\n' { it } else { ' ' }).collect();
+        self.text(name).map(|text| space + &text)
+    }
+
     pub fn json(&self, name: &str) -> Result<Option<Box<RawValue>>> {
-        let json = self.text(name).map(RawValue::from_string).transpose();
+        let json = self.document(name).map(RawValue::from_string).transpose();
         json.map_err(|why| Error::new(Code::InvalidJson, format_args!("is not valid JSON: {why}.")).at(name))
     }
 

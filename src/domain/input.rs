@@ -7,9 +7,11 @@ use serde::{
     Deserialize, Deserializer,
     de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
 };
-use serde_json::value::RawValue;
 
-use super::error::{Code, Error, Result};
+use super::{
+    error::{Code, Error, Result},
+    json::tokens::{self, Tokens},
+};
 
 /// Parses a JSON object. An error names the field at fault.
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
@@ -27,14 +29,34 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     Ok(value)
 }
 
-/// As [`parse`], passing over the named fields.
+/// As [`parse`], passing over the named fields. Of a field that is given twice, the last counts.
 pub fn parse_ignoring<T: DeserializeOwned>(json: &str, ignored: &[&str]) -> Result<T> {
     if ignored.is_empty() {
         return parse(json);
     }
-    let mut fields: IndexMap<String, Box<RawValue>> = parse(json)?;
-    fields.retain(|name, _| !ignored.contains(&name.as_str()));
-    parse(&serde_json::to_string(&fields).map_err(Error::internal)?)
+    parse::<IndexMap<String, IgnoredAny>>(json)?;
+    let start = |part: &str| part.as_ptr().addr() - json.as_ptr().addr();
+    let (mut tokens, mut members) = (Tokens::new(json), IndexMap::new());
+    tokens.next();
+    while tokens.has_item() {
+        let (name, value) = (tokens.key(), tokens.value());
+        members.insert(tokens::text(name), start(name)..start(value) + value.len());
+    }
+    members.retain(|name, _| !ignored.contains(&&**name));
+    members.sort_by_cached_key(|_, member| member.start);
+
+    // What is passed over becomes space, so that an error's line and column are still those of the text as it was sent.
+    let (mut kept, mut mark) = (String::with_capacity(json.len()), b'{');
+    for member in members.into_values() {
+        let gap = &json[kept.len()..member.start];
+        let marked = gap.bytes().position(|byte| byte == mark);
+        let blank = |(at, byte)| if byte == b'\n' || Some(at) == marked { char::from(byte) } else { ' ' };
+        kept.extend(gap.bytes().enumerate().map(blank));
+        kept.push_str(&json[member]);
+        mark = b',';
+    }
+    kept.push_str(if kept.is_empty() { "{}" } else { "}" });
+    parse(&kept)
 }
 
 /// Turns serde's complaint about a well-formed body or query into a refusal.

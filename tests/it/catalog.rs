@@ -116,3 +116,49 @@ async fn the_example_catalogs_import_and_survive_an_export() {
     let empty = json!({"type": "usage.threshold_crossed", "data": {}});
     app.post("T/events", empty).await.problem(400, "schema_violation");
 }
+
+#[tokio::test]
+async fn neltavas_catalog_constrains_nothing_that_is_not_documented() {
+    let app = TestApp::start().await;
+    let file = include_str!("../../examples/neltava-catalog.json");
+    let imported = app.call(reqwest::Method::PUT, "/api/v1/catalog").body(file).await.expect(200);
+    for entry in imported["events"].as_array().unwrap() {
+        let (event_type, sample) = (text(&entry["type"]), &entry["sample"]);
+        for field in sample.as_object().unwrap().keys().map(String::as_str).chain(["status"]) {
+            for value in [json!(null), json!("COMPLETED"), json!({"merchant": null})] {
+                app.publish(&event_type, merged(sample.clone(), json!({field: value}))).await;
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn schemas_are_read_as_javascript_and_openapi_write_them() {
+    let app = TestApp::start().await;
+    let dialect = "https://spec.openapis.org/oas/3.1/dialect/base";
+    for (schema, good, bad) in [
+        (json!({"pattern": r"^[\w-.]+$"}), json!("a-b.c"), json!("a,b")),
+        (json!({"pattern": r"^[+-\d]{2}$"}), json!("-1"), json!(",1")),
+        (json!({"pattern": r"^{\p{L}{2}}[^]]$"}), json!("{éa}\n]"), json!("{é}\n]")),
+        (json!({"patternProperties": {r"^[\w-.]+$": false}}), json!({"a b": 1}), json!({"a-b": 1})),
+        (json!({"properties": {"enum": {"pattern": r"^[\s-x]$"}}}), json!({"enum": "-"}), json!({"enum": "a"})),
+        (json!({"const": {"pattern": r"[\w-.]"}}), json!({"pattern": r"[\w-.]"}), json!({"pattern": r"[\w\-.]"})),
+        (json!({"$schema": dialect, "prefixItems": [{"type": "null"}], "xml": {}}), json!([null]), json!([1])),
+    ] {
+        assert_eq!(
+            app.put("/api/v1/catalog/events/a.b", json!({"schema": schema})).await.expect(200)["schema"],
+            schema
+        );
+        app.publish("a.b", good).await;
+        app.post("T/events", json!({"type": "a.b", "data": bad})).await.problem(400, "schema_violation");
+    }
+    for (schema, cause) in [
+        (json!({"pattern": "(a"}), "malformed"),
+        (json!({"pattern": "a{,3}"}), "malformed"),
+        (json!({"pattern": "(?=a)"}), "look-around"),
+        (json!({"patternProperties": {r"(a)\1": {}}}), "backreferences"),
+        (json!({"$schema": "urn:acme:dialect"}), "names the dialect urn:acme:dialect"),
+    ] {
+        app.put("/api/v1/catalog/events/a.b", json!({"schema": schema})).await.refused(400, cause);
+    }
+}

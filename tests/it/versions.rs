@@ -89,3 +89,33 @@ async fn an_import_removes_no_downgrade_and_a_versions_own_put_replaces_them() {
     add_version(&app, "2026-08-01", remove("/x")).await.expect(200);
     assert_eq!(import(json!({})).await, json!({"a.b": remove("/x")}));
 }
+
+#[tokio::test]
+async fn only_the_newest_version_is_deleted_and_only_while_nothing_uses_it() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let path = |version: &str| format!("/api/v1/catalog/versions/{version}");
+    app.delete(path("2026-07-01")).await.refused(409, "the first");
+    for version in ["2026-09-01", "2207-01-15"] {
+        app.put(path(version), json!({"downgrades": {}})).await.expect(200);
+    }
+    app.delete(path("2026-08-01")).await.problem(404, "not_found");
+    app.delete(path("2026-09-01")).await.refused(409, "only the newest");
+
+    let acme = app.new_tenant("acme").await;
+    let endpoint = acme.subscribe(&receiver, json!({})).await;
+    app.delete(path("2207-01-15")).await.refused(409, &endpoint.id);
+    acme.delete(&endpoint.path).await.expect(204);
+    // The one event that uses it lies further back than a single read looks.
+    let event = acme.publish("a.b", json!(1)).await;
+    app.on_writer("UPDATE sqlite_sequence SET seq = seq + 50000 WHERE name = 'events' RETURNING seq").await;
+    app.publish_event(json!({"type": "a.b", "data": 1, "apiVersion": "2026-09-01"})).await;
+    app.delete(path("2207-01-15")).await.refused(409, &event);
+    acme.post("T/erasures", json!({"eventId": event})).await.expect(200);
+
+    for _ in 0..2 {
+        app.delete(path("2207-01-15")).idempotency_key("once").await.expect(204);
+    }
+    assert_eq!(app.read("T/webhooks/catalog").await["currentApiVersion"], "2026-09-01");
+    assert_eq!(app.column("/api/v1/audit", "action").await[0], "version.delete");
+    app.put(path("2027-01-15"), json!({"downgrades": {}})).await.expect(200);
+}

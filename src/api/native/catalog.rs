@@ -15,7 +15,7 @@ use crate::{
     },
     ops::{
         Permit, TenantPermit,
-        catalog::{self, CatalogExport, CatalogImport, TenantCatalog},
+        catalog::{self, CatalogExport, CatalogImport, TenantCatalog, withdrawal},
         permit::{Administer, Inspect, ReadWebhooks},
     },
 };
@@ -31,6 +31,8 @@ pub fn routes(router: &mut Router) {
     router.add("DELETE /api/v1/catalog/events/{type}", "deleteEventType", "Remove an event type's entry", delete_type);
     let line = "PUT /api/v1/catalog/versions/{version}";
     router.add(line, "putVersion", "Add the next API version, or correct one", put_version).read_only(&["version"]);
+    let line = "DELETE /api/v1/catalog/versions/{version}";
+    router.add(line, "deleteVersion", "Delete the newest API version, while nothing uses it", delete_version);
 }
 
 async fn for_tenant(permit: TenantPermit<ReadWebhooks>, _: Path, (): ()) -> Result<Json<TenantCatalog>> {
@@ -64,4 +66,9 @@ struct VersionInput {
 async fn put_version(permit: Admin, path: Path, Body(input): Body<VersionInput>) -> Result<Json<Version>> {
     let version = path.text("version").parse().map_err(|why| Error::invalid("version", why))?;
     catalog::put_version(&permit, Version { version, downgrades: input.downgrades }).await.map(Json)
+}
+
+async fn delete_version(permit: Admin, path: Path, (): ()) -> Result<()> {
+    let version = path.text("version").parse().map_err(|why| Error::invalid("version", why))?;
+    withdrawal::delete_version(&permit, version).await
 }

@@ -134,15 +134,19 @@ impl Keywords {
         Self(text.split_whitespace().take(Self::MOST).map(word).collect())
     }
 
-    fn occur_in(&self, texts: [Option<&str>; 3]) -> bool {
-        let texts = texts.map(|text| fold(text.unwrap_or_default()));
-        self.0.iter().all(|word| texts.iter().any(|text| text.contains(word)))
+    /// Beside other words, a very short one counts only in the name: nearly every URL and id has a `1`.
+    fn occur_in(&self, name: Option<&str>, others: [Option<&str>; 2]) -> bool {
+        let (name, others) = (fold(name.unwrap_or_default()), others.map(|text| fold(text.unwrap_or_default())));
+        self.0.iter().all(|word| {
+            let is_telling = word.len() > 2 || self.0.len() == 1;
+            name.contains(word) || (is_telling && others.iter().any(|text| text.contains(word)))
+        })
     }
 
     /// Its id counts only from eight characters on, or a search for `42` would find most endpoints.
     pub fn name_endpoint(&self, id: EndpointId, url: &str, description: Option<&str>) -> bool {
         let id = self.0.iter().all(|word| word.len() >= 8).then(|| id.to_string());
-        self.occur_in([id.as_deref(), Some(url), description])
+        self.occur_in(description, [id.as_deref(), Some(url)])
     }
 }
 
@@ -153,7 +157,7 @@ pub async fn tenants(permit: &Permit<ReadTenants>, text: &str) -> Result<Vec<Ten
         let mut tenants = search::all_tenants(db)?;
         tenants.retain(|Tenant { id, display_name, external_reference, .. }| {
             permit.caller.is_granted(id)
-                && keywords.occur_in([Some(id), display_name.as_deref(), external_reference.as_deref()])
+                && keywords.occur_in(display_name.as_deref(), [Some(id), external_reference.as_deref()])
         });
         Ok(tenants)
     });

@@ -1,6 +1,7 @@
 //! Reading and changing the catalog in the console.
 
 use hookwell::domain::access::Role;
+use reqwest::Method;
 use serde_json::json;
 
 use super::client::Client;
@@ -68,4 +69,99 @@ async fn a_file_is_imported_as_saved_and_its_export_imports_unchanged() {
     assert_eq!(export.header("content-disposition"), Some(r#"attachment; filename="catalog.json""#));
     import(&export.text).await.leads_to(CATALOG);
     assert_eq!((export.expect(200), app.read("/api/v1/catalog").await), (before.clone(), before));
+}
+
+#[tokio::test]
+async fn a_sample_that_breaks_its_schema_is_warned_of_until_it_is_corrected() {
+    let app = TestApp::start().await;
+    let owner = Client::user(&app, Role::Owner).await;
+    let page = format!("{CATALOG}/events/a.b");
+    let typed =
+        [("type", "a.b"), ("sample", r#"{"n": "1"}"#), ("schema", r#"{"properties": {"n": {"type": "integer"}}}"#)];
+    owner.submit(&format!("{CATALOG}/new"), &typed).await.leads_to(&page);
+
+    owner.open(&page).await.shows("The sample breaks the schema").shows(r#"`/n`: the value is not of type "integer""#);
+    assert_eq!(owner.open(CATALOG).await.words("#review"), "1 sample breaks its schema a.b");
+    Client::customer(&app, false).await.open(&page).await.lacks("breaks");
+
+    owner.submit(&format!("{page}/edit"), &[("sample", r#"{"n": 1}"#)]).await.leads_to(&page);
+    owner.open(&page).await.lacks("breaks");
+    assert_eq!(owner.open(CATALOG).await.words("#review"), "");
+}
+
+#[tokio::test]
+async fn a_downgrade_is_previewed_without_being_saved_and_its_mistakes_are_named() {
+    let app = TestApp::start().await;
+    let owner = Client::user(&app, Role::Owner).await;
+    app.put("/api/v1/catalog/events/order.paid", json!({"sample": {"total_minor": 500}})).await.expect(200);
+    app.publish("order.sent", json!({"total_minor": 7})).await;
+    let rename = json!([{"op": "move", "from": "/total_minor", "path": "/total"}]);
+    let preview = async |address: &str, downgrades: serde_json::Value, data: &str| {
+        let mut fields = owner.open(address).await.filled(&[("downgrades", &downgrades.to_string()), ("data", data)]);
+        fields.push(("_preview".to_owned(), "true".to_owned()));
+        owner.send(Method::POST, address, &fields).await.has_status(200).shows("Nothing has been saved")
+    };
+    let new = format!("{CATALOG}/versions/new");
+
+    let page = preview(&new, json!({"order.paid": rename}), "").await.lacks("not declared").shows("/total_minor");
+    assert_eq!(page.words(".after pre"), r#"{ "total": 500 }"#);
+    let page =
+        preview(&new, json!({"order.sent": rename}), "").await.shows("latest event").shows("It has been published");
+    assert_eq!(page.words(".after pre"), r#"{ "total": 7 }"#);
+    preview(&new, json!({"order.payed": rename}), "")
+        .await
+        .shows("order.payed is not declared")
+        .shows("not been tried");
+    preview(&new, json!({"order.paid": rename}), r#"{"sum": 1}"#).await.shows("It changes nothing");
+    let failing = json!({"order.paid": [{"op": "add", "path": "/a/b", "value": 1}]});
+    preview(&new, failing, "").await.shows("dead-lettered").shows("operation 0 failed at `/a/b`");
+    assert_eq!(app.read("/api/v1/catalog").await["currentApiVersion"], "2026-07-01");
+
+    // The sample has the current shape, so it reaches an older version's downgrade by way of the later ones.
+    let versions = json!([
+        {"version": "2026-08-01", "downgrades": {"order.payed": rename}},
+        {"version": "2026-09-01", "downgrades": {"order.paid": rename}},
+    ]);
+    app.put("/api/v1/catalog", json!({"events": [], "versions": versions})).await.expect(200);
+    let older = format!("{CATALOG}/versions/2026-08-01");
+    let again = json!({"order.paid": [{"op": "move", "from": "/total", "path": "/sum"}]});
+    assert_eq!(preview(&format!("{older}/edit"), again, "").await.words(".after pre"), r#"{ "sum": 500 }"#);
+    owner.open(&older).await.shows("order.payed is not declared");
+    owner.open(CATALOG).await.shows("order.payed in 2026-08-01");
+}
+
+#[tokio::test]
+async fn a_mistyped_version_is_warned_of_and_deleted_while_nothing_uses_it() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let owner = Client::user(&app, Role::Owner).await;
+    let page = owner.submit(&format!("{CATALOG}/versions/new"), &[("version", "2207-01-15")]).await.location();
+    owner.open(&page).await.shows("more than a year away");
+    let delete = format!("{page}/delete");
+    let asked = owner.open(&delete).await.shows("2026-07-01 becomes current again").filled(&[]);
+
+    let endpoint = app.subscribe(&receiver, json!({})).await;
+    let refused = owner.send(Method::POST, &delete, &asked).await.has_status(409).shows(&endpoint.id);
+    assert!(refused.select("main .danger").is_empty());
+
+    app.edit(&endpoint, json!({"apiVersion": "2026-07-01"})).await;
+    owner.submit(&delete, &[]).await.leads_to(CATALOG);
+    owner.open(CATALOG).await.shows("2207-01-15 is deleted, and 2026-07-01 is current");
+    let page = owner.submit(&format!("{CATALOG}/versions/new"), &[("version", "2027-01-15")]).await.location();
+    owner.open(&page).await.lacks("more than a year away");
+}
+
+#[tokio::test]
+async fn an_error_in_a_pasted_import_names_the_line_that_it_is_on() {
+    let app = TestApp::start().await;
+    let owner = Client::user(&app, Role::Owner).await;
+    for (last, column) in [(r#"{"type": "b", "live": 3}"#, 23), (r#"{"type": "b", "colour": 3}"#, 22), ("{,}", 2)] {
+        let lines = ["", "", "{", r#""undeclared": ["#, "],", r#""events": ["#, r#"{"type": "a"},"#, last, "]}"];
+        let (pasted, place) = (lines.join("\r\n"), format!("at line 8 column {column}"));
+        owner.submit(&format!("{CATALOG}/import"), &[("catalog", &pasted)]).await.has_status(400).shows(&place);
+        app.call(Method::PUT, "/api/v1/catalog").body(pasted).await.refused(400, &place);
+    }
+    // A patch is read by itself, so it has no place in the text to give.
+    let patch =
+        "{\n\"events\": [],\n\"versions\": [{\"version\": \"2027-01-01\", \"downgrades\": {\"a\": [{\"op\": 1}]}}]}";
+    owner.submit(&format!("{CATALOG}/import"), &[("catalog", patch)]).await.shows("operation 0").lacks("at line 1");
 }

@@ -200,6 +200,7 @@ async fn three_hundred_endpoints_and_tenants_are_searched_and_paged() {
         assert!(rows(&owner.open(&format!("{list}?{query}")).await).contains(&endpoints[n].id), "{query}");
     }
     owner.open(&format!("{list}?q=/shop-21/")).await.shows("All 1 Failing 0 Paused 0");
+    assert!(!rows(&owner.open(&format!("{list}?q=north+12")).await).contains(&endpoints[299].id), "12 is in every URL");
     owner.open(&format!("{list}?q=south")).await.shows("No endpoint matches");
     owner.open(&format!("{list}?cursor=99")).await.shows("251 to 300 of 300 endpoints");
     for path in ["T/webhooks", "/v1/webhooks"] {

@@ -1,8 +1,11 @@
-//! Changing the catalog: event types, versions, and importing a whole one.
+//! Changing the catalog: event types, and importing a whole one.
 
 use askama::Template;
 
-use super::{entry, indented, stored_version};
+use super::{
+    entry,
+    typed::{editing, object},
+};
 use crate::{
     console::{
         context::{RequestContext, render},
@@ -12,22 +15,12 @@ use crate::{
         router::{PageRouter, Response},
         view::words,
     },
-    domain::{
-        catalog::{Downgrades, EventTypeInput, Version},
-        error::{Error, Result},
-        input, json,
-    },
+    domain::{catalog::EventTypeInput, error::Error, input, json},
     ops::{
         catalog::{self, CatalogImport},
         precondition::Subject,
     },
 };
-
-const DOWNGRADES_EXAMPLE: &str = r#"{
-  "booking.created": [
-    {"op": "move", "from": "/guest/name", "path": "/guest_name"}
-  ]
-}"#;
 
 const IMPORT_EXAMPLE: &str = r#"{
   "events": [
@@ -40,15 +33,7 @@ pub fn routes(router: &mut PageRouter) {
     router.form("T/catalog/new", ADMIN, type_form, save_type);
     router.edit("T/catalog/events/{type}/edit", ADMIN, event_type, type_form, save_type);
     router.edit("T/catalog/events/{type}/delete", ADMIN, event_type, ask_to_delete, delete);
-    let version = |context: &RequestContext| Ok(Subject::Version(context.param("version").to_owned()));
-    router.form("T/catalog/versions/new", ADMIN, version_form, save_version);
-    router.edit("T/catalog/versions/{version}/edit", ADMIN, version, version_form, save_version);
     router.form("T/catalog/import", ADMIN, import_form, import);
-}
-
-/// What the path names, or `None` while adding one.
-fn editing(context: &RequestContext, param: &str) -> Option<String> {
-    context.request.match_info().get(param).map(str::to_owned)
 }
 
 fn type_href(context: &RequestContext, name: &str) -> String {
@@ -114,46 +99,6 @@ async fn ask_to_delete(context: &mut RequestContext) -> Response {
 async fn delete(context: &mut RequestContext) -> Response {
     catalog::delete_event_type(&context.permit()?, context.param("type").to_owned()).await?;
     context.done(&context.at("/catalog"), "The event type is deleted.")
-}
-
-#[derive(Template)]
-#[template(path = "catalog/version_form.html")]
-struct VersionEditor<'a> {
-    page: Frame,
-    form: &'a Form,
-    editing: Option<String>,
-}
-
-async fn version_form(context: &mut RequestContext) -> Response {
-    let editing = editing(context, "version");
-    if editing.is_some() && !context.is_submission() {
-        let downgrades = indented(&stored_version(context).await?.0.downgrades)?;
-        context.form.set("downgrades", downgrades);
-    }
-    render(&VersionEditor { page: Frame::new(context).await?, form: &context.form, editing })
-}
-
-/// A field that holds a JSON object.
-fn object(form: &Form, name: &str) -> Result<Option<String>> {
-    match form.json(name)? {
-        Some(json) if !json.get().starts_with('{') => Err(Error::invalid(name, "must be an object, starting with {.")),
-        json => Ok(json.map(|json| json.get().to_owned())),
-    }
-}
-
-async fn save_version(context: &mut RequestContext) -> Response {
-    let (permit, form) = (context.permit()?, &context.form);
-    let downgrades = object(form, "downgrades")?.as_deref().map(input::parse::<Downgrades>).transpose();
-    let downgrades = downgrades.map_err(|error| error.at("downgrades"))?.unwrap_or_default();
-    let saved = match editing(context, "version") {
-        Some(_) => catalog::put_version(&permit, Version { downgrades, ..stored_version(context).await?.0 }).await?,
-        None => {
-            let version = form.parsed("version", "a date, such as 2026-07-01")?;
-            let version = version.ok_or_else(|| Error::invalid("version", "is needed."))?;
-            catalog::create_version(&permit, Version { version, downgrades }).await?
-        }
-    };
-    context.done(&context.at(&format!("/catalog/versions/{}", saved.version)), "The version is saved.")
 }
 
 #[derive(Template)]

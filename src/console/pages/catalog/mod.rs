@@ -1,14 +1,17 @@
-//! What can I receive? The catalog as one tenant sees it. `edit` changes it, for all tenants.
+//! What can I receive? The catalog as one tenant sees it. `edit` and `versions` change it, for all tenants.
 //!
 //! What has been published, and the downgrades, tell of the whole instance. Only users are shown them.
 
 mod edit;
+mod typed;
+mod versions;
 
 use std::collections::{BTreeMap, HashMap};
 
 use actix_web::http::header::{self, ContentDisposition, TryIntoHeaderValue};
 use askama::Template;
 
+use self::typed::indented;
 use super::{READER, STAFF};
 use crate::{
     console::{
@@ -21,13 +24,15 @@ use crate::{
     domain::{
         access::Right,
         alert,
-        catalog::{EventType, Version},
+        catalog::EventType,
         error::{Error, Result},
-        event_type, json,
+        event_type,
         time::Time,
-        version::ApiVersion,
     },
-    ops::catalog::{self, CatalogExport, TenantCatalog, UndeclaredType},
+    ops::catalog::{
+        self, CatalogExport, TenantCatalog, UndeclaredType,
+        review::{self, Review},
+    },
 };
 
 pub fn routes(router: &mut PageRouter) {
@@ -35,7 +40,7 @@ pub fn routes(router: &mut PageRouter) {
     router.get("T/catalog/events/{type}", READER, show);
     router.get("T/catalog/export", STAFF, export);
     edit::routes(router);
-    router.get("T/catalog/versions/{version}", STAFF, version);
+    versions::routes(router);
 }
 
 /// Empty for a customer.
@@ -43,15 +48,17 @@ pub fn routes(router: &mut PageRouter) {
 struct Usage {
     last_published: HashMap<String, Time>,
     undeclared: Vec<UndeclaredType>,
+    review: Review,
 }
 
-async fn usage(context: &RequestContext) -> Result<Usage> {
+/// `only` is the one type that the page is about, if it is about one.
+async fn usage(context: &RequestContext, only: Option<String>) -> Result<Usage> {
     if !context.caller()?.has(Right::Inspect) {
         return Ok(Usage::default());
     }
     let CatalogExport { events, undeclared, .. } = catalog::export(&context.permit()?).await?;
     let last_published = events.into_iter().filter_map(|entry| Some((entry.name, entry.last_published_at?))).collect();
-    Ok(Usage { last_published, undeclared })
+    Ok(Usage { last_published, undeclared, review: review::review(&context.permit()?, only).await? })
 }
 
 #[derive(Template)]
@@ -76,7 +83,7 @@ impl List<'_> {
 }
 
 async fn list(context: &mut RequestContext) -> Response {
-    let (catalog, usage) = (catalog::for_tenant(&context.tenant().await?).await?, usage(context).await?);
+    let (catalog, usage) = (catalog::for_tenant(&context.tenant().await?).await?, usage(context, None).await?);
     let api = context.app.config.link("/api/v1/catalog");
     render(&List { page: Frame::new(context).await?, form: &context.form, catalog, usage, api })
 }
@@ -94,37 +101,15 @@ struct Show<'a> {
     form: &'a Form,
     entry: EventType,
     last_published: Option<Time>,
+    sample_fault: Option<String>,
 }
 
 async fn show(context: &mut RequestContext) -> Response {
     let entry = entry(context).await?;
-    let last_published = usage(context).await?.last_published.remove(&entry.name);
-    render(&Show { page: Frame::new(context).await?, form: &context.form, entry, last_published })
-}
-
-/// The path's version, and the one before it.
-async fn stored_version(context: &RequestContext) -> Result<(Version, Option<ApiVersion>)> {
-    let versions = catalog::export(&context.permit()?).await?.versions;
-    let mut from_it = versions.into_iter().rev().skip_while(|it| it.version.to_string() != context.param("version"));
-    Ok((from_it.next().ok_or_else(|| Error::not_found("version"))?, from_it.next().map(|before| before.version)))
-}
-
-#[derive(Template)]
-#[template(path = "catalog/version.html")]
-struct ShowVersion<'a> {
-    page: Frame,
-    form: &'a Form,
-    version: Version,
-    previous: Option<ApiVersion>,
-}
-
-async fn version(context: &mut RequestContext) -> Response {
-    let (version, previous) = stored_version(context).await?;
-    render(&ShowVersion { page: Frame::new(context).await?, form: &context.form, version, previous })
-}
-
-fn indented(value: &impl serde::Serialize) -> Result<String> {
-    serde_json::to_string(value).map(|text| json::pretty(&text)).map_err(Error::internal)
+    let mut usage = usage(context, Some(entry.name.clone())).await?;
+    let last_published = usage.last_published.remove(&entry.name);
+    let sample_fault = usage.review.broken_samples.remove(&entry.name);
+    render(&Show { page: Frame::new(context).await?, form: &context.form, entry, last_published, sample_fault })
 }
 
 async fn export(context: &mut RequestContext) -> Response {

@@ -104,7 +104,11 @@ impl Operation {
             return Err("it must be an object with `op` and `path`".to_owned());
         }
         let written: Written = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-            .map_err(|error| error.to_string())?;
+            .map_err(|error| {
+                // The line and column count from the operation's start, and would be taken for the document's.
+                let place = format!(" at line {} column {}", error.inner().line(), error.inner().column());
+                error.to_string().replace(&place, "")
+            })?;
         let path = pointer("path", &written.path)?;
         let from = || pointer("from", written.from.as_deref().ok_or("it needs `from`")?);
         let value = || match written.value {

@@ -3,6 +3,7 @@
 //! A schema is self-contained: `$ref` reads no file and no network. Checking data takes bounded stack, because
 //! subschemas can apply to one value only in short chains, and patterns match in linear time.
 
+mod dialects;
 mod explainer;
 #[cfg(test)]
 mod tests;
@@ -11,7 +12,7 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{PatternOptions, ReferencingError, Registry, ValidationError, Validator};
 use jsonschema_graph::{Position, SchemaGraph};
 use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::domain::json::{MAX_DEPTH, nests_deeper_than, to_value};
 
@@ -40,6 +41,11 @@ pub enum SchemaError {
     Invalid(Violation),
     #[error("has a reference that does not resolve ({0:.200}); files and URLs are never read, so use `$defs`")]
     Unresolved(String),
+    #[error(
+        "names the dialect {0:.200} in `$schema`, which is not known; leave it out, or name draft 4, 6, 7, 2019-09 or \
+         2020-12, or OpenAPI 3.1's"
+    )]
+    UnknownDialect(String),
     #[error("at `#{0}`: `$ref`, `allOf` and the like form a loop, or a chain of more than {MAX_CHAIN}, on one value")]
     Circular(String),
 }
@@ -65,8 +71,9 @@ impl Schema {
             return Err(SchemaError::TooLarge);
         }
         serde_json::from_str::<IgnoredAny>(schema_json)?;
-        let schema = to_value(schema_json);
+        let mut schema = to_value(schema_json);
         let options = jsonschema::options().offline().with_pattern_options(PatternOptions::regex());
+        dialects::translate(&mut schema, &|pattern| options.build(&json!({"pattern": pattern})).is_ok());
         let validator = options.build(&schema)?;
         refuse_long_chains(&schema)?;
         let explainer = options.build(&explainer::with_opaque_choices(schema, validator.draft())).ok();
@@ -118,9 +125,13 @@ impl From<ValidationError<'_>> for SchemaError {
     fn from(error: ValidationError<'_>) -> Self {
         let mut violation = Violation::from(&error);
         match error.kind() {
-            ValidationErrorKind::Referencing(cause) => return Self::Unresolved(cause.to_string()),
+            ValidationErrorKind::Referencing(cause) => return cause.into(),
             ValidationErrorKind::Format { format } if format == "regex" => {
-                violation.problem = "expected a regular expression, without look-around or backreferences".to_owned();
+                let pattern = error.instance().as_str().unwrap_or(&violation.path);
+                violation.problem = String::from(match dialects::backtracks(pattern) {
+                    true => "expected a regular expression without look-around or backreferences, which can be slow",
+                    false => "the regular expression is malformed or too large; check its brackets, ranges and escapes",
+                });
             }
             _ => {}
         }
@@ -130,6 +141,15 @@ impl From<ValidationError<'_>> for SchemaError {
 
 impl From<ReferencingError> for SchemaError {
     fn from(error: ReferencingError) -> Self {
-        Self::Unresolved(error.to_string())
+        Self::from(&error)
+    }
+}
+
+impl From<&ReferencingError> for SchemaError {
+    fn from(error: &ReferencingError) -> Self {
+        match error {
+            ReferencingError::UnknownSpecification { specification } => Self::UnknownDialect(specification.clone()),
+            _ => Self::Unresolved(error.to_string()),
+        }
     }
 }

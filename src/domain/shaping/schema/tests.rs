@@ -76,7 +76,10 @@ fn a_reference_reads_no_file_and_no_url() {
     for target in [format!("file://{}", file.path().display()), format!("http://{}/", listener.local_addr().unwrap())] {
         for keyword in ["$ref", "$schema"] {
             assert!(
-                matches!(compile(&json!({keyword: target})), Err(SchemaError::Unresolved(_))),
+                matches!(
+                    compile(&json!({keyword: target})),
+                    Err(SchemaError::Unresolved(_) | SchemaError::UnknownDialect(_))
+                ),
                 "{keyword} {target}"
             );
         }

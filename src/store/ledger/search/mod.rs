@@ -4,6 +4,7 @@
 //! would pay for it, so those searches read a bounded number of the newest rows.
 
 pub mod event_lists;
+pub mod versions;
 
 use rusqlite::params;
 

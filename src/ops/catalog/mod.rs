@@ -1,5 +1,8 @@
 //! Reading, editing, importing and exporting the catalog.
 
+pub mod review;
+pub mod withdrawal;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

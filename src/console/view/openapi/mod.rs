@@ -1,13 +1,17 @@
 //! An OpenAPI document as a person reads it: each operation whole, with its references followed and nested objects
 //! spelled out as `items[].id`.
-//!
-//! It understands the JSON Schema that Hookwell's own document uses, in which no schema refers to itself.
+
+mod document;
+mod sample;
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-#[derive(Clone, Copy)]
-pub struct Document(pub &'static Value);
+pub use self::{document::Document, sample::Filler};
+use self::{
+    document::{Json, items, members, text},
+    sample::{Call, Sample},
+};
 
 pub struct Operation {
     pub id: &'static str,
@@ -22,7 +26,7 @@ pub struct Operation {
     /// Such as `202 Accepted`.
     pub status: String,
     pub reply: Vec<Field>,
-    pub curl: String,
+    pub sample: Sample,
 }
 
 pub struct Field {
@@ -44,33 +48,18 @@ impl Field {
     }
 }
 
-type Json = &'static Value;
-
-fn text(value: Json) -> &'static str {
-    value.as_str().unwrap_or_default()
-}
-
-fn items(value: Json) -> impl Iterator<Item = Json> {
-    value.as_array().into_iter().flatten()
-}
-
-fn members(value: Json) -> impl Iterator<Item = (&'static str, Json)> {
-    value.as_object().into_iter().flatten().map(|(name, member)| (name.as_str(), member))
-}
-
 /// Of a request or a reply.
 fn json_schema(message: Json) -> Json {
     &message["content"]["application/json"]["schema"]
 }
 
 impl Document {
-    /// By tag, in the document's order. The commands are for this server and tenant.
-    pub fn operations(self, base_url: &str, tenant_id: &str) -> IndexMap<&'static str, Vec<Operation>> {
+    /// By tag, in the document's order.
+    pub fn operations(self, filler: &Filler) -> IndexMap<&'static str, Vec<Operation>> {
         let mut groups = IndexMap::<_, Vec<_>>::new();
         for (path, methods) in members(&self.0["paths"]) {
-            let url = format!("{base_url}{}", path.replace("{tenantId}", tenant_id));
             for (method, entry) in members(methods) {
-                let operation = self.operation(method.to_ascii_uppercase(), path, entry, &url);
+                let operation = self.operation(method.to_ascii_uppercase(), path, entry, filler);
                 groups.entry(text(&entry["tags"][0])).or_default().push(operation);
             }
         }
@@ -81,55 +70,30 @@ impl Document {
         self.fields("", &self.0["components"]["schemas"][schema_name])
     }
 
-    fn operation(self, method: String, path: &'static str, entry: Json, url: &str) -> Operation {
+    fn operation(self, method: String, path: &'static str, entry: Json, filler: &Filler) -> Operation {
         let (status, reply) = members(&entry["responses"]).next().unwrap_or(("", &Value::Null));
         let parameters = items(&entry["parameters"]).filter(|it| it["in"] != "path").map(|parameter| Field {
             kind: format!("{} {}", text(&parameter["in"]), self.kind(&parameter["schema"])),
             description: text(&parameter["description"]),
             ..self.field("", text(&parameter["name"]), &parameter["schema"], parameter["required"] == true)
         });
-        let mut operation = Operation {
-            id: text(&entry["operationId"]),
+        let parameters: Vec<_> = parameters.collect();
+        let (id, scope) = (text(&entry["operationId"]), entry["security"][0]["bearer"][0].as_str());
+        let body = json_schema(&entry["requestBody"]);
+        let needs_idempotency_key = parameters.iter().any(|it| it.required && it.name == "Idempotency-Key");
+        let call = Call { id, method: &method, path, needs_key: scope.is_some(), needs_idempotency_key, body };
+        Operation {
+            sample: Sample::new(self, filler, &call),
+            id,
             method,
             path,
             summary: text(&entry["summary"]),
-            scope: entry["security"][0]["bearer"][0].as_str(),
-            parameters: parameters.collect(),
-            body: self.fields("", json_schema(&entry["requestBody"])),
+            scope,
+            parameters,
+            body: self.fields("", body),
             status: format!("{status} {}", text(&reply["description"])),
             reply: self.fields("", json_schema(reply)),
-            curl: String::new(),
-        };
-        operation.curl = self.curl(&operation, json_schema(&entry["requestBody"]), url);
-        operation
-    }
-
-    fn curl(self, operation: &Operation, body: Json, url: &str) -> String {
-        let method = if operation.method == "GET" { String::new() } else { format!("-X {} ", operation.method) };
-        let mut lines = vec![format!("curl {method}{url}")];
-        lines.extend(operation.scope.map(|_| r#"-H "Authorization: Bearer $HOOKWELL_KEY""#.to_owned()));
-        if operation.parameters.iter().any(|parameter| parameter.required && parameter.name == "Idempotency-Key") {
-            lines.push(r#"-H "Idempotency-Key: $(uuidgen)""#.to_owned());
         }
-        lines.extend((!body.is_null()).then(|| format!("-d '{}'", self.example(body))));
-        lines.join(" \\\n  ")
-    }
-
-    /// A schema and all that it stands for, the most specific first.
-    fn layers(self, schema: Json) -> Vec<Json> {
-        let referred = schema["$ref"].as_str().and_then(|to| self.0.pointer(to.trim_start_matches('#')));
-        let parts = referred.into_iter().chain(items(&schema["allOf"])).chain(items(&schema["oneOf"]));
-        [schema].into_iter().chain(parts.flat_map(|part| self.layers(part))).collect()
-    }
-
-    /// Null if no layer has it.
-    fn keyword(self, schema: Json, name: &str) -> Json {
-        self.layers(schema).into_iter().find_map(|layer| layer.get(name)).unwrap_or(&Value::Null)
-    }
-
-    fn types(self, schema: Json) -> impl Iterator<Item = &'static str> {
-        let types = self.layers(schema).into_iter().map(|layer| &layer["type"]);
-        types.flat_map(|types| items(types).chain([types])).filter_map(Value::as_str)
     }
 
     fn kind(self, schema: Json) -> String {
@@ -139,14 +103,6 @@ impl Document {
             (Some("string"), format @ ("date" | "date-time")) => format.to_owned(),
             (Some(kind), _) => kind.to_owned(),
         }
-    }
-
-    /// Each with whether it is required.
-    fn properties(self, schema: Json) -> impl Iterator<Item = (&'static str, Json, bool)> {
-        self.layers(schema).into_iter().flat_map(|layer| {
-            let is_required = |name| items(&layer["required"]).any(|required| required == name);
-            members(&layer["properties"]).map(move |(name, property)| (name, property, is_required(name)))
-        })
     }
 
     fn fields(self, within: &str, schema: Json) -> Vec<Field> {
@@ -182,21 +138,5 @@ impl Document {
             (None, most) => Some(format!("At most {most}{unit}.")),
         });
         bounds.chain(stated("default").map(|default| format!("Default: {default}."))).collect::<Vec<_>>().join(" ")
-    }
-
-    /// The least that the schema accepts, with its own examples where it has them.
-    fn example(self, schema: Json) -> Value {
-        let given = [self.keyword(schema, "example"), &self.keyword(schema, "examples")[0]];
-        if let Some(given) = given.into_iter().chain([&self.keyword(schema, "enum")[0]]).find(|it| !it.is_null()) {
-            return given.clone();
-        }
-        match self.types(schema).next() {
-            Some("string") => json!("example"),
-            Some("array") => json!([self.example(self.keyword(schema, "items"))]),
-            _ => {
-                let required = self.properties(schema).filter(|(_, _, required)| *required);
-                Value::Object(required.map(|(name, property, _)| (name.to_owned(), self.example(property))).collect())
-            }
-        }
     }
 }
