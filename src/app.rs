@@ -14,7 +14,7 @@ use crate::{
         routing::Routing,
         time::{DAY, Time},
     },
-    sharing::{Budgets, Claim, Party},
+    sharing::{Budgets, Claim, Lease, Party},
     signals::Signals,
     store::{
         Store,
@@ -102,11 +102,15 @@ impl App {
         json_bytes: usize,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let lease = self.budgets.heavy_jobs.take(Claim::new(party, json_bytes * PARSED_BYTES_PER_BYTE)).await;
+        let lease = self.heavy_turn(party, json_bytes).await;
         let job = tokio::task::spawn_blocking(move || {
             let _lease = lease;
             job()
         });
         job.await.map_err(Error::internal)
+    }
+
+    pub async fn heavy_turn(&self, party: Party, json_bytes: usize) -> Lease {
+        self.budgets.heavy_jobs.take(Claim::new(party, json_bytes * PARSED_BYTES_PER_BYTE)).await
     }
 }

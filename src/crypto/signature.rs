@@ -5,7 +5,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
-use crate::domain::endpoint::Secret;
+use crate::domain::{endpoint::Secret, signature::Scheme};
 
 /// One secret, keyed once for both schemes.
 #[derive(Clone)]
@@ -20,19 +20,24 @@ impl Signer {
         Self { standard: keyed(&secret.standard_key()), timestamped: keyed(secret.expose().as_bytes()) }
     }
 
-    /// Over `<id>.<timestamp>.<body>`.
-    pub fn standard(&self, id: &str, timestamp: &str, body: &[u8]) -> [u8; 32] {
-        finish(self.standard.clone().chain_update(id).chain_update("."), timestamp, body)
+    /// The body is added to what this returns. Only the standard scheme covers the event's id.
+    pub fn begin(&self, scheme: Scheme, id: &str, timestamp: &str) -> Signing {
+        let hmac = match scheme {
+            Scheme::Standard => self.standard.clone().chain_update(id).chain_update("."),
+            Scheme::Timestamped => self.timestamped.clone(),
+        };
+        Signing(hmac.chain_update(timestamp).chain_update("."))
     }
 
-    /// Over `<timestamp>.<body>`.
-    pub fn timestamped(&self, timestamp: &str, body: &[u8]) -> [u8; 32] {
-        finish(self.timestamped.clone(), timestamp, body)
+    pub fn sign(&self, scheme: Scheme, id: &str, timestamp: &str, body: &[u8]) -> [u8; 32] {
+        let mut signing = self.begin(scheme, id, timestamp);
+        signing.add(body);
+        signing.finish()
     }
 
     /// Whether any `v1,<base64>` in a `webhook-signature` header is this secret's.
     pub fn verifies_standard(&self, header: &str, id: &str, timestamp: &str, body: &[u8]) -> bool {
-        let expected = self.standard(id, timestamp, body);
+        let expected = self.sign(Scheme::Standard, id, timestamp, body);
         let offered = header.split(' ').filter_map(|entry| BASE64_STANDARD.decode(entry.strip_prefix("v1,")?).ok());
         offered.into_iter().any(|signature| signature.ct_eq(&expected).into())
     }
@@ -40,14 +45,23 @@ impl Signer {
     /// The `t` of a `t=…,v1=…` header, if any `v1` in it is this secret's.
     pub fn verified_timestamp<'a>(&self, header: &'a str, body: &[u8]) -> Option<&'a str> {
         let timestamp = header.split(',').find_map(|entry| entry.strip_prefix("t="))?;
-        let expected = self.timestamped(timestamp, body);
+        let expected = self.sign(Scheme::Timestamped, "", timestamp, body);
         let mut offered = header.split(',').filter_map(|entry| hex::decode(entry.strip_prefix("v1=")?).ok());
         offered.any(|signature| signature.ct_eq(&expected).into()).then_some(timestamp)
     }
 }
 
-fn finish(hmac: Hmac<Sha256>, timestamp: &str, body: &[u8]) -> [u8; 32] {
-    hmac.chain_update(timestamp).chain_update(".").chain_update(body).finalize().into_bytes().into()
+/// A signature that is still being given its body.
+pub struct Signing(Hmac<Sha256>);
+
+impl Signing {
+    pub fn add(&mut self, piece: &[u8]) {
+        self.0.update(piece);
+    }
+
+    pub fn finish(self) -> [u8; 32] {
+        self.0.finalize().into_bytes().into()
+    }
 }
 
 #[cfg(test)]

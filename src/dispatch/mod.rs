@@ -2,48 +2,49 @@
 //!
 //! The database is the queue. What is in flight is known only in memory, so after a crash it is due again.
 
-mod allowance;
-mod lane;
-mod pace;
+pub mod attempt;
+mod driver;
+pub mod lane;
 mod shard;
-mod target;
+pub mod supply;
+mod transform;
+mod weak_map;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use allowance::Allowances;
-use anyhow::Context;
-use lane::Lane;
-pub use pace::RateLimit;
+pub use driver::GRACE;
+use driver::Outlet;
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use shard::Shard;
 pub use shard::count as shard_count;
-use shard::{Shard, Shards};
-use tokio::task::JoinSet;
+use supply::Supply;
 
-use crate::{app::App, egress::Egress, signals::LaneSignal, store::settings::endpoints};
+use crate::{app::App, egress::Egress, store::settings::endpoints};
 
-/// How long attempts in flight get to finish when the server stops.
-pub const GRACE: Duration = Duration::from_secs(8);
-
-/// Runs until the server stops and its lanes have ended. An `Err` means that a lane died.
+/// Runs until the server stops and its lanes have ended. It panics if one of them does.
 pub async fn run(app: App, egress: Egress, max_connections: usize) -> anyhow::Result<()> {
-    let mut openings = app.signals.lanes.openings();
-    for endpoint in app.store.read(endpoints::with_work).await? {
-        app.signals.lanes.send(endpoint, LaneSignal::Due);
+    let lanes = &app.signals.lanes;
+    let mut openings = lanes.openings();
+    for (endpoint, tenant) in app.store.read(endpoints::with_work).await? {
+        lanes.hand_over(tenant, endpoint, None);
     }
-    let allowances = Arc::new(Allowances::new(max_connections));
-    let mut shards = Shards::new(Shard { app: app.clone(), egress, allowances });
-    let mut lanes = JoinSet::new();
+    lanes.note_started();
+    let supply = Arc::new(Supply::new(app.clone(), max_connections));
+    let outlet = || Outlet { app: app.clone(), supply: supply.clone(), egress: egress.twin() };
+    // One for each core, started when its first lane opens.
+    let mut shards = Vec::from_iter((0..shard::count()).map(|_| None));
+    let mut running = FuturesUnordered::new();
     loop {
         tokio::select! {
-            Some((endpoint, inbox)) = openings.recv() => {
-                let (shard, thread) = shards.of(endpoint);
-                lanes.spawn_on(Lane::new(shard, endpoint, inbox).run(), &thread);
+            Some(inbox) = openings.recv() => {
+                let place = inbox.endpoint.0 as usize % shards.len();
+                running.push(shards[place].get_or_insert_with(|| Shard::start(outlet())).open_lane(inbox));
             }
-            Some(ended) = lanes.join_next() => ended.context("a lane died")?,
+            Some(()) = running.next() => {}
             () = app.stopping.cancelled() => break,
         }
     }
-    while let Some(ended) = lanes.join_next().await {
-        ended.context("a lane died")?;
-    }
+    lanes.stop();
+    while running.next().await.is_some() {}
     Ok(())
 }

@@ -1,66 +1,90 @@
-//! The threads that lanes run on. A lane stays on one, with that thread's connections: handing tasks and
-//! buffers between threads cost more than balancing them gained.
+//! The threads that lanes run on, and whose turn it is on each.
+//!
+//! A lane stays on one thread, with that thread's connections: handing tasks and buffers between threads cost more
+//! than balancing them gained. A thread's time is shared like anything else, so its lanes are scheduled by a rota and not
+//! by tokio, where one tenant's thousand lanes would all run before another's one.
 
 use std::sync::Arc;
 
-use tokio::runtime::{Builder, Handle, Runtime};
+use async_task::{Runnable, Task};
+use parking_lot::Mutex;
+use tokio::{sync::Notify, task::coop};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::allowance::Allowances;
-use crate::{app::App, domain::ids::EndpointKey, egress::Egress};
+use super::driver::{Driver, Outlet, Seat};
+use crate::{sharing::Rota, signals::Inbox};
 
 const MAX_SHARDS: usize = 8;
-
-/// What the lanes of one thread share.
-pub struct Shard {
-    pub app: App,
-    pub egress: Egress,
-    /// The same for all shards.
-    pub allowances: Arc<Allowances>,
-}
-
-pub struct Shards {
-    first: Arc<Shard>,
-    /// One for each core, started when its first lane opens.
-    threads: Vec<Option<(Arc<Shard>, Runtime)>>,
-}
+/// After this many turns, the thread looks at its sockets and timers.
+const TURNS_BETWEEN_LOOKS: usize = 16;
 
 pub fn count() -> usize {
     std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_SHARDS))
 }
 
-impl Shards {
-    pub fn new(first: Shard) -> Self {
-        Self { first: Arc::new(first), threads: (0..count()).map(|_| None).collect() }
-    }
+#[derive(Default)]
+struct RunQueue {
+    lanes: Mutex<Rota<Runnable>>,
+    arrival: Notify,
+}
 
-    /// If the system has no descriptors to spare for the endpoint's shard, its lane runs on the caller's.
-    pub fn of(&mut self, endpoint: EndpointKey) -> (Arc<Shard>, Handle) {
-        // Keys count from 1.
-        let index = (endpoint.0 - 1) as usize % self.threads.len();
-        if self.threads[index].is_none() {
-            self.threads[index] =
-                self.start(index).inspect_err(|error| tracing::warn!(%error, "cannot start a thread for lanes")).ok();
+impl RunQueue {
+    async fn run(self: Arc<Self>) {
+        loop {
+            for _ in 0..TURNS_BETWEEN_LOOKS {
+                let next = self.lanes.lock().pop();
+                match next {
+                    Some(lane) => _ = lane.run(),
+                    None => self.arrival.notified().await,
+                }
+                // Once tokio's allowance for this task is spent, every socket would seem not to be ready.
+                if !coop::has_budget_remaining() {
+                    break;
+                }
+            }
+            tokio::task::yield_now().await;
         }
-        match &self.threads[index] {
-            Some((shard, runtime)) => (shard.clone(), runtime.handle().clone()),
-            None => (self.first.clone(), Handle::current()),
-        }
-    }
-
-    fn start(&self, index: usize) -> std::io::Result<(Arc<Shard>, Runtime)> {
-        let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("lanes").enable_all().build()?;
-        let Shard { app, egress, allowances } = &*self.first;
-        let shard = match index {
-            0 => self.first.clone(),
-            _ => Arc::new(Shard { app: app.clone(), egress: egress.twin(), allowances: allowances.clone() }),
-        };
-        Ok((shard, runtime))
     }
 }
 
-impl Drop for Shards {
-    /// Dropping a runtime would wait for any DNS lookup that hangs.
-    fn drop(&mut self) {
-        self.threads.drain(..).flatten().for_each(|(_, runtime)| runtime.shutdown_background());
+/// Its thread ends when this is dropped.
+pub struct Shard {
+    outlet: Arc<Outlet>,
+    queue: Arc<RunQueue>,
+    _running: DropGuard,
+}
+
+impl Shard {
+    /// If the system has no thread or descriptors to spare, the lanes run on the caller's runtime.
+    pub fn start(outlet: Outlet) -> Self {
+        let (queue, running) = (Arc::<RunQueue>::default(), CancellationToken::new());
+        let run = || running.clone().run_until_cancelled_owned(queue.clone().run());
+        let (on_thread, (started, has_started)) = (run(), std::sync::mpsc::channel());
+        let thread = std::thread::Builder::new().name("lanes".to_owned()).spawn(move || {
+            match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+                Ok(runtime) => _ = (started.send(Ok(())), runtime.block_on(on_thread)),
+                Err(error) => _ = started.send(Err(error)),
+            }
+        });
+        if let Err(error) = thread.and_then(|_| has_started.recv().map_err(std::io::Error::other).flatten()) {
+            tracing::warn!(%error, "cannot start a thread for lanes");
+            tokio::spawn(run());
+        }
+        Self { outlet: Arc::new(outlet), queue, _running: running.drop_guard() }
+    }
+
+    /// If the lane panics, so does awaiting its task.
+    pub fn open_lane(&self, inbox: Arc<Inbox>) -> Task<()> {
+        let (seat, queue) = (Arc::new(Seat::new(inbox)), Arc::downgrade(&self.queue));
+        let driver = Driver::new(self.outlet.clone(), seat.clone());
+        let schedule = move |lane| {
+            if let Some(queue) = queue.upgrade() {
+                queue.lanes.lock().push(seat.party(), 1, lane);
+                queue.arrival.notify_one();
+            }
+        };
+        let (lane, task) = async_task::Builder::new().propagate_panic(true).spawn(|()| driver.run(), schedule);
+        lane.schedule();
+        task
     }
 }

@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use super::{
     attempt::Cause,
-    catalog::EventType,
+    catalog::entry::EventType,
     error::{Code, Error},
     ids::EndpointId,
     time::Time,

@@ -1,17 +1,12 @@
-//! Deliveries: their states, what a lane needs to send one, and what the ledger shows.
-
-use std::sync::Arc;
+//! Deliveries: their states, and what the ledger shows.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
     attempt::{Attempt, Cause},
-    event::Event,
-    ids::{DeliveryId, EndpointId, EventId, EventKey},
-    shaping::envelope::Envelope,
+    ids::{DeliveryId, EndpointId, EventId},
     time::Time,
-    version::ApiVersion,
 };
 
 /// What the queue knows. The numbers are stored, and the schema says why they are in this order.
@@ -80,39 +75,6 @@ pub enum WaitingOn {
     Order,
 }
 
-/// How a delivery's bytes come about. Fixed when it is created.
-#[derive(Clone, Debug)]
-pub struct Form {
-    pub envelope: Envelope,
-    pub api_version: ApiVersion,
-    pub body: Body,
-}
-
-#[derive(Clone, Debug)]
-pub enum Body {
-    /// The event's own data in the envelope. Nothing is stored.
-    Wrapped,
-    /// Downgraded or templated, and stored whole.
-    Made(Arc<str>),
-    /// Why it could not be made.
-    Failed(String),
-}
-
-impl Form {
-    /// The exact bytes that every attempt carries.
-    pub fn render(&self, event: &Event, tenant_id: &str) -> Result<String, &str> {
-        match &self.body {
-            Body::Wrapped => Ok(self.envelope.wrap(event, tenant_id, self.api_version, &event.data)),
-            Body::Made(body) => Ok(body.to_string()),
-            Body::Failed(why) => Err(why),
-        }
-    }
-
-    pub fn stored_bytes(&self) -> usize {
-        if let Body::Made(body) = &self.body { body.len() } else { 0 }
-    }
-}
-
 /// Where a delivery stands in its schedule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
@@ -121,20 +83,18 @@ pub struct Progress {
     pub cycle: u32,
     /// Attempts that belong to earlier cycles.
     pub cycle_start: u32,
+    /// Attempts of this cycle that a person brought forward, which used up nothing of its schedule.
+    pub extra_attempts: u32,
 }
 
-/// A due delivery, with all that its lane needs to send it.
-#[derive(Clone, Debug)]
-pub struct Parcel {
-    pub event_key: EventKey,
-    pub event: Arc<Event>,
-    pub form: Form,
-    pub progress: Progress,
-}
+impl Progress {
+    pub fn is_retry(self) -> bool {
+        self.attempt_count > self.cycle_start
+    }
 
-impl Parcel {
-    pub fn bytes(&self) -> usize {
-        self.event.data.len() + self.form.stored_bytes() + size_of::<Self>() + size_of::<Event>()
+    /// Attempts that this cycle's schedule does not count.
+    pub fn uncounted(self) -> u32 {
+        self.cycle_start + self.extra_attempts
     }
 }
 
@@ -149,7 +109,7 @@ pub struct Delivery {
     pub status: Status,
     /// All attempts so far, those before a redrive too.
     pub attempt_count: u32,
-    /// What `attemptCount` can reach. A redrive adds a fresh schedule to it.
+    /// What `attemptCount` can reach. A redrive adds a fresh schedule to it, and a retry that is brought forward adds one.
     pub max_attempts: u32,
     pub request_url: String,
     pub response_status_code: Option<u16>,
@@ -171,7 +131,7 @@ pub struct DeliveryDetail {
     pub payload_json: Option<String>,
     /// Of the last attempt.
     pub response_body: Option<String>,
-    /// Why the body could not be made. Present only with the cause `transform`.
+    /// Why the body could not be made. Present only if `payloadJson` is null.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub transform_error: Option<String>,

@@ -1,6 +1,23 @@
-//! Which request headers people may add.
+//! What a request's headers can carry, and which of them people may add.
+
+use serde::{Deserialize, Serialize};
 
 use super::error::{Code, Error, Result};
+
+/// What a header carries. Stored by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slot {
+    Text(String),
+    /// Filled from the endpoint's credentials when sent, and masked when shown.
+    Credential,
+    EventId,
+    EventType,
+    Timestamp,
+    StandardSignature,
+    TimestampedSignature,
+    TestMark,
+}
 
 /// Set by Hookwell on every request, or by HTTP itself.
 const RESERVED: &[&str] = &[

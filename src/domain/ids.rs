@@ -13,7 +13,7 @@ macro_rules! key {
     )*};
 }
 
-key!(TenantKey, EndpointKey, EventKey);
+key!(TenantKey, EndpointKey, EventKey, RevisionKey);
 
 /// An id that does not parse names nothing, so its error is "not found".
 macro_rules! id {

@@ -5,8 +5,8 @@ use utoipa::ToSchema;
 
 use super::{
     error::{Error, Result},
-    header, input,
-    request::Slot,
+    header::{self, Slot},
+    input,
     retry::{self, OnExhausted},
     shaping::envelope::Envelope,
 };

@@ -1,4 +1,4 @@
-//! Recoveries: redriving an endpoint's dead letters in bulk, and sending it what it never had.
+//! Recoveries: redriving an endpoint's dead letters in bulk, bringing its retries forward, and sending it what it never had.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -1,29 +1,16 @@
 //! The head of a delivery's request. The same description makes the headers that are sent and, later,
-//! those that the ledger shows, so an attempt stores only its time and raw signatures.
+//! those that the ledger shows, so an attempt stores only its time and its signatures.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 
 use super::{
     endpoint::{MASK, Settings},
-    event::Event,
+    header::Slot,
+    message::EventLabel,
     profile::ProfileDefinition,
+    signature::{Scheme, Signatures},
 };
-
-/// What a header carries. Stored by name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Slot {
-    Text(String),
-    /// Filled from the endpoint's credentials when sent, and masked when shown.
-    Credential,
-    EventId,
-    EventType,
-    Timestamp,
-    StandardSignature,
-    TimestampedSignature,
-    TestMark,
-}
 
 /// What all attempts share while an endpoint's settings stay the same.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +18,9 @@ pub struct RequestShape {
     /// Masked.
     pub url: String,
     pub headers: Vec<(String, Slot)>,
+    /// False in what the first release stored, whose attempts have bare HMACs.
+    #[serde(default)]
+    pub tags_signatures: bool,
 }
 
 impl RequestShape {
@@ -50,28 +40,34 @@ impl RequestShape {
             }
         }
         headers.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
-        Self { url: settings.url.clone(), headers }
+        Self { url: settings.url.clone(), headers, tags_signatures: true }
     }
 
-    pub fn has_timestamped_signature(&self) -> bool {
-        self.headers.iter().any(|(_, slot)| *slot == Slot::TimestampedSignature)
+    /// The schemes that its headers carry.
+    pub fn schemes(&self) -> &'static [Scheme] {
+        match self.headers.iter().any(|(_, slot)| *slot == Slot::TimestampedSignature) {
+            true => &[Scheme::Standard, Scheme::Timestamped],
+            false => &[Scheme::Standard],
+        }
+    }
+
+    /// Reads what an attempt of this shape stored.
+    pub fn signatures(&self, stored: Vec<u8>) -> Signatures {
+        if self.tags_signatures { Signatures(stored) } else { Signatures::from_untagged(&stored, self.schemes()) }
     }
 }
 
 /// What makes one attempt's headers differ from the next one's.
 #[derive(Clone, Copy)]
 pub struct Stamp<'a> {
-    pub event: &'a Event,
+    pub event: &'a EventLabel,
     pub timestamp: i64,
-    /// For each secret, newest first: its Standard Webhooks HMAC, then its timestamped one if `timestamped`.
-    pub signatures: &'a [u8],
-    pub timestamped: bool,
+    pub signatures: &'a Signatures,
 }
 
 impl Stamp<'_> {
     /// The header's value, or `None` if this request goes without it.
     pub fn fill(&self, slot: &Slot) -> Option<String> {
-        let per_secret = self.signatures.chunks_exact(if self.timestamped { 64 } else { 32 });
         Some(match slot {
             Slot::Text(text) => text.clone(),
             Slot::Credential => MASK.to_owned(),
@@ -79,13 +75,15 @@ impl Stamp<'_> {
             Slot::EventType => self.event.event_type.clone(),
             Slot::Timestamp => self.timestamp.to_string(),
             Slot::TestMark => (!self.event.livemode).then(|| "true".to_owned())?,
-            Slot::StandardSignature => per_secret.fold(String::with_capacity(47), |mut value, hmacs| {
+            Slot::StandardSignature => self.signatures.of(Scheme::Standard).fold(String::new(), |mut value, hmac| {
                 value.push_str(if value.is_empty() { "v1," } else { " v1," });
-                BASE64_STANDARD.encode_string(&hmacs[..32], &mut value);
+                BASE64_STANDARD.encode_string(hmac, &mut value);
                 value
             }),
-            Slot::TimestampedSignature => per_secret
-                .fold(format!("t={}", self.timestamp), |value, hmacs| value + ",v1=" + &hex::encode(&hmacs[32..])),
+            Slot::TimestampedSignature => self
+                .signatures
+                .of(Scheme::Timestamped)
+                .fold(format!("t={}", self.timestamp), |value, hmac| value + ",v1=" + &hex::encode(hmac)),
         })
     }
 }

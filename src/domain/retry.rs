@@ -1,11 +1,11 @@
 //! What follows an attempt: done, another try, or the dead letter, and whether the endpoint pauses.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{attempt::Outcome, delivery::State, endpoint::PausedReason, error::Result, input, time::Time};
+use super::{attempt::Outcome, delivery::State, error::Result, input, time::Time};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, strum::Display, strum::EnumString, strum::VariantArray,
@@ -21,6 +21,30 @@ pub enum OnExhausted {
 
 input::by_name!(OnExhausted);
 
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PausedReason {
+    Manual,
+    RetriesExhausted,
+    Gone,
+}
+
+/// The longest that `Retry-After` holds a whole endpoint.
+const LONGEST_HOLD: Duration = Duration::from_mins(10);
+
 /// A profile's policy with the endpoint's overrides.
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -32,10 +56,13 @@ pub struct Policy {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Circumstances {
-    /// Attempts since the delivery was created or redriven, this one included.
+    /// Attempts that its schedule has had since the delivery was created or redriven, this one included.
     pub attempts_made: u32,
     pub ended_at: Time,
-    pub livemode: bool,
+    /// If a person brought this attempt forward, when its schedule wanted it.
+    pub scheduled_at: Option<Time>,
+    /// False for a test, for an answer from an old URL, and for a delivery that has arrived before.
+    pub may_pause: bool,
     /// Whether anything has succeeded on the endpoint since the first of those attempts.
     pub endpoint_was_up: bool,
 }
@@ -52,17 +79,34 @@ impl Policy {
         self.delays_seconds.len() as u32 + 1
     }
 
+    pub fn longest_delay(&self) -> Duration {
+        Duration::from_secs(self.delays_seconds.iter().max().copied().unwrap_or(0).into())
+    }
+
+    pub fn longest_hold(&self) -> Duration {
+        self.longest_delay().min(LONGEST_HOLD)
+    }
+
+    /// How long an answer holds the whole endpoint.
+    pub fn hold(&self, outcome: &Outcome) -> Duration {
+        asked_wait(outcome).min(self.longest_hold())
+    }
+
     pub fn decide(&self, outcome: &Outcome, circumstances: Circumstances) -> Decision {
         if outcome.cause.is_none() {
             return Decision { state: State::Succeeded, retry_at: None, pause: None };
         }
-        let retry_at = self.delay(outcome, circumstances.attempts_made).map(|delay| circumstances.ended_at + delay);
+        let Circumstances { attempts_made, ended_at, scheduled_at, .. } = circumstances;
+        let retry_at = match scheduled_at {
+            Some(time) => Some(time.min(ended_at + self.longest_delay())),
+            None => self.delay(outcome, attempts_made).map(|delay| ended_at + delay),
+        };
         let pauses_when_exhausted = match self.on_exhausted {
             OnExhausted::Pause => true,
             OnExhausted::Continue => false,
             OnExhausted::PauseIfDown => !circumstances.endpoint_was_up,
         };
-        let pause = if !circumstances.livemode {
+        let pause = if !circumstances.may_pause {
             None
         } else if self.pause_on_gone && outcome.status_code == Some(410) {
             Some(PausedReason::Gone)
@@ -73,23 +117,13 @@ impl Policy {
     }
 
     fn delay(&self, outcome: &Outcome, attempts_made: u32) -> Option<Duration> {
-        let seconds = |delay: &u32| Duration::from_secs(u64::from(*delay));
-        let scheduled = self.delays_seconds.get(attempts_made as usize - 1).map(seconds)?;
-        let longest = self.delays_seconds.iter().max().map(seconds)?;
-        let asked = outcome.retry_after.filter(|_| matches!(outcome.status_code, Some(429 | 503)));
-        Some(asked.unwrap_or_default().clamp(scheduled, longest))
+        let scheduled = Duration::from_secs((*self.delays_seconds.get(attempts_made as usize - 1)?).into());
+        Some(asked_wait(outcome).clamp(scheduled, self.longest_delay()))
     }
 }
 
-/// Reads `Retry-After` as RFC 9110 has it: digits, or an HTTP date.
-pub fn parse_retry_after(value: &str, now: Time) -> Option<Duration> {
-    let value = value.trim();
-    if !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit()) {
-        // Only overflow can fail here, and that means a very long time.
-        return Some(value.parse().map_or(Duration::MAX, Duration::from_secs));
-    }
-    let date = httpdate::parse_http_date(value).ok()?.duration_since(UNIX_EPOCH).ok()?;
-    Some((Time::default() + date).since(now))
+fn asked_wait(outcome: &Outcome) -> Duration {
+    outcome.retry_after.filter(|_| matches!(outcome.status_code, Some(429 | 503))).unwrap_or_default()
 }
 
 pub fn check_delays(delays: Vec<u32>) -> Result<Vec<u32>> {
@@ -135,8 +169,8 @@ mod tests {
     }
 
     prop_compose! {
-        fn circumstances()(attempts_made in 1..6_u32, livemode: bool, endpoint_was_up: bool) -> Circumstances {
-            Circumstances { attempts_made, ended_at: NOW, livemode, endpoint_was_up }
+        fn circumstances()(attempts_made in 1..6_u32, may_pause: bool, endpoint_was_up: bool) -> Circumstances {
+            Circumstances { attempts_made, ended_at: NOW, scheduled_at: None, may_pause, endpoint_was_up }
         }
     }
 
@@ -169,6 +203,16 @@ mod tests {
         }
 
         #[test]
+        fn an_attempt_that_was_brought_forward_leaves_the_schedule_as_it_was(
+            policy in policy(), failure in failure(), circumstances in circumstances(), seconds in 0..200_000_u64,
+        ) {
+            let wait = Duration::from_secs(seconds);
+            let decision = policy.decide(&failure, Circumstances { scheduled_at: Some(NOW + wait), ..circumstances });
+            prop_assert_eq!(decision.retry_at, Some(NOW + wait.min(policy.longest_delay())));
+            prop_assert_ne!(decision.pause, Some(PausedReason::RetriesExhausted));
+        }
+
+        #[test]
         fn only_a_live_delivery_that_is_gone_or_exhausted_pauses(
             policy in policy(), failure in failure(), circumstances in circumstances(),
         ) {
@@ -178,28 +222,7 @@ mod tests {
                 (State::Retrying, ..) | (_, OnExhausted::Continue, _) | (_, OnExhausted::PauseIfDown, true) => None,
                 _ => Some(PausedReason::RetriesExhausted),
             };
-            prop_assert_eq!(pause, expected.filter(|_| circumstances.livemode));
+            prop_assert_eq!(pause, expected.filter(|_| circumstances.may_pause));
         }
-
-        #[test]
-        fn retry_after_is_the_same_in_seconds_and_as_a_date(seconds in -100_000..1_000_000_i64) {
-            let wait = Some(Duration::from_secs(seconds.max(0) as u64));
-            let date = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs((NOW.seconds() + seconds) as u64));
-            prop_assert_eq!(parse_retry_after(&date, NOW), wait);
-            prop_assert_eq!(parse_retry_after(&format!(" {seconds}\t"), NOW), wait.filter(|_| seconds >= 0));
-        }
-
-        #[test]
-        fn nonsense_in_retry_after_is_ignored(text in "[0-9]{0,3}[-+.,e٣s][0-9]{0,3}|[ \t]{0,2}") {
-            prop_assert_eq!(parse_retry_after(&text, NOW), None);
-        }
-    }
-
-    #[test]
-    fn retry_after_takes_obsolete_dates_and_huge_numbers() {
-        for date in ["Sunday, 06-Nov-94 08:50:37 GMT", "Sun Nov  6 08:50:37 1994"] {
-            assert_eq!(parse_retry_after(date, NOW), Some(Duration::from_mins(1)));
-        }
-        assert_eq!(parse_retry_after(&"9".repeat(40), NOW), Some(Duration::MAX));
     }
 }

@@ -1,23 +1,25 @@
-//! Writing an event with its deliveries.
+//! Writing an event with its deliveries. Acceptance only records: no body is made here.
 
 use std::sync::Arc;
 
 use super::order;
 use crate::{
     domain::{
-        delivery::{Body, Parcel, Progress, State},
+        delivery::{Progress, State},
         error::Result,
         event::{Event, Receipt},
         ids::{DeliveryId, DeliveryKey, EventKey, TenantKey},
-        routing::Planned,
+        message::FreshDelivery,
+        routing::{BodyFormat, Planned},
         time::Time,
     },
-    signals::{Effect, LaneSignal},
+    signals::Effect,
     store::{
         Tx,
         ledger::{
             deliveries::{self, DeliveryRow},
             events::{self, NewRow, PublishKey},
+            revisions,
         },
     },
 };
@@ -43,7 +45,17 @@ pub fn accept(tx: &mut Tx, tenant: TenantKey, entry: &Entry, plan: Vec<Planned>)
     let key = events::insert(tx, tenant, &NewRow { event, tags, fan_out, publish_key: *publish_key })?;
     for planned in plan {
         let line = planned.ordered.then(|| order::line(ordering_key.as_deref()));
-        add_delivery(tx, key, event, planned, line, None)?;
+        let row = add_delivery(tx, tenant, (key, event), &planned, line, None)?;
+        if row.state == State::Pending {
+            let BodyFormat { envelope, api_version, revision } = planned.format;
+            let fresh = revision.is_none().then(|| FreshDelivery {
+                event_key: key,
+                event: event.clone(),
+                envelope,
+                api_version,
+            });
+            tx.after_commit(Effect::Accepted(tenant, planned.endpoint, fresh));
+        }
     }
     tx.after_commit(Effect::Published(tenant));
     let receipt = Receipt {
@@ -55,37 +67,39 @@ pub fn accept(tx: &mut Tx, tenant: TenantKey, entry: &Entry, plan: Vec<Planned>)
     Ok((key, receipt))
 }
 
-/// `created_at` is for a delivery that is added to its event later.
-pub(super) fn add_delivery(
+/// Gives an event that was accepted earlier one more delivery. The caller tells the lane.
+pub fn add_later(tx: &mut Tx, tenant: TenantKey, event: (EventKey, &Event), planned: &Planned) -> Result<DeliveryRow> {
+    events::mark_routed(tx, event.0)?;
+    add_delivery(tx, tenant, event, planned, None, Some(tx.now))
+}
+
+fn add_delivery(
     tx: &mut Tx,
-    event_key: EventKey,
-    event: &Arc<Event>,
-    Planned { endpoint, form, .. }: Planned,
+    tenant: TenantKey,
+    (event_key, event): (EventKey, &Event),
+    Planned { endpoint, format, .. }: &Planned,
     line: Option<i64>,
     created_at: Option<Time>,
-) -> Result<()> {
+) -> Result<DeliveryRow> {
     let state = match line {
-        _ if matches!(form.body, Body::Failed(_)) => State::DeadLettered,
-        Some(line) if deliveries::first_in_line(tx, endpoint, line)?.is_some() => State::Blocked,
+        Some(line) if deliveries::first_in_line(tx, *endpoint, line)?.is_some() => State::Blocked,
         _ => State::Pending,
     };
+    let revision = format.revision.as_ref().map(|revision| revisions::key_for(tx, tenant, event_key, revision));
     let row = DeliveryRow {
-        key: DeliveryKey { event: event_key, endpoint },
+        key: DeliveryKey { event: event_key, endpoint: *endpoint },
         state,
         progress: Progress::default(),
         id_suffix: DeliveryId::new(event.id).suffix,
-        envelope: form.envelope,
-        api_version: (form.api_version != event.api_version).then_some(form.api_version),
+        envelope: format.envelope,
+        api_version: (format.api_version != event.api_version).then_some(format.api_version),
+        revision: revision.transpose()?,
         created_at,
         redriven_at: None,
         retry_at: None,
-        line: line.filter(|_| state.is_unfinished()),
+        scheduled_at: None,
+        line,
+        former_line: None,
     };
-    deliveries::insert(tx, &row)?;
-    deliveries::insert_body(tx, row.key, &form.body)?;
-    if state == State::Pending {
-        let parcel = Parcel { event_key, event: event.clone(), form, progress: row.progress };
-        tx.after_commit(Effect::Lane(endpoint, LaneSignal::Fresh(parcel)));
-    }
-    Ok(())
+    deliveries::insert(tx, &row).map(|()| row)
 }

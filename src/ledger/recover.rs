@@ -1,8 +1,11 @@
 //! Walking an endpoint's history in small steps, to count or to queue what it should get again.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use super::{accept::add_delivery, redrive::redrive};
+use super::{
+    accept::add_later,
+    redrive::{Redriver, bring_forward},
+};
 use crate::{
     clock::Clock,
     domain::{
@@ -11,7 +14,7 @@ use crate::{
         error::Result,
         event::Event,
         ids::{DeliveryKey, EventKey},
-        routing::{Planned, Route},
+        routing::Subscription,
         time::Time,
     },
     signals::{Effect, LaneSignal},
@@ -27,19 +30,20 @@ use crate::{
 };
 
 const STEP_ROWS: usize = 250;
-
-/// Conditions and templates can make rows slow, and a step holds up the writer.
+/// Conditions can make rows slow, and a step holds up the writer.
 const STEP_TIME: Duration = Duration::from_millis(10);
 
 enum Find {
     DeadLettered(DeliveryRow),
-    Missed(Event),
+    Retrying(DeliveryRow),
+    Missed(EventKey, Event),
 }
 
 /// Counts one step's worth into `matched`, and changes nothing.
 pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<()> {
-    let Some(mut walk) = Walk::resume(db, recovery)? else { return Ok(()) };
-    while walk.next(db, clock, recovery)?.is_some() {
+    let Some((endpoint, mut stretch)) = Stretch::next(db, recovery)? else { return Ok(()) };
+    let subscription = Subscription::new(&endpoint);
+    while stretch.find(db, clock, &subscription, recovery)?.is_some() {
         recovery.matched += 1;
     }
     Ok(())
@@ -47,74 +51,88 @@ pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<
 
 /// Queues one step's worth, and saves how far it got in the same commit.
 pub fn step(tx: &mut Tx, recovery: &mut RecoveryRow) -> Result<()> {
-    if let Some(mut walk) = Walk::resume(tx, recovery)? {
+    if let Some((endpoint, mut stretch)) = Stretch::next(tx, recovery)? {
         let catalog = catalog::load(tx)?;
-        while let Some((key, find)) = walk.next(tx, tx.clock, recovery)? {
+        let redriver = Redriver::new(&endpoint, &catalog, recovery.rejoins);
+        while let Some(find) = stretch.find(tx, tx.clock, &redriver.subscription, recovery)? {
             match find {
-                Find::DeadLettered(row) => {
-                    recovery.queued += u64::from(redrive(tx, row, &walk.route, &catalog)?.state == State::Pending);
-                }
-                Find::Missed(event) => {
-                    let form = walk.route.form(&event, &catalog);
-                    let planned = Planned { endpoint: recovery.endpoint, ordered: false, form };
-                    add_delivery(tx, key, &Arc::new(event), planned, None, Some(tx.now))?;
-                    events::mark_routed(tx, key)?;
-                    recovery.queued += 1;
+                Find::DeadLettered(row) => drop(redriver.redrive(tx, row)?),
+                Find::Retrying(row) => bring_forward(tx, row)?,
+                Find::Missed(key, event) => {
+                    add_later(tx, endpoint.tenant.key, (key, &event), &redriver.subscription.plan(&event, &catalog))?;
                 }
             }
+            recovery.queued += 1;
         }
-        tx.after_commit(Effect::Lane(recovery.endpoint, LaneSignal::Due));
     }
+    // While dead letters rejoin their lines the lane is shut, and it has to look again to learn that they are done.
+    tx.after_commit(Effect::Lane(
+        recovery.endpoint,
+        if recovery.rejoins { LaneSignal::Changed } else { LaneSignal::Due },
+    ));
     recoveries::put(tx, recovery)
 }
 
-/// One step through the first of a recovery's remaining ranges.
-struct Walk {
-    route: Route,
+/// The events that one step looks at, from the first of a recovery's remaining ranges.
+struct Stretch {
     keys: std::vec::IntoIter<EventKey>,
     reaches_end: bool,
     /// Set by the first row, so that every step gets somewhere.
     deadline: Option<Time>,
 }
 
-impl Walk {
-    fn resume(db: &Db, recovery: &mut RecoveryRow) -> Result<Option<Self>> {
+impl Stretch {
+    fn next(db: &Db, recovery: &mut RecoveryRow) -> Result<Option<(EndpointRecord, Self)>> {
         let endpoint = endpoints::get(db, recovery.endpoint)?.filter(|endpoint| !endpoint.deleted);
         let (Some(endpoint), Some(range)) = (endpoint, recovery.remaining.first()) else {
             recovery.remaining.clear();
             return Ok(None);
         };
-        let EndpointRecord { key, tenant, .. } = &endpoint;
-        let keys = match recovery.include_missed {
-            true => events::in_order(db, tenant.key, range, STEP_ROWS)?,
-            false => {
-                let rows = deliveries::in_state(db, *key, State::DeadLettered, range, STEP_ROWS)?;
-                rows.iter().map(|row| row.key.event).collect()
+        let mut keys = Vec::new();
+        if recovery.include_missed {
+            keys = events::in_order(db, endpoint.tenant.key, range, STEP_ROWS)?;
+        } else {
+            for state in [State::Retrying].into_iter().chain(recovery.redrives.then_some(State::DeadLettered)) {
+                keys.extend(
+                    deliveries::in_state(db, endpoint.key, state, range, STEP_ROWS)?.iter().map(|row| row.key.event),
+                );
             }
-        };
-        let reaches_end = keys.len() < STEP_ROWS;
-        Ok(Some(Self { route: Route::new(&endpoint)?, keys: keys.into_iter(), reaches_end, deadline: None }))
+            keys.sort_unstable();
+            keys.truncate(STEP_ROWS);
+        }
+        Ok(Some((endpoint, Self { reaches_end: keys.len() < STEP_ROWS, keys: keys.into_iter(), deadline: None })))
     }
 
     /// The next find of this step, with the recovery moved past it.
-    fn next(&mut self, db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<Option<(EventKey, Find)>> {
+    fn find(
+        &mut self,
+        db: &Db,
+        clock: &Clock,
+        wanted: &Subscription,
+        recovery: &mut RecoveryRow,
+    ) -> Result<Option<Find>> {
         while self.deadline.is_none_or(|deadline| clock.now() < deadline) {
             self.deadline.get_or_insert_with(|| clock.now() + STEP_TIME);
-            let Some(event) = self.keys.next() else {
+            let Some(key) = self.keys.next() else {
                 if self.reaches_end {
                     recovery.remaining.remove(0);
                 }
                 break;
             };
-            recovery.remaining[0].start = event.0 + 1;
-            let find = match deliveries::get(db, DeliveryKey { event, endpoint: recovery.endpoint })? {
-                Some(row) => (row.state == State::DeadLettered).then_some(Find::DeadLettered(row)),
-                None => {
-                    Some(events::get(db, event)?).filter(|event| self.route.skips(event).is_none()).map(Find::Missed)
+            recovery.remaining[0].start = key.0 + 1;
+            match deliveries::get(db, DeliveryKey { event: key, endpoint: recovery.endpoint })? {
+                Some(row) if row.state == State::DeadLettered => return Ok(Some(Find::DeadLettered(row))),
+                // One that a dead letter has just blocked is brought forward when its turn comes.
+                Some(row) if row.state == State::Retrying || row.scheduled_at.is_some() => {
+                    return Ok(Some(Find::Retrying(row)));
                 }
-            };
-            if let Some(find) = find {
-                return Ok(Some((event, find)));
+                Some(_) => {}
+                None => {
+                    let event = events::get(db, key)?;
+                    if wanted.skips(&event).is_none() {
+                        return Ok(Some(Find::Missed(key, event)));
+                    }
+                }
             }
         }
         Ok(None)

@@ -1,4 +1,4 @@
-//! Recording attempts, and what follows from them.
+//! Recording attempts and bodies that could not be made, and what follows from them.
 //!
 //! A result can come late. It changes a delivery's state only if that is still unfinished and in the cycle
 //! that the attempt was made in, and it is dropped if the delivery has been erased.
@@ -10,57 +10,65 @@ use crate::{
     config::Config,
     domain::{
         alert::Alert,
-        attempt::{Outcome, Trigger},
-        delivery::{Progress, State},
-        endpoint::PausedReason,
+        attempt::{Cause, Trigger},
+        delivery::State,
         error::Result,
-        ids::{DeliveryKey, EndpointKey, EventKey},
-        retry::{Circumstances, Decision, Policy},
+        ids::{DeliveryKey, EndpointKey, EventKey, RevisionKey},
+        report::{AttemptConfig, Report, Settlement},
+        retry::{Circumstances, Decision, PausedReason},
         time::Time,
     },
+    signals::{Effect, LaneSignal},
     store::{
         Tx,
         ledger::{
             attempts::{self, NewAttempt},
+            bodies,
             deliveries::{self, DeliveryRow},
+            queue,
             rollups::AttemptSums,
         },
         settings::endpoints::{self, Standing},
     },
 };
 
-/// The endpoint's settings as they were when an attempt was made.
-#[derive(Debug)]
-pub struct Terms {
-    pub policy: Policy,
-    pub shape_json: String,
-}
-
-/// An attempt that has been made.
-#[derive(Debug)]
-pub struct Report {
-    pub event_key: EventKey,
-    pub livemode: bool,
-    /// Of the delivery, before this attempt.
-    pub progress: Progress,
-    pub terms: Arc<Terms>,
-    pub started_at: Time,
-    pub ended_at: Time,
-    pub signatures: Vec<u8>,
-    pub outcome: Outcome,
-}
-
 /// Returns the earliest time at which one of these deliveries is due again.
-pub fn settle(tx: &mut Tx, config: &Config, endpoint: EndpointKey, reports: &[Report]) -> Result<Option<Time>> {
-    let Some(standing) = endpoints::standing(tx, endpoint)? else { return Ok(None) };
-    let mut batch = Batch { config, endpoint, standing, sums: AttemptSums::default(), shape: None };
+pub fn settle(tx: &mut Tx, config: &Config, endpoint: EndpointKey, settlement: &Settlement) -> Result<Option<Time>> {
+    let Some(mut batch) = Batch::begin(tx, config, endpoint)? else { return Ok(None) };
     let mut due_again = None;
-    for report in reports {
+    for report in &settlement.reports {
         due_again = [due_again, batch.settle(tx, report)?].into_iter().flatten().min();
     }
-    endpoints::save_health(tx, endpoint, &batch.standing.health)?;
-    batch.sums.write(tx, batch.standing.tenant, endpoint)?;
-    Ok(due_again)
+    let health = &mut batch.standing.health;
+    if settlement.era == Some(health.era) {
+        (health.held_until, health.is_slowed) = (settlement.held_until, settlement.is_slowed);
+    }
+    batch.end(tx).map(|()| due_again)
+}
+
+/// Dead-letters those of these deliveries whose revision has failed on their event. Each counts as a failure of the
+/// endpoint, but none pauses it: its receiver has done nothing wrong, and its other events may be fine.
+pub fn settle_unmade(
+    tx: &mut Tx,
+    config: &Config,
+    endpoint: EndpointKey,
+    tried: &[(EventKey, RevisionKey)],
+) -> Result<()> {
+    let Some(mut batch) = Batch::begin(tx, config, endpoint)?.filter(|batch| !batch.standing.deleted) else {
+        return Ok(());
+    };
+    for &(event, revision) in tried {
+        let Some(why) = bodies::shared_error(tx, event, revision)?.flatten() else { continue };
+        let row = deliveries::get(tx, DeliveryKey { event, endpoint })?;
+        let Some(row) = row.filter(|row| row.state == State::Pending && row.revision == Some(revision)) else {
+            continue;
+        };
+        bodies::put_failure(tx, row.key, &why)?;
+        order::save(tx, &row, DeliveryRow { state: State::DeadLettered, ..row })?;
+        batch.note(tx, (tx.now, tx.now), Some(Cause::Transform), None, State::DeadLettered)?;
+        batch.end_forced_test(tx, row.key)?;
+    }
+    batch.end(tx)
 }
 
 struct Batch<'a> {
@@ -68,95 +76,155 @@ struct Batch<'a> {
     endpoint: EndpointKey,
     standing: Standing,
     sums: AttemptSums,
-    /// The last report's terms, and the key of their shape.
-    shape: Option<(Arc<Terms>, i64)>,
+    /// The last report's settings, and the key of their shape.
+    shape: Option<(Arc<AttemptConfig>, i64)>,
 }
 
-impl Batch<'_> {
+impl<'a> Batch<'a> {
+    fn begin(tx: &Tx, config: &'a Config, endpoint: EndpointKey) -> Result<Option<Self>> {
+        let standing = endpoints::standing(tx, endpoint)?;
+        Ok(standing.map(|standing| Self { config, endpoint, standing, sums: AttemptSums::default(), shape: None }))
+    }
+
+    fn end(self, tx: &Tx) -> Result<()> {
+        endpoints::save_health(tx, self.endpoint, &self.standing.health)?;
+        self.sums.write(tx, self.standing.tenant, self.endpoint)
+    }
+
     /// Returns when the delivery is due again, if it is.
     fn settle(&mut self, tx: &mut Tx, report: &Report) -> Result<Option<Time>> {
         let key = DeliveryKey { event: report.event_key, endpoint: self.endpoint };
+        if !report.livemode {
+            self.end_forced_test(tx, key)?;
+        }
         let has_succeeded = report.outcome.cause.is_none() && !self.standing.deleted;
         if has_succeeded && deliveries::succeed_if_untouched(tx, key, report.progress)? {
-            return self.record(tx, key, report, State::Succeeded).map(|()| None);
+            return self.record(tx, key, report, false, State::Succeeded).map(|()| None);
         }
         let Some(mut row) = deliveries::get(tx, key)? else { return Ok(None) };
         // The counts differ if this report is on disk already, by a commit that was said to have failed.
         if row.progress.attempt_count == report.progress.attempt_count {
-            let pause = self.advance(tx, &mut row, report)?;
-            self.record(tx, key, report, row.state)?;
+            let scheduled_at = row.scheduled_at.filter(|scheduled| report.started_at < *scheduled);
+            let pause;
+            (row, pause) = self.advance(tx, &row, report, scheduled_at)?;
+            self.record(tx, key, report, scheduled_at.is_some(), row.state)?;
             if pause.is_some() && endpoints::set_paused(tx, self.endpoint, pause)? {
-                alert::about_endpoint(tx, self.config, Alert::Paused, self.endpoint, report.outcome.cause)?;
+                self.standing.is_paused = true;
+                self.alert(tx, Alert::Paused, report.outcome.cause)?;
             }
         }
         Ok(if row.state == State::Pending { Some(Time::default()) } else { row.retry_at })
     }
 
-    /// Writes the attempt, which left its delivery in `state`, and counts it.
-    fn record(&mut self, tx: &mut Tx, delivery: DeliveryKey, report: &Report, state: State) -> Result<()> {
-        let Progress { attempt_count, cycle, cycle_start } = report.progress;
-        let attempt = NewAttempt {
-            delivery,
-            number: attempt_count + 1,
-            tenant: self.standing.tenant,
-            at: report.started_at,
-            trigger: if cycle > 0 && attempt_count == cycle_start { Trigger::Redrive } else { Trigger::Scheduled },
-            shape_key: self.shape_key(tx, &report.terms)?,
-            signatures: &report.signatures,
-            outcome: &report.outcome,
-        };
-        attempts::insert(tx, &attempt)?;
-        self.sums.add(report.started_at, attempt_count == 0, &report.outcome);
-
-        let health = &mut self.standing.health;
-        let was_failing = health.is_failing();
-        health.note(report.started_at, report.ended_at, &report.outcome, state);
-        if health.is_failing() != was_failing {
-            let change = if was_failing { Alert::Recovered } else { Alert::Failing };
-            alert::about_endpoint(tx, self.config, change, self.endpoint, report.outcome.cause)?;
+    fn end_forced_test(&self, tx: &mut Tx, key: DeliveryKey) -> Result<()> {
+        if queue::end_forced_test(tx, key)? {
+            tx.after_commit(Effect::Lane(self.endpoint, LaneSignal::Changed));
         }
         Ok(())
     }
 
-    /// Moves the delivery past the attempt. Returns why the endpoint should pause, if it should.
-    fn advance(&self, tx: &mut Tx, row: &mut DeliveryRow, report: &Report) -> Result<Option<PausedReason>> {
-        let before = *row;
+    /// Moves the delivery past the attempt, which was extra if it began before `scheduled_at`. Returns the delivery,
+    /// and why the endpoint should pause if it should.
+    fn advance(
+        &self,
+        tx: &mut Tx,
+        before: &DeliveryRow,
+        report: &Report,
+        scheduled_at: Option<Time>,
+    ) -> Result<(DeliveryRow, Option<PausedReason>)> {
+        let mut row = *before;
         row.progress.attempt_count += 1;
-        let mut pause = None;
-        if row.progress.cycle != report.progress.cycle {
-            // The redrive's fresh schedule is not this attempt's to use up.
-            row.progress.cycle_start += 1;
-        } else if row.state.is_unfinished() && !self.standing.deleted {
-            let decision = self.decide(tx, row, report)?;
-            (row.state, row.retry_at, pause) = (decision.state, decision.retry_at, decision.pause);
-            row.line = row.line.filter(|_| row.state.is_unfinished());
+        let was_redriven = row.progress.cycle != report.progress.cycle;
+        if was_redriven || !row.state.is_unfinished() || self.standing.deleted {
+            // A redrive's fresh schedule is not this attempt's to use up.
+            row.progress.cycle_start += u32::from(was_redriven);
+            return deliveries::update(tx, before.state, &row).map(|()| (row, None));
         }
-        deliveries::update(tx, before.state, row)?;
-        if let (Some(line), None) = (before.line, row.line) {
-            order::advance(tx, self.endpoint, line)?;
-        }
-        Ok(pause)
+        row.progress.extra_attempts += u32::from(scheduled_at.is_some());
+        let Decision { state, retry_at, pause } = self.decide(tx, &row, report, scheduled_at)?;
+        Ok((order::save(tx, before, DeliveryRow { state, retry_at, scheduled_at: None, ..row })?, pause))
     }
 
-    fn shape_key(&mut self, tx: &Tx, terms: &Arc<Terms>) -> Result<i64> {
-        match &self.shape {
-            Some((known, key)) if Arc::ptr_eq(known, terms) => Ok(*key),
-            _ => Ok(self.shape.insert((terms.clone(), attempts::shape_key(tx, self.endpoint, &terms.shape_json)?)).1),
-        }
-    }
-
-    fn decide(&self, tx: &Tx, row: &DeliveryRow, report: &Report) -> Result<Decision> {
-        let attempts_made = row.progress.attempt_count - row.progress.cycle_start;
-        let first_attempt_at = match attempts_made {
-            1 => Some(report.started_at),
-            _ => attempts::brief(tx, row.key, row.progress.cycle_start + 1)?.map(|first| first.at),
+    fn decide(&self, tx: &Tx, row: &DeliveryRow, report: &Report, scheduled_at: Option<Time>) -> Result<Decision> {
+        let first_attempt_at = match report.progress.is_retry() {
+            true => attempts::brief(tx, row.key, row.progress.cycle_start + 1)?.map(|first| first.at),
+            false => Some(report.started_at),
         };
+        let has_arrived_before = row.progress.cycle > 0 && attempts::any_succeeded(tx, row.key)?;
         let circumstances = Circumstances {
-            attempts_made,
+            attempts_made: row.progress.attempt_count - row.progress.uncounted(),
             ended_at: report.ended_at,
-            livemode: report.livemode,
+            scheduled_at,
+            may_pause: report.livemode && self.is_from_todays_url(report) && !has_arrived_before,
             endpoint_was_up: self.standing.health.last_success_at > first_attempt_at,
         };
-        Ok(report.terms.policy.decide(&report.outcome, circumstances))
+        Ok(report.config.policy.decide(&report.outcome, circumstances))
+    }
+
+    fn is_from_todays_url(&self, report: &Report) -> bool {
+        report.config.era.url_changes == self.standing.health.era.url_changes
+    }
+
+    /// Writes the attempt, which left its delivery in `state`, and counts it.
+    fn record(
+        &mut self,
+        tx: &mut Tx,
+        delivery: DeliveryKey,
+        report: &Report,
+        is_extra: bool,
+        state: State,
+    ) -> Result<()> {
+        let Report { progress, started_at, ended_at, outcome, .. } = report;
+        let is_by_hand = is_extra || (progress.cycle > 0 && !progress.is_retry());
+        let attempt = NewAttempt {
+            delivery,
+            number: progress.attempt_count + 1,
+            tenant: self.standing.tenant,
+            at: *started_at,
+            trigger: if is_by_hand { Trigger::Redrive } else { Trigger::Scheduled },
+            shape_key: self.shape_key(tx, &report.config)?,
+            signatures: &report.signatures,
+            outcome,
+        };
+        attempts::insert(tx, &attempt)?;
+        self.sums.add(*started_at, progress.attempt_count == 0, outcome);
+        if !self.is_from_todays_url(report) {
+            return Ok(());
+        }
+        self.note(tx, (*started_at, *ended_at), outcome.cause, outcome.status_code, state)
+    }
+
+    /// Takes a result into the endpoint's health. Every alert that it is failing or paused is followed by one that it
+    /// has recovered, which waits until it is both working and active.
+    fn note(
+        &mut self,
+        tx: &mut Tx,
+        (started_at, ended_at): (Time, Time),
+        cause: Option<Cause>,
+        status_code: Option<u16>,
+        state: State,
+    ) -> Result<()> {
+        let health = &mut self.standing.health;
+        let was_failing = health.is_failing();
+        health.note(started_at, ended_at, cause, status_code, state);
+        if health.is_failing() && !was_failing {
+            self.alert(tx, Alert::Failing, cause)
+        } else if cause.is_none() && health.is_alerted && !self.standing.is_paused {
+            self.alert(tx, Alert::Recovered, None)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn alert(&mut self, tx: &mut Tx, alert: Alert, cause: Option<Cause>) -> Result<()> {
+        self.standing.health.is_alerted = alert != Alert::Recovered;
+        alert::about_endpoint(tx, self.config, alert, self.endpoint, cause)
+    }
+
+    fn shape_key(&mut self, tx: &Tx, config: &Arc<AttemptConfig>) -> Result<i64> {
+        match &self.shape {
+            Some((known, key)) if Arc::ptr_eq(known, config) => Ok(*key),
+            _ => Ok(self.shape.insert((config.clone(), attempts::shape_key(tx, self.endpoint, &config.shape_json)?)).1),
+        }
     }
 }

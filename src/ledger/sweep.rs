@@ -1,5 +1,6 @@
 //! Finishing, in batches, what deleting an endpoint or ending its order began.
 
+use super::order;
 use crate::{
     domain::{delivery::State, endpoint::EndpointRecord, error::Result},
     signals::{Effect, LaneSignal},
@@ -26,7 +27,11 @@ pub fn sweep(tx: &mut Tx, endpoint: &EndpointRecord) -> Result<()> {
             continue;
         }
         for row in rows {
-            deliveries::update(tx, *state, &DeliveryRow { state: to, retry_at: None, line: None, ..row })?;
+            let row = match to {
+                State::Pending => order::unblocked(row, tx.now),
+                _ => DeliveryRow { state: to, retry_at: None, scheduled_at: None, ..row },
+            };
+            deliveries::update(tx, *state, &DeliveryRow { line: None, ..row })?;
         }
         if to == State::Pending {
             tx.after_commit(Effect::Lane(endpoint.key, LaneSignal::Due));

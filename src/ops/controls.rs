@@ -1,6 +1,6 @@
 //! Operating an endpoint: pausing, resuming, rotating its secret and testing it.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -9,21 +9,21 @@ use utoipa::ToSchema;
 use super::{TenantPermit, permit::ManageWebhooks};
 use crate::{
     domain::{
-        delivery::Form,
+        catalog::Catalog,
         endpoint::{Endpoint, PausedReason, Secret},
         error::{Code, Error, Result},
         event::{Event, check_data},
         event_type,
         ids::{DeliveryId, DeliveryKey, EndpointId, EventId, RecoveryId},
         input,
-        routing::{Planned, Route},
+        routing::Subscription,
     },
     ledger::{
         accept::{Entry, accept},
-        recover,
+        recover, redrive,
     },
     store::{
-        ledger::{deliveries, recoveries::RecoveryRow, timeline},
+        ledger::{deliveries, queue, recoveries::RecoveryRow, timeline},
         settings::endpoints,
     },
 };
@@ -49,23 +49,32 @@ pub struct ResumeInput {
     pub redrive_dead_lettered: Option<bool>,
 }
 
+/// Waiting retries are tried at once. An endpoint that is active already is left as it is, unless there are dead
+/// letters to redrive.
 pub async fn resume(permit: &Permit, id: EndpointId, input: ResumeInput) -> Result<Endpoint> {
     let resume = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
-        if endpoints::set_paused(tx, endpoint.key, None)? {
+        let (was_paused, redrives) = (endpoint.is_paused(), input.redrive_dead_lettered == Some(true));
+        if was_paused {
+            endpoints::set_paused(tx, endpoint.key, None)?;
             permit.audit(tx, "endpoint.resume", &endpoint.label())?;
         }
-        if input.redrive_dead_lettered == Some(true) {
+        if redrives {
+            permit.audit(tx, "endpoint.recover", &endpoint.label())?;
+        }
+        if was_paused || redrives {
             let mut recovery = RecoveryRow {
                 id: RecoveryId(tx.clock.uuid()),
                 endpoint: endpoint.key,
+                redrives,
                 include_missed: false,
+                rejoins: redrives && redrive::can_rejoin(&endpoint),
                 remaining: timeline::ranges(tx, None, None)?,
-                matched: endpoint.health.dead_lettered,
+                matched: if redrives { endpoint.health.dead_lettered } else { 0 },
                 queued: 0,
             };
+            endpoints::end_hold(tx, endpoint.key)?;
             recover::step(tx, &mut recovery)?;
-            permit.audit(tx, "endpoint.recover", &endpoint.label())?;
         }
         Ok(endpoints::find(tx, permit.tenant.key, id)?.view(tx.now))
     });
@@ -125,6 +134,8 @@ pub struct TestInput {
     #[serde(default, deserialize_with = "input::present")]
     #[schema(value_type = Value)]
     pub data: Option<Box<RawValue>>,
+    /// Sends it even if the endpoint is paused. It then gets one attempt, and its retries wait like the rest.
+    pub force: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
@@ -136,28 +147,34 @@ pub struct TestSent {
 /// Sends an event with `livemode: false` to this endpoint alone, through the real queue.
 pub async fn test(permit: &Permit, id: EndpointId, input: TestInput) -> Result<TestSent> {
     permit.app.store.check_writable()?;
-    let prepared = prepare_test(permit, id, input).await;
+    let (is_forced, catalog) = (input.force == Some(true), permit.app.catalog().await?);
+    let checked = test_event(permit, catalog.clone(), input).await;
     let test = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
-        let (event, form) = prepared?;
-        if endpoint.is_paused() {
-            return Err(Error::new(Code::EndpointPaused, "This endpoint is paused. Resume it, then send the test."));
+        let event = checked?;
+        if endpoint.is_paused() && !is_forced {
+            let detail = r#"This endpoint is paused. Resume it, or send the test with {"force": true}."#;
+            return Err(Error::new(Code::EndpointPaused, detail));
         }
-        let plan = vec![Planned { endpoint: endpoint.key, ordered: false, form }];
+        let plan = vec![Subscription::new(&endpoint).plan_by_hand(&event.event_type, event.api_version, &catalog)];
         let (event, receipt) = accept(tx, permit.tenant.key, &Entry::plain(event), plan)?;
         permit.audit(tx, "endpoint.test", &endpoint.label())?;
-        let row = deliveries::get(tx, DeliveryKey { event, endpoint: endpoint.key })?;
+        let key = DeliveryKey { event, endpoint: endpoint.key };
+        if endpoint.is_paused() {
+            queue::force_test(tx, key)?;
+        }
+        endpoints::end_hold(tx, endpoint.key)?;
+        let row = deliveries::get(tx, key)?;
         let suffix = row.ok_or_else(|| Error::internal("the test has no delivery"))?.id_suffix;
         Ok(TestSent { delivery_id: DeliveryId { event: receipt.id, suffix } })
     });
     test.await
 }
 
-async fn prepare_test(permit: &Permit, id: EndpointId, input: TestInput) -> Result<(Event, Form)> {
-    let endpoint = permit.read(move |db, permit| endpoints::find(db, permit.tenant.key, id)).await?;
-    let (catalog, shared) = (permit.app.catalog().await?, permit.clone());
+async fn test_event(permit: &Permit, catalog: Arc<Catalog>, input: TestInput) -> Result<Event> {
+    let shared = permit.clone();
     let prepare = permit.heavy(move || {
-        let TestInput { event_type, data } = input;
+        let TestInput { event_type, data, .. } = input;
         let entry = event_type::check(&event_type).and_then(|()| shared.rules(&catalog).check_type(&event_type));
         let sample = entry.map_err(|error| error.at("eventType"))?.and_then(|entry| entry.sample.as_deref());
         let event = Event {
@@ -172,8 +189,7 @@ async fn prepare_test(permit: &Permit, id: EndpointId, input: TestInput) -> Resu
             check_data(&event.data, shared.app.config.max_payload_bytes).map_err(|error| error.at("data"))?;
             catalog.check_schema(&event)?;
         }
-        let form = Route::new(&endpoint)?.form(&event, &catalog);
-        Ok((event, form))
+        Ok(event)
     });
     prepare.await?
 }

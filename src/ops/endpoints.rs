@@ -1,5 +1,7 @@
 //! Creating, reading, editing and deleting endpoints.
 
+use ::url::Url;
+
 use super::{
     Permit, TenantPermit,
     permit::{Inspect, ManageWebhooks, ReadWebhooks},
@@ -75,7 +77,11 @@ pub async fn update(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input
         if matches!(permit.caller.identity, Identity::User(_) | Identity::Portal { .. }) {
             input.check_headers_stay_with_their_host(&stored.1)?;
         }
+        let old_url = Url::parse(&stored.1.url);
         let (settings, credentials) = input.apply(Some(stored), &profile, permit.rules(&catalog))?;
+        if Url::parse(&credentials.url) != old_url {
+            endpoints::note_new_url(tx, old.key)?;
+        }
         if old.settings.ordered && !settings.ordered {
             endpoints::set_needs_sweep(tx, old.key, true)?;
         }

@@ -11,7 +11,7 @@ use crate::{
         event::{EventDetail, EventSearch, EventSummary},
         ids::EventId,
         page::{List, Page, Paging},
-        routing::{Route, Skip},
+        routing::{Skip, Subscription},
     },
     store::{
         ledger::{deliveries, delivery_lists::Describer, events, search::event_lists},
@@ -45,8 +45,8 @@ pub async fn skips(permit: &TenantPermit<ReadWebhooks>, id: EventId) -> Result<V
     });
     let ((event, endpoints), now) = (read.await?, permit.app.clock.now());
     let judge = permit.heavy(move || {
-        let routes = endpoints.iter().map(Route::new).collect::<Result<Vec<_>>>()?;
-        let skips = Route::each_skips(&routes, &event).map(|(_, skip)| skip);
+        let subscriptions = Vec::from_iter(endpoints.iter().map(Subscription::new));
+        let skips = Subscription::each_skips(&subscriptions, &event).map(|(_, skip)| skip);
         Ok(endpoints.into_iter().map(|endpoint| endpoint.view(now)).zip(skips).collect())
     });
     judge.await?

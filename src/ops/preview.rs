@@ -9,7 +9,7 @@ use crate::{
         event::Event,
         event_type,
         ids::EventId,
-        routing::Route,
+        routing::Subscription,
         shaping::{condition::Condition, template::Template},
         version::ApiVersion,
     },
@@ -42,15 +42,10 @@ pub async fn preview(permit: &TenantPermit<ManageWebhooks>, input: PreviewInput)
     });
     let ((stored, envelope), catalog, shared) = (read.await?, permit.app.catalog().await?, permit.clone());
     let preview = permit.heavy(move || {
-        let condition = condition.as_deref().map(Condition::parse).transpose();
-        let template = body_template.as_deref().map(Template::parse).transpose();
-        let route = Route::draft(
-            &shared.tenant,
-            condition.map_err(|why| Error::invalid("condition", why))?,
-            template.map_err(|why| Error::invalid("bodyTemplate", why))?,
-            envelope,
-            catalog.version_or_current(api_version)?,
-        );
+        let (condition, template) = (condition.as_deref(), body_template.as_deref());
+        condition.map(Condition::parse).transpose().map_err(|why| Error::invalid("condition", why))?;
+        template.map(Template::parse).transpose().map_err(|why| Error::invalid("bodyTemplate", why))?;
+        let draft = Subscription::draft(condition, template, envelope, catalog.version_or_current(api_version)?);
         event_type::check(&specimen).map_err(|error| error.at("previewWith"))?;
         let entry = shared.rules(&catalog).types().find(|entry| entry.name == specimen);
         let event = stored.unwrap_or_else(|| Event {
@@ -61,8 +56,8 @@ pub async fn preview(permit: &TenantPermit<ManageWebhooks>, input: PreviewInput)
             data: entry.and_then(|entry| entry.sample.as_deref()).map_or("{}", RawValue::get).into(),
             event_type: specimen,
         });
-        let body = route.form(&event, &catalog).render(&event, &shared.tenant.id).map_err(str::to_owned);
-        Ok(Preview { matches: route.skips(&event).is_none(), body })
+        let body = draft.plan(&event, &catalog).format.make(&event, &shared.tenant.id);
+        Ok(Preview { matches: draft.skips(&event).is_none(), body })
     });
     preview.await?
 }

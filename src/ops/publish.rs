@@ -1,5 +1,5 @@
-//! Publishing. Schemas, conditions and transforms run first, outside the writer, which then checks that the
-//! settings they used still hold.
+//! Publishing. Schemas and conditions run first, outside the writer, which then checks that the settings they used
+//! still hold. Downgrades and templates run after the reply, in the lanes.
 
 use std::sync::Arc;
 
@@ -27,10 +27,12 @@ use crate::{
 };
 
 const MAX_DELIVERIES: usize = 10_000;
-const MAX_TRANSFORMED_BYTES: usize = 16 << 20;
 
-/// Up to this much data is planned where the request is handled. A thread switch would cost more.
+/// Up to this much data to parse, conditions to run on it, and endpoints to match, a publish is planned where its request
+/// is handled. A thread switch would cost more.
 const LIGHT_BYTES: usize = 32 * 1024;
+const LIGHT_CONDITIONS: usize = 8;
+const LIGHT_MATCHES: usize = 2000;
 
 /// Writing this much data takes the writer about as long as a row does.
 const BYTES_PER_ROW: usize = 1024;
@@ -69,7 +71,8 @@ struct Submission {
 /// A refusal is kept rather than returned: if the event turns out to be a repeat, it gets its first reply
 /// whatever the catalog says today.
 struct Plan {
-    revisions: (i64, i64),
+    /// How often the tenant's routing and the catalog had changed.
+    changes: (i64, i64),
     deliveries: Vec<Result<Vec<Planned>>>,
 }
 
@@ -81,18 +84,19 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
         let entry = submission.entry(event, &catalog).map_err(|error| submission.locate(index, error))?;
         submission.entries.push(entry);
     }
-    let bytes: usize = submission.entries.iter().map(|entry| entry.event.data.len()).sum();
+    let sizes = || submission.entries.iter().map(|entry| entry.event.data.len());
+    let (bytes, largest) = (sizes().sum::<usize>(), sizes().max().unwrap_or(0));
     let submission = Arc::new(submission);
     let rollback = if is_batch { Rollback::ToSavepoint } else { Rollback::NotNeeded };
 
     for replans_left in (0..=REPLANS).rev() {
         let routing = app.routing(&permit.tenant.id).await?;
-        let is_costly = routing.is_costly();
-        let plan = if bytes <= LIGHT_BYTES && !is_costly {
+        let is_costly = submission.is_costly(&routing, &catalog);
+        let plan = if !is_costly {
             submission.plan(&routing, &catalog)
         } else {
             let submission = submission.clone();
-            permit.heavy(move || submission.plan(&routing, &catalog)).await?
+            app.heavy(permit.party(), largest, move || submission.plan(&routing, &catalog)).await?
         };
         let rows =
             bytes / BYTES_PER_ROW + plan.deliveries.iter().flatten().map(|planned| 1 + planned.len()).sum::<usize>();
@@ -100,7 +104,7 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
         let write = move |tx: &mut Tx| {
             let tenant = &submission.permit.tenant;
             let plan = match tenants::revisions(tx, tenant.key)? {
-                revisions if revisions == plan.revisions => plan,
+                changes if changes == plan.changes => plan,
                 _ if replans_left > 0 => return Ok(None),
                 _ if is_costly => {
                     return Err(Error::new(
@@ -148,27 +152,30 @@ impl Submission {
         Ok(Entry { event: Arc::new(event), tags: new.tags, ordering_key: new.ordering_key, publish_key })
     }
 
+    fn is_costly(&self, routing: &Routing, catalog: &Catalog) -> bool {
+        let conditions = routing.conditions();
+        let parsed = self.entries.iter().filter(|entry| conditions > 0 || catalog.has_schema(&entry.event.event_type));
+        conditions > LIGHT_CONDITIONS
+            || self.entries.len() * routing.subscriptions.len() > LIGHT_MATCHES
+            || parsed.map(|entry| entry.event.data.len()).sum::<usize>() > LIGHT_BYTES
+    }
+
     fn plan(&self, routing: &Routing, catalog: &Catalog) -> Plan {
-        let (mut count, mut bytes) = (0, 0);
+        let mut count = 0;
         let plan_one = |Entry { event, .. }: &Entry| {
             self.permit.rules(catalog).check_type(&event.event_type).map_err(|error| error.at("type"))?;
             catalog.check_schema(event)?;
             let within_limits = |planned: Planned| {
-                (count, bytes) = (count + 1, bytes + planned.form.stored_bytes());
+                count += 1;
                 if count > MAX_DELIVERIES {
                     Err(too_large(format_args!("brings the deliveries to more than {MAX_DELIVERIES}")))
-                } else if bytes > MAX_TRANSFORMED_BYTES {
-                    Err(too_large("brings the downgraded and templated bodies to more than 16 MiB"))
                 } else {
                     Ok(planned)
                 }
             };
             routing.plan(event, catalog).map(within_limits).collect()
         };
-        Plan {
-            revisions: (routing.revision, catalog.revision),
-            deliveries: self.entries.iter().map(plan_one).collect(),
-        }
+        Plan { changes: (routing.changes, catalog.changes), deliveries: self.entries.iter().map(plan_one).collect() }
     }
 
     /// Returns the receipts, and how many of them are for new events.

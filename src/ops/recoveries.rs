@@ -10,7 +10,7 @@ use crate::{
         ids::{EndpointId, RecoveryId},
         recovery::{Recovery, RecoveryInput},
     },
-    ledger::recover,
+    ledger::{recover, redrive},
     store::{
         ledger::{
             recoveries::{self, RecoveryRow},
@@ -31,6 +31,8 @@ pub async fn start(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input:
         Ok(RecoveryRow {
             id: RecoveryId(permit.app.clock.uuid()),
             endpoint: endpoints::find(db, permit.tenant.key, id)?.key,
+            redrives: true,
+            rejoins: false,
             include_missed: input.include_missed == Some(true),
             remaining: timeline::ranges(db, Some(input.since), input.until)?,
             matched: 0,
@@ -50,7 +52,8 @@ pub async fn start(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input:
         if input.dry_run == Some(true) {
             return recoveries::put(tx, &counted).map(|()| counted.view());
         }
-        let mut recovery = RecoveryRow { matched: counted.matched, ..plan };
+        let mut recovery = RecoveryRow { matched: counted.matched, rejoins: redrive::can_rejoin(&endpoint), ..plan };
+        endpoints::end_hold(tx, endpoint.key)?;
         recover::step(tx, &mut recovery)?;
         permit.audit(tx, "endpoint.recover", &endpoint.label())?;
         Ok(recovery.view())

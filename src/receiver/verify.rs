@@ -55,11 +55,12 @@ mod tests {
     use super::*;
     use crate::domain::{
         endpoint::Secret,
-        event::Event,
+        header::Slot,
         ids::EventId,
         json::arbitrary::seeded,
-        request::{Slot, Stamp},
-        version::ApiVersion,
+        message::EventLabel,
+        request::Stamp,
+        signature::{Scheme, Signatures},
     };
 
     const NOW: Time = Time::from_millis(1_782_907_200_000);
@@ -77,18 +78,15 @@ mod tests {
 
     /// One scheme's headers, as a delivery that is sent `NOW` has them.
     fn signed(scheme: &[(&'static str, Slot)], secrets: &[Secret], body: &[u8]) -> Vec<(&'static str, String)> {
-        let event = Event {
-            id: EventId(uuid::Uuid::max()),
-            event_type: "a.b".to_owned(),
-            occurred_at: NOW,
-            api_version: ApiVersion(20_260_701),
-            livemode: true,
-            data: "{}".into(),
-        };
+        let event = EventLabel { id: EventId(uuid::Uuid::max()), event_type: "a.b".to_owned(), livemode: true };
         let (id, timestamp) = (event.id.to_string(), NOW.seconds().to_string());
-        let both = |signer: Signer| [signer.standard(&id, &timestamp, body), signer.timestamped(&timestamp, body)];
-        let signatures: Vec<_> = secrets.iter().map(Signer::new).flat_map(both).flatten().collect();
-        let stamp = Stamp { event: &event, timestamp: NOW.seconds(), signatures: &signatures, timestamped: true };
+        let mut signatures = Signatures::default();
+        for (secret, scheme) in
+            secrets.iter().flat_map(|secret| [(secret, Scheme::Standard), (secret, Scheme::Timestamped)])
+        {
+            signatures.push(scheme, &Signer::new(secret).sign(scheme, &id, &timestamp, body));
+        }
+        let stamp = Stamp { event: &event, timestamp: NOW.seconds(), signatures: &signatures };
         scheme.iter().map(|(name, slot)| (*name, stamp.fill(slot).unwrap())).collect()
     }
 

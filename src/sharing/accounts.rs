@@ -3,8 +3,8 @@
 //! A budget has two parts. The *common* part is dealt by a [`Rota`], and one party alone may hold all of it. What a
 //! hanging attempt holds cannot be taken back, so there is also a *reserve*, which is open at once to a party that holds
 //! nothing. One attempt at a time would not keep up with a healthy receiver, so a party may go on drawing on it, up to an
-//! eighth of what the others have left there. An endpoint may have half of that, and those whose receivers are not
-//! answering share one half between them, a claim each.
+//! eighth of what the others have left there. One endpoint may have half of that. Endpoints whose receivers are not
+//! answering have a sixteenth between them, and a claim each.
 
 use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 
@@ -38,7 +38,8 @@ pub struct Grant {
 #[derive(Clone, Copy, Default)]
 struct Holding {
     total: usize,
-    from_reserve: usize,
+    /// By claims that were not prompt, and by those that were.
+    from_reserve: [usize; 2],
 }
 
 #[derive(Default)]
@@ -140,15 +141,13 @@ impl<W> Accounts<W> {
             // Half at most, so that there is something left for the next who holds nothing.
             return amount <= self.reserve_free.min(self.limits.smallest.max(self.reserve_free / 2));
         }
-        let allotment = (self.reserve_free + party.from_reserve) / 8;
-        let own = endpoint.map(|endpoint| self.endpoints.get(&endpoint).copied().unwrap_or_default());
-        let owns_nothing = own.is_none_or(|own| own.total == 0);
-        if is_prompt {
-            let is_modest = owns_nothing || own.is_some_and(|own| own.from_reserve + amount <= allotment / 2);
-            is_modest && party.from_reserve + amount <= allotment
-        } else {
-            owns_nothing && party.from_reserve + amount <= allotment / 2
-        }
+        let drawn = party.from_reserve[usize::from(is_prompt)];
+        let allotment = (self.reserve_free + drawn) / if is_prompt { 8 } else { 16 };
+        let is_modest = match endpoint.and_then(|endpoint| self.endpoints.get(&endpoint)) {
+            Some(own) => is_prompt && own.from_reserve[1] + amount <= allotment / 2,
+            None => true,
+        };
+        is_modest && drawn + amount <= allotment && amount <= self.reserve_free
     }
 
     fn hand_out(&mut self, grant: Grant) {
@@ -156,12 +155,13 @@ impl<W> Accounts<W> {
     }
 
     fn book(&mut self, grant: Grant, held: fn(usize, usize) -> usize, free: fn(usize, usize) -> usize) {
-        let Grant { claim: Claim { party, amount, endpoint, .. }, is_from_reserve } = grant;
+        let Grant { claim: Claim { party, amount, endpoint, is_prompt }, is_from_reserve } = grant;
         let part = if is_from_reserve { &mut self.reserve_free } else { &mut self.common_free };
         *part = free(*part, amount);
         let change = |holding: &mut Holding| {
             holding.total = held(holding.total, amount);
-            holding.from_reserve = held(holding.from_reserve, if is_from_reserve { amount } else { 0 });
+            let from_reserve = &mut holding.from_reserve[usize::from(is_prompt)];
+            *from_reserve = held(*from_reserve, if is_from_reserve { amount } else { 0 });
         };
         self.change_account(party, |account| change(&mut account.holding));
         if let Some(endpoint) = endpoint {

@@ -58,7 +58,7 @@ impl Budget {
         let mut state = self.0.state.lock();
         let grant = state.accounts.try_take(claim);
         if grant.is_none() {
-            self.note_shortage(&mut state);
+            self.note_shortage(&mut state, claim.party);
         }
         grant.map(|grant| self.lease(grant))
     }
@@ -84,10 +84,11 @@ impl Budget {
         Usage { name, total: limits.common + limits.reserve, held, waiting, shortages: state.shortages }
     }
 
-    fn note_shortage(&self, state: &mut State) {
+    /// That the chores wait for each other, as they do at every start, is not worth a line in the log.
+    fn note_shortage(&self, state: &mut State, party: Party) {
         state.shortages += 1;
         let now = Instant::now();
-        if state.last_shortage.replace(now).is_none_or(|last| now - last > QUIET) {
+        if party != Party::Instance && state.last_shortage.replace(now).is_none_or(|last| now - last > QUIET) {
             tracing::warn!(budget = self.0.name, "a budget is used up, so tenants take turns at it");
         }
     }

@@ -5,6 +5,7 @@ use super::{
     budget::{Budget, Usage},
 };
 
+const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
 /// Where a quarter of the file descriptors allows as many.
@@ -22,6 +23,8 @@ pub struct Budgets {
     pub long_polls: Budget,
     /// In bytes: large replies, until their clients have taken them.
     pub replies: Budget,
+    /// In bytes: deliveries that lanes hold, with their bodies and their connections.
+    pub sending: Budget,
     /// In bytes: the working memory of schemas, conditions, downgrades and templates.
     pub heavy_jobs: Budget,
     /// Connections to the database.
@@ -51,6 +54,7 @@ impl Default for Budgets {
             ),
             // Half of the reserve has room for the largest page of the feed.
             replies: Budget::new("replies", Limits { common: 12 * MIB, reserve: 12 * MIB, smallest: 1 }),
+            sending: Budget::new("sending", Limits { common: 96 * MIB, reserve: 32 * MIB, smallest: 36 * KIB }),
             // Such a job also takes a core, so even the least of them counts as large enough that three fill it.
             heavy_jobs: Budget::new("heavy_jobs", Limits { common: 48 * MIB, reserve: 24 * MIB, smallest: 24 * MIB }),
             readers: Budget::new("readers", Limits { common: 4, reserve: 2, smallest: 1 }),
@@ -65,7 +69,7 @@ impl Budgets {
             [&self.connections_in, &self.api_bodies, &self.console_bodies, &self.long_polls, &self.replies];
         of_requests
             .into_iter()
-            .chain([&self.heavy_jobs, &self.readers, &self.writer_queue])
+            .chain([&self.sending, &self.heavy_jobs, &self.readers, &self.writer_queue])
             .map(Budget::usage)
             .collect()
     }

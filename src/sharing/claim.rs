@@ -12,6 +12,8 @@ pub enum Party {
     Anonymous,
     Requests(TenantKey),
     Deliveries(TenantKey),
+    /// The deliveries of endpoints that have fallen behind, where they would delay the tenant's other endpoints.
+    Backlog(TenantKey),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,65 +1,169 @@
 //! The inboxes of the lanes. A signal for an endpoint that has no lane opens one.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::{Arc, OnceLock},
+    task::{Context, Waker},
+};
 
 use parking_lot::Mutex;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::{
+    mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    oneshot, watch,
+};
 
-use crate::domain::{delivery::Parcel, ids::EndpointKey};
+use crate::domain::{
+    ids::{EndpointKey, TenantKey},
+    message::FreshDelivery,
+};
 
-#[derive(Debug)]
+/// An inbox takes no more hand-overs than a lane could use, however long its thread is busy.
+const MOST_FRESH: usize = 512;
+
+#[derive(Clone, Copy, Debug)]
 pub enum LaneSignal {
-    /// A new pending delivery, handed over so that it need not be read back.
-    Fresh(Parcel),
-    /// Rows have become pending.
+    /// Rows have become due.
     Due,
     /// The endpoint, or rows that the lane may have read ahead, are not as they were.
     Changed,
 }
 
-pub type Inbox = UnboundedReceiver<LaneSignal>;
+/// What has come for a lane since it last looked. Signals of one kind count once.
+#[derive(Debug, Default)]
+pub struct Mail {
+    /// New deliveries, handed over so that they need not be read back. None is newer than what made `is_due` true.
+    pub fresh: Vec<FreshDelivery>,
+    pub is_due: bool,
+    pub has_changed: bool,
+    pub should_stop: bool,
+    /// Each is told, once the lane has nothing to do but wait, how many attempts it has in flight.
+    pub probes: Vec<oneshot::Sender<usize>>,
+}
+
+#[derive(Debug)]
+pub struct Inbox {
+    pub endpoint: EndpointKey,
+    /// Unknown until the lane has read its settings, unless whoever opened it knew.
+    pub tenant: OnceLock<TenantKey>,
+    contents: Mutex<(Option<Mail>, Option<Waker>)>,
+}
+
+impl Inbox {
+    /// If there is no mail, the task is woken when some comes.
+    pub fn take(&self, context: &Context) -> Option<Mail> {
+        let (mail, waker) = &mut *self.contents.lock();
+        waker.get_or_insert_with(|| context.waker().clone()).clone_from(context.waker());
+        mail.take()
+    }
+
+    fn put(&self, add: impl FnOnce(&mut Mail)) {
+        let (mail, waker) = &mut *self.contents.lock();
+        if let (None, Some(waker)) = (&mail, waker) {
+            waker.wake_by_ref();
+        }
+        add(mail.get_or_insert_default());
+    }
+}
 
 #[derive(Default)]
-pub struct Lanes(Mutex<Registry>);
+pub struct Lanes {
+    registry: Mutex<Registry>,
+    /// Whether the dispatcher has opened a lane for all that was waiting when it started.
+    has_started: watch::Sender<bool>,
+}
 
 #[derive(Default)]
 struct Registry {
-    open: HashMap<EndpointKey, UnboundedSender<LaneSignal>>,
+    open: HashMap<EndpointKey, Arc<Inbox>>,
     /// `None` while nothing is being sent. Signals can then be dropped, since the database is the queue.
-    dispatcher: Option<UnboundedSender<(EndpointKey, Inbox)>>,
+    dispatcher: Option<UnboundedSender<Arc<Inbox>>>,
+    /// Counts signals.
+    sent: u64,
 }
 
 impl Lanes {
     /// The lanes that need to be run, as they open.
-    pub fn openings(&self) -> UnboundedReceiver<(EndpointKey, Inbox)> {
+    pub fn openings(&self) -> UnboundedReceiver<Arc<Inbox>> {
         let (dispatcher, openings) = unbounded_channel();
-        self.0.lock().dispatcher = Some(dispatcher);
+        self.registry.lock().dispatcher = Some(dispatcher);
         openings
     }
 
-    pub fn send(&self, endpoint: EndpointKey, signal: LaneSignal) {
-        let Registry { open, dispatcher: Some(dispatcher) } = &mut *self.0.lock() else { return };
-        // These sends fail only at shutdown, when the rows are left for the next start.
-        match open.entry(endpoint) {
-            Entry::Occupied(lane) => lane.get().send(signal).ok(),
-            // A new lane begins by reading what is due, so it has no use for the signal.
-            Entry::Vacant(place) => {
-                let (lane, inbox) = unbounded_channel();
-                place.insert(lane);
-                dispatcher.send((endpoint, inbox)).ok()
-            }
-        };
+    pub fn note_started(&self) {
+        self.has_started.send_replace(true);
     }
 
-    pub(super) fn tell_all_changed(&self) {
-        for lane in self.0.lock().open.values() {
-            lane.send(LaneSignal::Changed).ok();
+    pub fn send(&self, endpoint: EndpointKey, signal: LaneSignal) {
+        self.deliver(endpoint, None, |mail| match signal {
+            LaneSignal::Due => mail.is_due = true,
+            LaneSignal::Changed => mail.has_changed = true,
+        });
+    }
+
+    /// Tells a lane of pending work, and spares it the read if the delivery can be handed over.
+    pub fn hand_over(&self, tenant: TenantKey, endpoint: EndpointKey, fresh: Option<FreshDelivery>) {
+        self.deliver(endpoint, Some(tenant), |mail| match fresh {
+            Some(fresh) if !mail.is_due && mail.fresh.len() < MOST_FRESH => mail.fresh.push(fresh),
+            _ => mail.is_due = true,
+        });
+    }
+
+    fn deliver(&self, endpoint: EndpointKey, tenant: Option<TenantKey>, add: impl FnOnce(&mut Mail)) {
+        let Registry { open, dispatcher: Some(dispatcher), sent } = &mut *self.registry.lock() else { return };
+        *sent += 1;
+        match open.entry(endpoint) {
+            Entry::Occupied(inbox) => inbox.get().put(add),
+            // A new lane begins by reading what is due, so it has no use for the signal.
+            Entry::Vacant(place) => {
+                let tenant = tenant.map_or_else(OnceLock::new, OnceLock::from);
+                let inbox = place.insert(Arc::new(Inbox { endpoint, tenant, contents: Mutex::default() }));
+                // This fails only at shutdown, when the rows are left for the next start.
+                dispatcher.send(inbox.clone()).ok();
+            }
         }
     }
 
+    pub(super) fn tell_all_changed(&self) {
+        self.registry.lock().open.values().for_each(|inbox| inbox.put(|mail| mail.has_changed = true));
+    }
+
+    /// Tells every lane to stop, and opens no more.
+    pub fn stop(&self) {
+        let mut registry = self.registry.lock();
+        registry.dispatcher = None;
+        registry.open.drain().for_each(|(_, inbox)| inbox.put(|mail| mail.should_stop = true));
+    }
+
     /// Closes an idle lane, unless a signal has just come for it.
-    pub fn close(&self, endpoint: EndpointKey, inbox: &Inbox) -> bool {
-        let mut registry = self.0.lock();
-        inbox.is_empty() && registry.open.remove(&endpoint).is_some()
+    pub fn close(&self, inbox: &Inbox) -> bool {
+        let mut registry = self.registry.lock();
+        inbox.contents.lock().0.is_none() && registry.open.remove(&inbox.endpoint).is_some()
+    }
+
+    /// Waits until no lane will do anything more before an answer comes, time passes or it is told something.
+    /// Returns how many attempts are in flight then.
+    pub async fn idle(&self) -> usize {
+        self.has_started.subscribe().wait_for(|has_started| *has_started).await.ok();
+        loop {
+            let (sent, probes) = self.probe_all();
+            let mut in_flight = 0;
+            for probe in probes {
+                in_flight += probe.await.unwrap_or(0);
+            }
+            // One lane's results can make work for another that had answered already, as an alert does.
+            if self.registry.lock().sent == sent {
+                return in_flight;
+            }
+        }
+    }
+
+    fn probe_all(&self) -> (u64, Vec<oneshot::Receiver<usize>>) {
+        let registry = self.registry.lock();
+        let probe = |inbox: &Arc<Inbox>| {
+            let (probe, answer) = oneshot::channel();
+            inbox.put(|mail| mail.probes.push(probe));
+            answer
+        };
+        (registry.sent, registry.open.values().map(probe).collect())
     }
 }

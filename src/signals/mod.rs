@@ -12,7 +12,7 @@ use std::{
 };
 
 pub use cache::Cache;
-pub use lanes::{Inbox, LaneSignal, Lanes};
+pub use lanes::{Inbox, LaneSignal, Lanes, Mail};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -20,6 +20,7 @@ use crate::domain::{
     access::Caller,
     catalog::Catalog,
     ids::{ApiKeyId, EndpointKey, TenantKey},
+    message::FreshDelivery,
     routing::Routing,
     time::Time,
 };
@@ -27,6 +28,8 @@ use crate::domain::{
 #[derive(Debug)]
 pub enum Effect {
     Lane(EndpointKey, LaneSignal),
+    /// A pending delivery has been accepted. One whose body has yet to be made cannot be handed over.
+    Accepted(TenantKey, EndpointKey, Option<FreshDelivery>),
     /// Any tenant's routing and any lane's request may differ now.
     ProfileChanged,
     RoutingChanged(Arc<str>),
@@ -46,7 +49,10 @@ pub struct KnownKey {
     pub noted_minute: AtomicI64,
 }
 
-#[derive(Default)]
+/// Enough for tens of thousands of ordinary endpoints.
+const ROUTING_BYTES: usize = 16 << 20;
+const KNOWN_KEYS: usize = 10_000;
+
 pub struct Signals {
     pub lanes: Lanes,
     /// By the key's hash.
@@ -58,10 +64,24 @@ pub struct Signals {
     chores: watch::Sender<()>,
 }
 
+impl Default for Signals {
+    fn default() -> Self {
+        Self {
+            lanes: Lanes::default(),
+            keys: Cache::new(KNOWN_KEYS, |_| 1),
+            routing: Cache::new(ROUTING_BYTES, Routing::bytes),
+            catalog: Cache::new(1, |_| 1),
+            feeds: Mutex::default(),
+            chores: watch::Sender::default(),
+        }
+    }
+}
+
 impl Signals {
     pub fn apply(&self, effect: Effect) {
         match effect {
             Effect::Lane(endpoint, signal) => self.lanes.send(endpoint, signal),
+            Effect::Accepted(tenant, endpoint, fresh) => self.lanes.hand_over(tenant, endpoint, fresh),
             Effect::ProfileChanged => {
                 self.routing.clear();
                 self.lanes.tell_all_changed();

@@ -12,6 +12,7 @@ mod console;
 mod data_folder;
 mod egress;
 mod endpoints;
+mod engine;
 mod erasure;
 mod feed;
 mod full_disk;

@@ -48,7 +48,8 @@ const SMALL_TABLES: [&str; 15] = [
 ];
 
 /// The start of each statement whose cost is deliberate, and why. Each excuses one statement.
-const ALLOWED: [(&str, &str); 5] = [
+const ALLOWED: [(&str, &str); 6] = [
+    ("SELECT paused_at IS NOT NULL OR EXISTS", "the index that it scans holds only the running recoveries"),
     ("SELECT count(*) FROM events", "`check` reads everything"),
     ("SELECT * FROM recoveries WHERE remaining <> '[]'", "its index holds only the running ones"),
     ("SELECT duration_ms, sum(attempts)", "it sorts one day of a histogram"),

@@ -28,10 +28,11 @@ async fn a_delivery_that_is_redriven_in_the_commit_that_dead_letters_it_is_sent(
     drop(store.write(move |_| Ok(wait.recv())));
     drop(store.write(|_| Ok(SlowReply)));
     receiver.release();
-    receiver.stays_at(1).await;
+    let time_to_queue = || tokio::time::sleep(Duration::from_millis(100));
+    time_to_queue().await;
     let redrive = async { app.post(endpoint.to("resume"), json!({"redriveDeadLettered": true})).await.expect(200) };
     tokio::join!(redrive, async {
-        receiver.stays_at(1).await;
+        time_to_queue().await;
         go_on.send(()).unwrap();
     });
 

@@ -10,6 +10,7 @@ use crate::{
         router::Router,
     },
     domain::{
+        delivery::Delivery,
         endpoint::{Endpoint, EndpointInput, EndpointStatus},
         error::Result,
         page::{Page, PageQuery},
@@ -18,6 +19,7 @@ use crate::{
     ops::{
         Permit, TenantPermit,
         controls::{self, ResumeInput, RotateInput, TestInput, TestSent},
+        deliveries::{self, SendInput},
         endpoints::{self, TenantEndpoint},
         permit::{Inspect, ManageWebhooks, ReadWebhooks},
         recoveries,
@@ -70,6 +72,9 @@ pub fn routes(router: &mut Router) {
         .needs_idempotency_key();
     router.add("POST T/webhooks/{id}/test", "testEndpoint", "Send a test delivery", test).needs_idempotency_key();
     router
+        .add("POST T/webhooks/{id}/send", "sendEvent", "Send one event, whatever the filters and condition say", send)
+        .needs_idempotency_key();
+    router
         .add("POST T/webhooks/{id}/recover", "startRecovery", "Send again what failed in a span of time", recover)
         .needs_idempotency_key();
     router.add("GET T/webhooks/{id}/recoveries/{recoveryId}", "getRecovery", "Follow a recovery", recovery);
@@ -114,6 +119,10 @@ async fn expire(permit: Manager, path: Path, (): ()) -> Result<Json<Endpoint>> {
 
 async fn test(permit: Manager, path: Path, Body(input): Body<TestInput>) -> Result<Accepted<TestSent>> {
     controls::test(&permit, path.id()?, input).await.map(Json)
+}
+
+async fn send(permit: Manager, path: Path, Body(input): Body<SendInput>) -> Result<Accepted<Delivery>> {
+    deliveries::send(&permit, path.id()?, input).await.map(Json)
 }
 
 async fn recover(permit: Manager, path: Path, Body(input): Body<RecoveryInput>) -> Result<Accepted<Recovery>> {

@@ -11,7 +11,7 @@ use crate::domain::{
     header,
     input::{self, present},
     profile::ProfileDefinition,
-    retry,
+    retry::{self, OnExhausted},
     shaping::{condition::Condition, template::Template},
     version::ApiVersion,
 };
@@ -47,6 +47,10 @@ pub struct EndpointInput {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<u32>, minimum = 1, maximum = 60)]
     pub timeout_seconds: Option<Option<u32>>,
+    /// Overrides the profile's. With `continue`, an event that the receiver always rejects does not pause the endpoint.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<OnExhausted>)]
+    pub on_exhausted: Option<Option<OnExhausted>>,
     /// 32, unless stated.
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<u32>, minimum = 1, maximum = 256)]
@@ -134,6 +138,7 @@ impl EndpointInput {
             api_version: rules.catalog.version_or_current(api_version)?,
             retry_delays_seconds: delays.map(retry::check_delays).transpose()?,
             timeout_seconds: timeout.map(retry::check_timeout).transpose()?,
+            on_exhausted: option(self.on_exhausted, old.and_then(|old| old.on_exhausted)),
             max_concurrency: input::within("maxConcurrency", concurrency.unwrap_or(DEFAULT_MAX_CONCURRENCY), 1..=256)?,
             header_names: headers.keys().cloned().collect(),
             condition: option(self.condition, old.and_then(|old| old.condition.clone())),

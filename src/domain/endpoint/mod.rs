@@ -12,12 +12,14 @@ pub use secret::Secret;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use super::retry::PausedReason;
 use super::{
-    attempt::{Cause, Outcome},
+    attempt::Cause,
     delivery::{State, Status},
     ids::{EndpointId, EndpointKey},
     profile::ProfileDefinition,
-    retry::Policy,
+    report::Era,
+    retry::{OnExhausted, Policy},
     tenant::TenantRef,
     time::Time,
     version::ApiVersion,
@@ -38,6 +40,8 @@ pub struct Settings {
     pub api_version: ApiVersion,
     pub retry_delays_seconds: Option<Vec<u32>>,
     pub timeout_seconds: Option<u32>,
+    #[serde(default)]
+    pub on_exhausted: Option<OnExhausted>,
     pub max_concurrency: u32,
     pub header_names: Vec<String>,
     pub condition: Option<String>,
@@ -56,27 +60,6 @@ pub struct Credentials {
     pub previous_secret: Option<Secret>,
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    ToSchema,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum PausedReason {
-    Manual,
-    RetriesExhausted,
-    Gone,
-}
-
 /// How an endpoint has been doing.
 #[derive(Clone, Debug, Default)]
 pub struct Health {
@@ -91,6 +74,13 @@ pub struct Health {
     pub last_state: Option<State>,
     pub last_status_code: Option<u16>,
     pub last_cause: Option<Cause>,
+    /// Nothing is sent before this time, because the receiver asked so with `Retry-After`. It may have passed.
+    pub held_until: Option<Time>,
+    /// Whether deliveries wait for a rate that the receiver's pushback has lowered.
+    pub is_slowed: bool,
+    pub era: Era,
+    /// Whether an alert has said that it is failing or paused, and none since that it has recovered.
+    pub is_alerted: bool,
 }
 
 impl Health {
@@ -98,16 +88,16 @@ impl Health {
         self.failures_in_a_row >= FAILING_AFTER
     }
 
-    /// Takes in an attempt that started `at`, ended at `ended_at`, and left its delivery in `state`.
-    pub fn note(&mut self, at: Time, ended_at: Time, outcome: &Outcome, state: State) {
-        if outcome.cause.is_none() {
+    /// Takes in a try that started `at`, ended at `ended_at`, failed if it has a `cause`, and left its delivery in `state`.
+    pub fn note(&mut self, at: Time, ended_at: Time, cause: Option<Cause>, status_code: Option<u16>, state: State) {
+        if cause.is_none() {
             (self.failures_in_a_row, self.failing_since, self.last_success_at) = (0, None, Some(ended_at));
         } else {
             self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
             self.failing_since.get_or_insert(at);
         }
         (self.last_attempt_at, self.last_state) = (Some(at), Some(state));
-        (self.last_status_code, self.last_cause) = (outcome.status_code, outcome.cause);
+        (self.last_status_code, self.last_cause) = (status_code, cause);
     }
 }
 
@@ -138,7 +128,7 @@ impl EndpointRecord {
         Policy {
             delays_seconds: settings.retry_delays_seconds.as_ref().unwrap_or(&profile.retry_delays_seconds).clone(),
             timeout: Duration::from_secs(settings.timeout_seconds.unwrap_or(profile.timeout_seconds).into()),
-            on_exhausted: profile.on_exhausted,
+            on_exhausted: settings.on_exhausted.unwrap_or(profile.on_exhausted),
             pause_on_gone: profile.pause_on_gone,
         }
     }
@@ -173,6 +163,7 @@ impl EndpointRecord {
             profile: self.profile_name,
             retry_delays_seconds: settings.retry_delays_seconds,
             timeout_seconds: settings.timeout_seconds,
+            on_exhausted: settings.on_exhausted,
             max_concurrency: settings.max_concurrency,
             headers: settings.header_names.into_iter().map(|name| (name, MASK.to_owned())).collect(),
             condition: settings.condition,
@@ -232,6 +223,8 @@ pub struct Endpoint {
     pub retry_delays_seconds: Option<Vec<u32>>,
     /// Null follows the profile.
     pub timeout_seconds: Option<u32>,
+    /// Null follows the profile.
+    pub on_exhausted: Option<OnExhausted>,
     pub max_concurrency: u32,
     /// With values masked.
     #[schema(value_type = HashMap<String, String>)]

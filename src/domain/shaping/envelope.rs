@@ -1,8 +1,6 @@
 //! The three ways of wrapping an event's data. These bytes are a promise: a stored delivery is wrapped anew
 //! for each attempt, and must come out the same in every release.
 
-use std::fmt::Write;
-
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -15,6 +13,7 @@ use crate::domain::{event::Event, input, version::ApiVersion};
     Debug,
     PartialEq,
     Eq,
+    Hash,
     Serialize,
     ToSchema,
     strum::Display,
@@ -36,21 +35,26 @@ input::by_name!(Envelope);
 impl Envelope {
     /// Wraps `data`, which is the event's own or a downgrade of it to `version`.
     pub fn wrap(self, event: &Event, tenant_id: &str, version: ApiVersion, data: &str) -> String {
+        let (head, tail) = self.ends(event, tenant_id, version);
+        [&head, data, tail].concat()
+    }
+
+    /// What comes before the data, and what comes after it.
+    pub fn ends(self, event: &Event, tenant_id: &str, version: ApiVersion) -> (String, &'static str) {
         // Ids, types, tenant ids and times hold no character that JSON escapes.
         let Event { id, event_type, occurred_at, livemode, .. } = event;
-        let mut body = String::with_capacity(data.len() + event_type.len() + tenant_id.len() + 192);
         match self {
-            Self::Snapshot => write!(
-                body,
-                r#"{{"id":"{id}","type":"{event_type}","api_version":"{version}","occurred_at":"{occurred_at}","tenant":"{tenant_id}","livemode":{livemode},"data":{{"object":{data}}}}}"#
-            ),
+            Self::Snapshot => {
+                let head = format!(
+                    r#"{{"id":"{id}","type":"{event_type}","api_version":"{version}","occurred_at":"{occurred_at}","tenant":"{tenant_id}","livemode":{livemode},"data":{{"object":"#
+                );
+                (head, "}}")
+            }
             Self::Compact => {
                 let test = if *livemode { "" } else { r#""livemode":false,"# };
-                write!(body, r#"{{"id":"{id}","type":"{event_type}","created_at":"{occurred_at}",{test}"data":{data}}}"#)
+                (format!(r#"{{"id":"{id}","type":"{event_type}","created_at":"{occurred_at}",{test}"data":"#), "}")
             }
-            Self::Bare => body.write_str(data),
+            Self::Bare => (String::new(), ""),
         }
-        .expect("writing to a string cannot fail");
-        body
     }
 }

@@ -3,5 +3,6 @@
 pub mod condition;
 pub mod envelope;
 pub mod patch;
+pub mod revision;
 pub mod schema;
 pub mod template;

@@ -12,7 +12,7 @@ use crate::domain::{
     attempt::Cause,
     delivery::State,
     endpoint::PausedReason,
-    ids::{ApiKeyId, EndpointId, EndpointKey, EventId, EventKey, RecoveryId, TenantKey, UserId},
+    ids::{ApiKeyId, EndpointId, EndpointKey, EventId, EventKey, RecoveryId, RevisionKey, TenantKey, UserId},
     shaping::envelope::Envelope,
     time::Time,
     version::ApiVersion,
@@ -37,7 +37,7 @@ macro_rules! stored {
     )+};
 }
 
-stored!(i64, |key| key.0, |key| Some(Self(key)), for TenantKey, EndpointKey, EventKey);
+stored!(i64, |key| key.0, |key| Some(Self(key)), for TenantKey, EndpointKey, EventKey, RevisionKey);
 stored!(i64, |time| time.millis(), |millis| Some(Self::from_millis(millis)), for Time);
 stored!(u32, |version| version.0, |date| Some(Self(date)), for ApiVersion);
 stored!(u8, |variant| *variant as u8, |number| Self::from_repr(number), for State, Envelope);

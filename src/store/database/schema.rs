@@ -9,8 +9,11 @@ use rusqlite_migration::{M, Migrations};
 use super::{connection, db::first, integrity};
 
 /// A released migration is never edited. Add the next one to the end.
-pub const MIGRATIONS: &[&str] =
-    &[include_str!("../../../migrations/01-schema.sql"), include_str!("../../../migrations/03-upkeep.sql")];
+pub const MIGRATIONS: &[&str] = &[
+    include_str!("../../../migrations/01-schema.sql"),
+    include_str!("../../../migrations/02-engine.sql"),
+    include_str!("../../../migrations/03-upkeep.sql"),
+];
 
 /// How many migrations a database has had: 0 for an empty file.
 pub(in crate::store) fn version(connection: &Connection, known: usize) -> anyhow::Result<usize> {

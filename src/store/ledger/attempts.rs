@@ -7,16 +7,17 @@ use crate::{
         attempt::{Attempt, AttemptLine, Cause, Outcome, Trigger},
         endpoint::url,
         error::Result,
-        event::Event,
         ids::{DeliveryKey, EndpointKey, TenantKey},
+        message::EventLabel,
         request::{RequestShape, Stamp},
+        signature::Signatures,
         time::Time,
     },
     store::{
         Db, Tx,
         database::{
             columns::{Json, json},
-            db::pair,
+            db::{first, pair},
         },
     },
 };
@@ -55,7 +56,7 @@ pub struct NewAttempt<'a> {
     pub at: Time,
     pub trigger: Trigger,
     pub shape_key: i64,
-    pub signatures: &'a [u8],
+    pub signatures: &'a Signatures,
     pub outcome: &'a Outcome,
 }
 
@@ -75,12 +76,17 @@ pub fn insert(tx: &Tx, attempt: &NewAttempt) -> Result<()> {
             outcome.status_code,
             outcome.cause,
             outcome.error,
-            attempt.signatures,
+            attempt.signatures.0,
             outcome.response_truncated,
             outcome.status_code.map(|_| &outcome.response_body)
         ],
     )
     .map(drop)
+}
+
+pub fn any_succeeded(db: &Db, delivery: DeliveryKey) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM attempts WHERE event_key = ? AND endpoint_key = ? AND cause IS NULL)";
+    db.one(sql, params![delivery.event, delivery.endpoint], first)
 }
 
 /// What a list shows of an attempt.
@@ -111,16 +117,15 @@ pub fn brief(db: &Db, delivery: DeliveryKey, number: u32) -> Result<Option<Brief
 }
 
 /// Oldest first.
-pub fn of_delivery(db: &Db, delivery: DeliveryKey, event: &Event) -> Result<Vec<Attempt>> {
+pub fn of_delivery(db: &Db, delivery: DeliveryKey, event: &EventLabel) -> Result<Vec<Attempt>> {
     db.all(
         "SELECT a.*, shape FROM attempts a JOIN request_shapes ON key = shape_key
          WHERE event_key = ? AND a.endpoint_key = ? ORDER BY number",
         params![delivery.event, delivery.endpoint],
         |row| {
             let (at, shape): (Time, RequestShape) = (row.get("at")?, json(row, "shape")?);
-            let signatures = row.get_ref("signatures")?.as_blob()?;
-            let stamp =
-                Stamp { event, timestamp: at.seconds(), signatures, timestamped: shape.has_timestamped_signature() };
+            let signatures = &shape.signatures(row.get("signatures")?);
+            let stamp = Stamp { event, timestamp: at.seconds(), signatures };
             let body = row.get_ref("response_body")?.as_blob_or_null()?;
             Ok(Attempt {
                 at,

@@ -5,18 +5,14 @@ use rusqlite::{Row, params};
 use super::{events, timeline::KeyRange};
 use crate::{
     domain::{
-        delivery::{Body, Form, Progress, State},
+        delivery::{Progress, State},
         error::{Error, Result},
-        event::Event,
-        ids::{DeliveryId, DeliveryKey, EndpointKey, EventKey, TenantKey},
+        ids::{DeliveryId, DeliveryKey, EndpointKey, EventKey, RevisionKey, TenantKey},
         shaping::envelope::Envelope,
         time::Time,
         version::ApiVersion,
     },
-    store::{
-        Db, Tx,
-        database::db::{first, pair},
-    },
+    store::{Db, Tx},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -33,13 +29,23 @@ pub struct DeliveryRow {
     pub redriven_at: Option<Time>,
     pub retry_at: Option<Time>,
     pub line: Option<i64>,
+    pub revision: Option<RevisionKey>,
+    /// When its schedule wants a retry that a person has brought forward.
+    pub scheduled_at: Option<Time>,
+    /// The line that it was in when it was dead-lettered.
+    pub former_line: Option<i64>,
 }
 
 fn read(row: &Row) -> rusqlite::Result<DeliveryRow> {
     Ok(DeliveryRow {
         key: DeliveryKey { event: row.get(0)?, endpoint: row.get(1)? },
         state: row.get(2)?,
-        progress: Progress { attempt_count: row.get(3)?, cycle: row.get(4)?, cycle_start: row.get(5)? },
+        progress: Progress {
+            attempt_count: row.get(3)?,
+            cycle: row.get(4)?,
+            cycle_start: row.get(5)?,
+            extra_attempts: row.get(15)?,
+        },
         id_suffix: row.get(6)?,
         envelope: row.get(7)?,
         api_version: row.get(8)?,
@@ -47,6 +53,9 @@ fn read(row: &Row) -> rusqlite::Result<DeliveryRow> {
         redriven_at: row.get(10)?,
         retry_at: row.get(11)?,
         line: row.get(12)?,
+        revision: row.get(13)?,
+        scheduled_at: row.get(14)?,
+        former_line: row.get(16)?,
     })
 }
 
@@ -89,8 +98,8 @@ pub fn in_state(
 pub fn insert(tx: &mut Tx, row: &DeliveryRow) -> Result<()> {
     tx.tally.delivery_moved(row.key.endpoint, None, Some(row.state));
     tx.run(
-        "INSERT INTO deliveries (event_key, endpoint_key, state, id_suffix, envelope, api_version, created_at, line)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO deliveries (event_key, endpoint_key, state, id_suffix, envelope, api_version, created_at, line, revision_key)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             row.key.event,
             row.key.endpoint,
@@ -99,7 +108,8 @@ pub fn insert(tx: &mut Tx, row: &DeliveryRow) -> Result<()> {
             row.envelope,
             row.api_version,
             row.created_at,
-            row.line
+            row.line,
+            row.revision
         ],
     )
     .map(drop)
@@ -108,10 +118,11 @@ pub fn insert(tx: &mut Tx, row: &DeliveryRow) -> Result<()> {
 /// Saves where a delivery stands, which was in the state `from`.
 pub fn update(tx: &mut Tx, from: State, row: &DeliveryRow) -> Result<()> {
     tx.tally.delivery_moved(row.key.endpoint, Some(from), Some(row.state));
-    let Progress { attempt_count, cycle, cycle_start } = row.progress;
+    let Progress { attempt_count, cycle, cycle_start, extra_attempts } = row.progress;
     tx.run(
         "UPDATE deliveries
-         SET state = ?3, attempt_count = ?4, cycle = ?5, cycle_start = ?6, redriven_at = ?7, retry_at = ?8, line = ?9
+         SET state = ?3, attempt_count = ?4, cycle = ?5, cycle_start = ?6, redriven_at = ?7, retry_at = ?8, line = ?9,
+             scheduled_at = ?10, extra_attempts = ?11, former_line = ?12
          WHERE event_key = ?1 AND endpoint_key = ?2",
         params![
             row.key.event,
@@ -122,7 +133,10 @@ pub fn update(tx: &mut Tx, from: State, row: &DeliveryRow) -> Result<()> {
             cycle_start,
             row.redriven_at,
             row.retry_at,
-            row.line
+            row.line,
+            row.scheduled_at,
+            extra_attempts,
+            row.former_line
         ],
     )
     .map(drop)
@@ -150,40 +164,21 @@ pub fn first_in_line(db: &Db, endpoint: EndpointKey, line: i64) -> Result<Option
     )
 }
 
-pub fn form(db: &Db, row: &DeliveryRow, event: &Event) -> Result<Form> {
-    let stored = db.optional(
-        "SELECT body, error FROM bodies WHERE event_key = ? AND endpoint_key = ?",
-        params![row.key.event, row.key.endpoint],
-        pair::<_, Option<String>>,
-    )?;
-    let body = match stored {
-        None => Body::Wrapped,
-        Some((Some(body), _)) => Body::Made(body),
-        Some((None, error)) => Body::Failed(error.unwrap_or_default()),
-    };
-    Ok(Form { envelope: row.envelope, api_version: row.api_version.unwrap_or(event.api_version), body })
-}
-
-pub fn body_failed(db: &Db, key: DeliveryKey) -> Result<bool> {
-    let sql = "SELECT error IS NOT NULL FROM bodies WHERE event_key = ? AND endpoint_key = ?";
-    Ok(db.optional(sql, params![key.event, key.endpoint], first)?.unwrap_or(false))
-}
-
-pub fn insert_body(tx: &Tx, key: DeliveryKey, body: &Body) -> Result<()> {
-    let (error, body) = match body {
-        Body::Wrapped => return Ok(()),
-        Body::Made(body) => (None, Some(body)),
-        Body::Failed(error) => (Some(error), None),
-    };
-    tx.run("INSERT INTO bodies VALUES (?, ?, ?, ?)", params![key.event, key.endpoint, error, body]).map(drop)
-}
-
 /// For a delivery whose body could not be made before. One that has been made never changes.
-pub fn replace_form(tx: &Tx, key: DeliveryKey, form: &Form) -> Result<()> {
+pub fn set_format(tx: &Tx, row: &DeliveryRow) -> Result<()> {
     tx.run(
-        "UPDATE deliveries SET envelope = ?3, api_version = ?4 WHERE event_key = ?1 AND endpoint_key = ?2",
-        params![key.event, key.endpoint, form.envelope, form.api_version],
-    )?;
-    tx.run("DELETE FROM bodies WHERE event_key = ? AND endpoint_key = ?", params![key.event, key.endpoint])?;
-    insert_body(tx, key, &form.body)
+        "UPDATE deliveries SET envelope = ?3, api_version = ?4, revision_key = ?5 WHERE event_key = ?1 AND endpoint_key = ?2",
+        params![row.key.event, row.key.endpoint, row.envelope, row.api_version, row.revision],
+    )
+    .map(drop)
+}
+
+/// Moves a batch of the endpoint's retries that are due after `latest` to that time.
+pub fn cap_retries(tx: &Tx, endpoint: EndpointKey, latest: Time) -> Result<()> {
+    tx.run(
+        "UPDATE deliveries SET retry_at = ?2 WHERE endpoint_key = ?1 AND event_key IN
+             (SELECT event_key FROM deliveries WHERE endpoint_key = ?1 AND retry_at > ?2 LIMIT 500)",
+        params![endpoint, latest],
+    )
+    .map(drop)
 }

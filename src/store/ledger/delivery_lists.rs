@@ -208,12 +208,19 @@ impl<'a> Describer<'a> {
         let status = row.state.status(endpoint.deleted);
         let created_at = row.created_at.unwrap_or(event.accepted_at);
         let waits = matches!(status, Status::Pending | Status::Retrying);
+        // A clock that was ahead may have left later times than these, until the lane corrects them.
+        let policy = endpoint.policy();
+        let retry_at = row.retry_at.min(Some(self.now + policy.longest_delay()));
+        let held_until =
+            endpoint.health.held_until.min(Some(self.now + policy.longest_hold())).filter(|end| *end > self.now);
+        let is_paced =
+            held_until.is_some() || endpoint.health.is_slowed || endpoint.settings.rate_limit_per_second.is_some();
         let waiting_on = match row.state {
             _ if !waits => None,
             _ if endpoint.is_paused() => Some(WaitingOn::Paused),
             State::Blocked => Some(WaitingOn::Order),
-            _ if row.retry_at.is_some_and(|due| due > self.now) => Some(WaitingOn::Backoff),
-            _ => endpoint.settings.rate_limit_per_second.map(|_| WaitingOn::RateLimit),
+            _ if retry_at > Some(self.now) && retry_at >= held_until => Some(WaitingOn::Backoff),
+            _ => is_paced.then_some(WaitingOn::RateLimit),
         };
         let is_scheduled = waits && !matches!(waiting_on, Some(WaitingOn::Paused | WaitingOn::Order));
         let never_sent = last.is_none() && row.state == State::DeadLettered;
@@ -227,13 +234,13 @@ impl<'a> Describer<'a> {
             livemode: event.livemode,
             status,
             attempt_count: row.progress.attempt_count,
-            max_attempts: (row.progress.cycle_start + endpoint.policy().attempts()).max(fewest_attempts),
+            max_attempts: (row.progress.uncounted() + policy.attempts()).max(fewest_attempts),
             response_status_code: last.as_ref().and_then(|last| last.status_code),
             cause: if never_sent { Some(Cause::Transform) } else { last.as_ref().and_then(|last| last.cause) },
             duration_ms: last.as_ref().map(|last| last.duration_ms),
             created_at,
             last_attempt_at: last.as_ref().map(|last| last.at),
-            next_attempt_at: is_scheduled.then(|| row.retry_at.or(row.redriven_at).unwrap_or(created_at)),
+            next_attempt_at: retry_at.or(row.redriven_at).or(Some(created_at)).max(held_until).filter(|_| is_scheduled),
             waiting_on,
             request_url: last.map_or_else(|| endpoint.settings.url.clone(), |last| last.url),
         })

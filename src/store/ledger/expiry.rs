@@ -2,6 +2,7 @@
 
 use rusqlite::params;
 
+use super::revisions;
 use crate::{
     domain::{
         error::Result,
@@ -43,7 +44,7 @@ pub fn remove_batch(tx: &Tx, retained_since: Time) -> Result<bool> {
             now,
         ),
     ];
-    let mut more = false;
+    let mut more = revisions::remove_unused(tx, BATCH)? == BATCH;
     for (sql, before) in statements {
         more |= tx.run(sql, params![before, BATCH])? == BATCH;
     }

@@ -1,6 +1,7 @@
 //! The tables that grow with traffic: events, deliveries and attempts, and what is counted or remembered of them.
 
 pub mod attempts;
+pub mod bodies;
 pub(super) mod counters;
 pub mod deliveries;
 pub mod delivery_lists;
@@ -10,6 +11,7 @@ pub mod expiry;
 pub mod queue;
 pub mod recoveries;
 pub mod replies;
+pub mod revisions;
 pub mod rollups;
 pub mod search;
 pub mod timeline;

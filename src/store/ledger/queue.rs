@@ -1,113 +1,173 @@
-//! The deliveries table as a queue: what a lane reads ahead.
+//! The deliveries table as a queue: what is due, and what a lane needs to know of each before it loads a body.
 
-use std::{collections::HashSet, sync::Arc};
+use std::collections::HashSet;
 
 use rusqlite::params;
 
-use super::events;
 use crate::{
     domain::{
-        delivery::{Body, Form, Parcel, Progress, State},
+        delivery::{Progress, State},
         error::Result,
-        ids::{EndpointKey, EventKey},
+        event::Event,
+        ids::{DeliveryKey, EndpointKey, EventKey},
+        message::{BodyKind, EventLabel},
         time::Time,
     },
     store::{
-        Db,
+        Db, Tx,
         database::db::{first, pair},
         settings::endpoints,
     },
 };
 
-#[derive(Clone, Copy, Debug)]
-pub struct Room {
+/// Data of up to this size is read along with its delivery. Larger data is worth sharing between lanes.
+pub const SMALL_DATA_BYTES: usize = 16 * 1024;
+
+/// What an endpoint may be sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Open,
+    /// It is paused, and a person wants to test it all the same.
+    ForcedTests,
+    /// It is paused or deleted, or a recovery is still putting dead letters at the front of its lines.
+    Shut,
+}
+
+pub fn flow(db: &Db, endpoint: EndpointKey) -> Result<Flow> {
+    let is_paused = db.optional(
+        "SELECT paused_at IS NOT NULL OR EXISTS
+             (SELECT 1 FROM recoveries INDEXED BY recoveries_running WHERE remaining <> '[]' AND rejoins AND endpoint_key = ?1)
+         FROM endpoints WHERE key = ?1 AND deleted_at IS NULL",
+        [endpoint],
+        first,
+    )?;
+    Ok(match is_paused {
+        Some(false) => Flow::Open,
+        Some(true) if !forced_tests(db, endpoint, 1)?.is_empty() => Flow::ForcedTests,
+        _ => Flow::Shut,
+    })
+}
+
+fn forced_tests(db: &Db, endpoint: EndpointKey, limit: usize) -> Result<Vec<EventKey>> {
+    db.all(
+        "SELECT event_key FROM forced_tests f CROSS JOIN deliveries d USING (event_key, endpoint_key)
+         WHERE f.endpoint_key = ? AND +state = ? LIMIT ?",
+        params![endpoint, State::Pending, limit],
+        first,
+    )
+}
+
+pub fn force_test(tx: &Tx, key: DeliveryKey) -> Result<()> {
+    tx.run("INSERT INTO forced_tests VALUES (?, ?)", params![key.endpoint, key.event]).map(drop)
+}
+
+/// False if it was not a forced test.
+pub fn end_forced_test(tx: &Tx, key: DeliveryKey) -> Result<bool> {
+    Ok(tx.run("DELETE FROM forced_tests WHERE endpoint_key = ? AND event_key = ?", params![key.endpoint, key.event])?
+        > 0)
+}
+
+/// What a lane asks for.
+#[derive(Clone, Debug)]
+pub struct Wanted {
     pub rows: usize,
-    /// The row that reaches this is the last.
-    pub bytes: usize,
-}
-
-/// Retries and pending deliveries go turn by turn, so that neither a backlog nor a wave of retries holds up the other.
-#[derive(Clone, Copy, Debug, Default)]
-pub enum Turn {
-    #[default]
-    Retry,
-    Pending,
-}
-
-impl Turn {
-    pub fn after(parcel: &Parcel) -> Self {
-        if parcel.progress.attempt_count > parcel.progress.cycle_start { Self::Pending } else { Self::Retry }
-    }
+    /// What it has already.
+    pub held: HashSet<EventKey>,
+    /// Retries and pending deliveries go turn by turn, so that neither a backlog nor a wave of retries holds up the other.
+    pub starts_with_retry: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Due {
-    pub parcels: Vec<Parcel>,
-    /// Whether more was due than there was room for.
+    /// In the order in which they should go.
+    pub keys: Vec<EventKey>,
+    /// Whether more was due than was wanted.
     pub more: bool,
-    /// When the next retry that is not yet due will be.
+    /// When the first and the last of the retries that are not yet due will be.
     pub next_retry_at: Option<Time>,
+    pub last_retry_at: Option<Time>,
 }
 
-/// What is due and not `held` by the lane already. Pending deliveries are due whatever the clock says.
-pub fn due(db: &Db, endpoint: EndpointKey, now: Time, held: &HashSet<EventKey>, room: Room, turn: Turn) -> Result<Due> {
+/// Pending deliveries are due whatever the clock says.
+pub fn due(db: &Db, endpoint: EndpointKey, now: Time, wanted: &Wanted) -> Result<Due> {
+    let limit = wanted.held.len() + wanted.rows + 1;
+    let mut due = Due::default();
     // The lane may not have heard yet of a pause that came in the same commit as this work.
-    let is_active =
-        "SELECT EXISTS (SELECT 1 FROM endpoints WHERE key = ? AND paused_at IS NULL AND deleted_at IS NULL)";
-    if !db.one::<bool>(is_active, [endpoint], first)? {
-        return Ok(Due::default());
-    }
-    let limit = held.len() + room.rows + 1;
-    let retries = db.all(
-        "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND retry_at <= ? ORDER BY retry_at LIMIT ?",
-        params![endpoint, now, limit],
-        first,
-    )?;
-    let pending = db.all(
-        "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND state = ? ORDER BY event_key LIMIT ?",
-        params![endpoint, State::Pending, limit],
-        first,
-    )?;
-    let next_retry_at = db.one(
-        "SELECT min(retry_at) FROM deliveries WHERE endpoint_key = ? AND retry_at > ?",
-        params![endpoint, now],
-        first,
-    )?;
-
-    let kinds = match turn {
-        Turn::Retry => [retries, pending],
-        Turn::Pending => [pending, retries],
+    let mut kinds = match flow(db, endpoint)? {
+        Flow::Shut => return Ok(due),
+        Flow::ForcedTests => [Vec::new(), forced_tests(db, endpoint, limit)?],
+        Flow::Open => {
+            (due.next_retry_at, due.last_retry_at) = db.one(
+                "SELECT (SELECT min(retry_at) FROM deliveries WHERE endpoint_key = ?1 AND retry_at > ?2),
+                        (SELECT max(retry_at) FROM deliveries WHERE endpoint_key = ?1 AND retry_at > ?2)",
+                params![endpoint, now],
+                pair,
+            )?;
+            let retries =
+                "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND retry_at <= ? ORDER BY retry_at LIMIT ?";
+            let pending =
+                "SELECT event_key FROM deliveries WHERE endpoint_key = ? AND state = ? ORDER BY event_key LIMIT ?";
+            [
+                db.all(retries, params![endpoint, now, limit], first)?,
+                db.all(pending, params![endpoint, State::Pending, limit], first)?,
+            ]
+        }
     };
-    let numbered = |keys: Vec<EventKey>| keys.into_iter().filter(|key| !held.contains(key)).enumerate();
+    if !wanted.starts_with_retry {
+        kinds.reverse();
+    }
+    let numbered = |keys: Vec<EventKey>| keys.into_iter().filter(|key| !wanted.held.contains(key)).enumerate();
     let mut keys: Vec<_> = kinds.into_iter().flat_map(numbered).collect();
     keys.sort_by_key(|(number, _)| *number);
-
-    let (mut parcels, mut bytes) = (Vec::new(), 0);
-    for (_, event_key) in keys {
-        if parcels.len() == room.rows || bytes >= room.bytes {
-            return Ok(Due { parcels, more: true, next_retry_at });
-        }
-        bytes += parcels.push_mut(parcel(db, endpoint, event_key)?).bytes();
-    }
-    Ok(Due { parcels, more: false, next_retry_at })
+    due.more = keys.len() > wanted.rows;
+    due.keys = keys.into_iter().take(wanted.rows).map(|(_, key)| key).collect();
+    Ok(due)
 }
 
-fn parcel(db: &Db, endpoint: EndpointKey, event_key: EventKey) -> Result<Parcel> {
+/// A due delivery, short of its body.
+pub struct Queued {
+    pub progress: Progress,
+    pub event: EventLabel,
+    pub kind: BodyKind,
+    /// Of the event's data.
+    pub data_bytes: usize,
+    /// Of the data or the stored body that it carries. `None` if its revision has not made one.
+    pub body_bytes: Option<usize>,
+    /// The whole event, if its own data is what is sent and that is small.
+    pub small_event: Option<Event>,
+}
+
+pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
     db.one(
-        "SELECT id, type, occurred_at, e.api_version, livemode, data,
-                envelope, coalesce(d.api_version, e.api_version), body, attempt_count, cycle, cycle_start
-         FROM deliveries d JOIN events e ON key = d.event_key LEFT JOIN bodies USING (event_key, endpoint_key)
-         WHERE d.event_key = ? AND d.endpoint_key = ?",
-        params![event_key, endpoint],
+        "SELECT id, type, livemode, attempt_count, cycle, cycle_start, extra_attempts,
+                envelope, coalesce(d.api_version, e.api_version), d.revision_key,
+                octet_length(data), octet_length(b.body), octet_length(s.body),
+                occurred_at, e.api_version, iif(d.revision_key IS NULL AND octet_length(data) <= ?3, data, NULL)
+         FROM deliveries d JOIN events e ON key = d.event_key
+         LEFT JOIN bodies b ON b.event_key = key AND b.endpoint_key = d.endpoint_key
+         LEFT JOIN shared_bodies s ON s.event_key = key AND s.revision_key = d.revision_key
+         WHERE d.event_key = ?1 AND d.endpoint_key = ?2",
+        params![key.event, key.endpoint, SMALL_DATA_BYTES],
         |row| {
-            // A delivery whose body could not be made is never due.
-            let body = row.get::<_, Option<_>>(8)?.map_or(Body::Wrapped, Body::Made);
-            Ok(Parcel {
-                event_key,
-                event: Arc::new(events::read(row)?),
-                form: Form { envelope: row.get(6)?, api_version: row.get(7)?, body },
-                progress: Progress { attempt_count: row.get(9)?, cycle: row.get(10)?, cycle_start: row.get(11)? },
-            })
+            let event = EventLabel { id: row.get(0)?, event_type: row.get(1)?, livemode: row.get(2)? };
+            let progress = Progress {
+                attempt_count: row.get(3)?,
+                cycle: row.get(4)?,
+                cycle_start: row.get(5)?,
+                extra_attempts: row.get(6)?,
+            };
+            let data_bytes = row.get(10)?;
+            let (kind, body_bytes) = match (row.get(11)?, row.get(9)?) {
+                (own @ Some(_), _) => (BodyKind::Own(key.endpoint), own),
+                (None, Some(revision)) => (BodyKind::Shared(revision), row.get(12)?),
+                (None, None) => (BodyKind::Wrapped(row.get(7)?, row.get(8)?), Some(data_bytes)),
+            };
+            let (occurred_at, api_version) = (row.get(13)?, row.get(14)?);
+            let small_event = row.get::<_, Option<_>>(15)?.map(|data| {
+                let EventLabel { id, event_type, livemode } = event.clone();
+                Event { id, event_type, occurred_at, api_version, livemode, data }
+            });
+            Ok(Queued { progress, event, kind, data_bytes, body_bytes, small_event })
         },
     )
 }
@@ -115,7 +175,10 @@ fn parcel(db: &Db, endpoint: EndpointKey, event_key: EventKey) -> Result<Parcel>
 /// Since when the longest-waiting delivery of any active endpoint has been due.
 pub fn oldest_due_at(db: &Db, now: Time) -> Result<Option<Time>> {
     let mut oldest = None;
-    for endpoint in endpoints::with_work(db)? {
+    for (endpoint, _) in endpoints::with_work(db)? {
+        if flow(db, endpoint)? != Flow::Open {
+            continue;
+        }
         let (pending, retry): (Option<Time>, Option<Time>) = db.one(
             "SELECT (SELECT coalesce(redriven_at, created_at, (SELECT accepted_at FROM events WHERE key = event_key))
                      FROM deliveries INDEXED BY deliveries_by_state

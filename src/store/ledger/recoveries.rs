@@ -20,7 +20,11 @@ use crate::{
 pub struct RecoveryRow {
     pub id: RecoveryId,
     pub endpoint: EndpointKey,
+    /// False for what a plain resume starts, which only brings retries forward.
+    pub redrives: bool,
     pub include_missed: bool,
+    /// Whether its dead letters go before the rest of their lines. The endpoint is sent nothing until it is done.
+    pub rejoins: bool,
     /// The events that are still to be walked, oldest range first.
     pub remaining: Vec<KeyRange>,
     pub matched: u64,
@@ -38,6 +42,8 @@ fn read(row: &Row) -> rusqlite::Result<RecoveryRow> {
     Ok(RecoveryRow {
         id: row.get("id")?,
         endpoint: row.get("endpoint_key")?,
+        redrives: row.get("redrives")?,
+        rejoins: row.get("rejoins")?,
         include_missed: row.get("include_missed")?,
         remaining: json(row, "remaining")?,
         matched: row.get("matched")?,
@@ -60,9 +66,9 @@ pub fn put(tx: &mut Tx, row: &RecoveryRow) -> Result<()> {
         tx.after_commit(Effect::ChoresDue);
     }
     tx.run(
-        "INSERT INTO recoveries (id, endpoint_key, created_at, include_missed, remaining, matched, queued)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE SET remaining = ?5, queued = ?7",
-        params![row.id, row.endpoint, tx.now, row.include_missed, Json(&row.remaining), row.matched, row.queued],
+        "INSERT INTO recoveries (id, endpoint_key, created_at, include_missed, remaining, matched, queued, redrives, rejoins)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (id) DO UPDATE SET remaining = ?5, queued = ?7",
+        params![row.id, row.endpoint, tx.now, row.include_missed, Json(&row.remaining), row.matched, row.queued, row.redrives, row.rejoins],
     )
     .map(drop)
 }

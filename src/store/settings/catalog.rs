@@ -36,7 +36,7 @@ fn read(row: &Row) -> rusqlite::Result<EventType> {
 }
 
 pub fn load(db: &Db) -> Result<Catalog> {
-    Catalog::new(db.one("SELECT catalog_revision FROM instance", [], first)?, event_types(db)?, &versions(db)?)
+    Ok(Catalog::new(db.one("SELECT catalog_revision FROM instance", [], first)?, event_types(db)?, &versions(db)?))
 }
 
 pub fn event_types(db: &Db) -> Result<Vec<EventType>> {

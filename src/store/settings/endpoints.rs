@@ -9,7 +9,8 @@ use crate::{
         error::{Error, Result},
         ids::{EndpointId, EndpointKey, TenantKey},
         page::{Page, Paging},
-        routing::{Route, Routing},
+        report::Era,
+        routing::{Routing, Subscription},
         stats::Ranking,
         tenant::TenantRef,
     },
@@ -23,7 +24,7 @@ use crate::{
     },
 };
 
-/// Reads the ten columns of `endpoint_health` after its key, which come first in the row.
+/// Reads the fifteen columns of `endpoint_health` after its key, which come first in the row.
 fn read_health(row: &Row) -> rusqlite::Result<Health> {
     Ok(Health {
         backlog: row.get(1)?,
@@ -36,6 +37,11 @@ fn read_health(row: &Row) -> rusqlite::Result<Health> {
         last_state: row.get(8)?,
         last_status_code: row.get(9)?,
         last_cause: row.get(10)?,
+        held_until: row.get(11)?,
+        // A lane that has run out of work does not say that it has forgotten its rate.
+        is_slowed: row.get(12)? && row.get::<_, u64>(1)? > 0,
+        era: Era { url_changes: row.get(13)?, holds_ended: row.get(14)? },
+        is_alerted: row.get(15)?,
     })
 }
 
@@ -54,17 +60,17 @@ pub fn get(db: &Db, key: EndpointKey) -> Result<Option<EndpointRecord>> {
             Ok(EndpointRecord {
                 key,
                 health: read_health(row)?,
-                id: row.get(11)?,
-                tenant: TenantRef { key: row.get(12)?, id: row.get(13)? },
-                profile_name: row.get(14)?,
-                profile: json(row, 15)?,
-                settings: json(row, 16)?,
-                sealed_credentials: row.get(17)?,
-                previous_secret_expires_at: row.get(18)?,
-                paused_at: row.get(19)?,
-                paused_reason: row.get(20)?,
-                created_at: row.get(21)?,
-                deleted: row.get(22)?,
+                id: row.get(16)?,
+                tenant: TenantRef { key: row.get(17)?, id: row.get(18)? },
+                profile_name: row.get(19)?,
+                profile: json(row, 20)?,
+                settings: json(row, 21)?,
+                sealed_credentials: row.get(22)?,
+                previous_secret_expires_at: row.get(23)?,
+                paused_at: row.get(24)?,
+                paused_reason: row.get(25)?,
+                created_at: row.get(26)?,
+                deleted: row.get(27)?,
             })
         },
     )
@@ -152,19 +158,20 @@ pub fn ranked(db: &Db, by: Ranking, first_hour: i64, limit: usize) -> Result<Vec
 }
 
 /// Those that need a lane.
-pub fn with_work(db: &Db) -> Result<Vec<EndpointKey>> {
+pub fn with_work(db: &Db) -> Result<Vec<(EndpointKey, TenantKey)>> {
     db.all(
-        "SELECT key FROM endpoint_health JOIN endpoints ON key = endpoint_key
-         WHERE backlog > 0 AND paused_at IS NULL AND deleted_at IS NULL",
+        "SELECT key, tenant_key FROM endpoint_health JOIN endpoints ON key = endpoint_key
+         WHERE backlog > 0 AND deleted_at IS NULL
+           AND (paused_at IS NULL OR EXISTS (SELECT 1 FROM forced_tests f WHERE f.endpoint_key = key))",
         [],
-        first,
+        pair,
     )
 }
 
 pub fn routing(db: &Db, tenant_id: &str) -> Result<Routing> {
     let tenant = tenants::find(db, tenant_id)?;
-    let routes = of_tenant(db, tenant.key)?.iter().rev().map(Route::new).collect::<Result<_>>()?;
-    Ok(Routing { revision: tenants::revisions(db, tenant.key)?.0, tenant, routes })
+    let subscriptions = of_tenant(db, tenant.key)?.iter().rev().map(Subscription::new).collect();
+    Ok(Routing { changes: tenants::revisions(db, tenant.key)?.0, tenant, subscriptions })
 }
 
 /// Returns its key; the one in the record is not looked at.
@@ -210,6 +217,19 @@ pub fn set_paused(tx: &mut Tx, key: EndpointKey, reason: Option<PausedReason>) -
     Ok(changed > 0)
 }
 
+/// For when a person acts on the endpoint, and so says that it should be tried now whatever its receiver asked for.
+pub fn end_hold(tx: &mut Tx, key: EndpointKey) -> Result<()> {
+    tx.after_commit(Effect::Lane(key, LaneSignal::Changed));
+    let sql = "UPDATE endpoint_health SET held_until = NULL, slowed = 0, holds_ended = holds_ended + 1 WHERE endpoint_key = ?";
+    tx.run(sql, [key]).map(drop)
+}
+
+/// From now on, what the old URL said or has yet to say is not held against the endpoint.
+pub fn note_new_url(tx: &mut Tx, key: EndpointKey) -> Result<()> {
+    tx.run("UPDATE endpoint_health SET url_changes = url_changes + 1 WHERE endpoint_key = ?", [key])?;
+    end_hold(tx, key)
+}
+
 /// Drops its credentials at once. `upkeep` cancels what waits.
 pub fn mark_deleted(tx: &mut Tx, key: EndpointKey) -> Result<()> {
     tx.after_commit(Effect::Lane(key, LaneSignal::Changed));
@@ -232,15 +252,23 @@ pub fn next_to_sweep(db: &Db) -> Result<Option<EndpointRecord>> {
 pub struct Standing {
     pub tenant: TenantKey,
     pub deleted: bool,
+    pub is_paused: bool,
     pub health: Health,
 }
 
 pub fn standing(db: &Db, key: EndpointKey) -> Result<Option<Standing>> {
     db.optional(
-        "SELECT h.*, tenant_key, deleted_at IS NOT NULL FROM endpoint_health h JOIN endpoints ON key = endpoint_key
-         WHERE endpoint_key = ?",
+        "SELECT h.*, tenant_key, deleted_at IS NOT NULL, paused_at IS NOT NULL
+         FROM endpoint_health h JOIN endpoints ON key = endpoint_key WHERE endpoint_key = ?",
         [key],
-        |row| Ok(Standing { health: read_health(row)?, tenant: row.get(11)?, deleted: row.get(12)? }),
+        |row| {
+            Ok(Standing {
+                health: read_health(row)?,
+                tenant: row.get(16)?,
+                deleted: row.get(17)?,
+                is_paused: row.get(18)?,
+            })
+        },
     )
 }
 
@@ -248,7 +276,8 @@ pub fn standing(db: &Db, key: EndpointKey) -> Result<Option<Standing>> {
 pub fn save_health(tx: &Tx, key: EndpointKey, health: &Health) -> Result<()> {
     tx.run(
         "UPDATE endpoint_health SET failures_in_a_row = ?2, failing_since = ?3, last_success_at = ?4,
-                last_attempt_at = ?5, last_state = ?6, last_status_code = ?7, last_cause = ?8
+                last_attempt_at = ?5, last_state = ?6, last_status_code = ?7, last_cause = ?8,
+             held_until = ?9, slowed = ?10, alerted = ?11
          WHERE endpoint_key = ?1",
         params![
             key,
@@ -258,7 +287,10 @@ pub fn save_health(tx: &Tx, key: EndpointKey, health: &Health) -> Result<()> {
             health.last_attempt_at,
             health.last_state,
             health.last_status_code,
-            health.last_cause
+            health.last_cause,
+            health.held_until,
+            health.is_slowed,
+            health.is_alerted
         ],
     )
     .map(drop)

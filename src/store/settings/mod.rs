@@ -2,5 +2,6 @@
 
 pub mod catalog;
 pub mod endpoints;
+pub mod faults;
 pub mod profiles;
 pub mod tenants;

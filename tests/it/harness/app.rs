@@ -10,7 +10,7 @@ use hookwell::server::Server;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{ADMIN_KEY, Api, BACKGROUND, Endpoint, text};
+use super::{ADMIN_KEY, Api, BACKGROUND, Endpoint, idle, text};
 
 /// Where a test's clock starts.
 pub const START: &str = "2026-07-01T12:00:00.000Z";
@@ -70,6 +70,9 @@ impl TestApp {
         self.stop().await;
         let server = BACKGROUND.spawn(Server::start(self.config.clone(), self.clock.clone())).await.unwrap().unwrap();
         self.api.base = format!("http://{}", server.address());
+        if !self.config.hold {
+            idle::watch(&server.app().signals);
+        }
         self.server = Some(server);
     }
 

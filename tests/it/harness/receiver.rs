@@ -3,6 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -13,7 +14,7 @@ use tokio::sync::watch;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 
-use super::{BACKGROUND, Request, eventually};
+use super::{BACKGROUND, Request, eventually, idle};
 
 /// What a receiver does once it has read a request.
 #[derive(Clone, Debug)]
@@ -48,6 +49,8 @@ struct State {
     script: Mutex<Script>,
     requests: Mutex<Vec<Request>>,
     holding: watch::Sender<bool>,
+    /// Shared by all of a test's receivers.
+    unanswered: Arc<AtomicUsize>,
 }
 
 /// Records every request and answers 200 until it is told otherwise. Dropping it closes its connections.
@@ -80,6 +83,7 @@ impl Receiver {
             script: Mutex::new(Box::new(|_| Answer::status(200))),
             requests: Mutex::default(),
             holding: watch::Sender::new(false),
+            unanswered: idle::unanswered(),
         });
         let (address, scheme) = (listener.local_addr().unwrap(), if tls.is_some() { "https" } else { "http" });
         Self { address, scheme, task: BACKGROUND.spawn(accept(listener, tls, state.clone())), state }
@@ -127,12 +131,12 @@ impl Receiver {
         .await
     }
 
-    /// Waits for `count` requests, then long enough for a wrong one to follow. A slow machine can only make it pass.
+    /// Waits for `count` requests, then until the servers in this process are idle, and asserts that no more came.
     pub async fn stays_at(&self, count: usize) {
         if count > 0 {
             self.request(count).await;
         }
-        tokio::time::sleep(Duration::from_millis(100)).await;
+        idle::until_idle().await;
         assert_eq!(self.count(), count, "the receiver got too many requests: {:?}", self.event_ids());
     }
 }
@@ -181,6 +185,22 @@ async fn serve(mut stream: TcpStream, tls: Option<TlsAcceptor>, state: Arc<State
     Ok(())
 }
 
+/// Counts a request for as long as it is kept from its answer.
+struct Unanswered<'a>(&'a AtomicUsize);
+
+impl<'a> Unanswered<'a> {
+    fn new(count: &'a AtomicUsize) -> Self {
+        count.fetch_add(1, SeqCst);
+        Self(count)
+    }
+}
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, SeqCst);
+    }
+}
+
 /// Answers requests until the peer leaves, or until an answer ends the connection: then it returns that answer.
 async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, state: &State) -> io::Result<Option<Answer>> {
     let (mut stream, mut reused) = (BufReader::new(stream), false);
@@ -188,7 +208,10 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, state: &State) ->
         reused = true;
         let answer = state.script.lock()(&request);
         state.requests.lock().push(request);
-        state.holding.subscribe().wait_for(|holding| !holding).await.unwrap();
+        if *state.holding.borrow() || matches!(answer, Answer::Hang) {
+            let _unanswered = Unanswered::new(&state.unanswered);
+            state.holding.subscribe().wait_for(|holding| !holding && !matches!(answer, Answer::Hang)).await.unwrap();
+        }
         if let Answer::Send(bytes) | Answer::SendAndClose(bytes) | Answer::Drip(bytes) | Answer::Flood(bytes) = &answer
         {
             stream.write_all(bytes).await?;
@@ -196,8 +219,7 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, state: &State) ->
         }
         match answer {
             Answer::Send(_) => {}
-            Answer::SendAndClose(_) | Answer::Reset => return Ok(Some(answer)),
-            Answer::Hang => std::future::pending().await,
+            Answer::SendAndClose(_) | Answer::Reset | Answer::Hang => return Ok(Some(answer)),
             Answer::Drip(_) => loop {
                 tokio::time::sleep(Duration::from_millis(50)).await;
                 stream.write_all(b"x").await?;

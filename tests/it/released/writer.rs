@@ -193,7 +193,19 @@ async fn begin_recovery(stopped: &TestApp, endpoint: &Endpoint) -> String {
     let begin = app.store.write(move |tx| {
         let endpoint = endpoints::find(tx, tenants::find(tx, "default")?.key, endpoint_id)?.key;
         let remaining = timeline::ranges(tx, None, None)?;
-        recoveries::put(tx, &RecoveryRow { id, endpoint, include_missed: false, remaining, matched: 1, queued: 0 })
+        recoveries::put(
+            tx,
+            &RecoveryRow {
+                id,
+                endpoint,
+                redrives: true,
+                rejoins: false,
+                include_missed: false,
+                remaining,
+                matched: 1,
+                queued: 0,
+            },
+        )
     });
     begin.await.unwrap();
     app.store.close().await;

@@ -3,8 +3,10 @@
 use hookwell::{
     domain::{
         delivery::{DeliveryQuery, Status, WaitingOn},
+        endpoint::Health,
         event::EventQuery,
         page::Page,
+        time::Time,
     },
     ops,
 };
@@ -95,6 +97,8 @@ impl World {
             let retry_at = found.next_attempt_at.filter(|_| found.status == Status::Retrying);
             (found.event_id, found.endpoint_id, found.status, found.attempt_count, retry_at, found.waiting_on)
         }));
+        // How far pushback has gone is the lane's choice.
+        let endpoints = ops::endpoints::list(&permit).await.unwrap();
         let expected = self.model.deliveries.iter().rev().filter_map(|(&pair, delivery)| {
             let (event, endpoint) = (&self.model.events[&pair.0], &self.model.endpoints[pair.1]);
             let is_listed = is_selected(event, tenant, &query.event_type, &query.tag)
@@ -103,9 +107,9 @@ impl World {
                 && query.status.is_none_or(|status| status == delivery.status)
                 && query.event_id.as_ref().is_none_or(|id| *id == pair.0.to_string())
                 && query.endpoint_id.as_ref().is_none_or(|id| *id == endpoint.id.to_string());
-            let retry_at = delivery.retry_at.filter(|_| endpoint.paused.is_none());
-            is_listed
-                .then(|| (pair.0, endpoint.id, delivery.status, delivery.attempts, retry_at, self.waiting_on(pair)))
+            let health = endpoints.iter().find(|shown| shown.id == endpoint.id).map(|shown| shown.health.clone());
+            let (retry_at, waiting_on) = self.wait_of(pair, &health.unwrap_or_default());
+            is_listed.then_some((pair.0, endpoint.id, delivery.status, delivery.attempts, retry_at, waiting_on))
         });
         let expected = Vec::from_iter(expected);
         for row in 0..shown.len().max(expected.len()) {
@@ -114,15 +118,20 @@ impl World {
         self.model.seen.extend(shown.iter().any(|row| row.5 == Some(WaitingOn::Order)).then_some("held by order"));
     }
 
-    fn waiting_on(&self, pair: Pair) -> Option<WaitingOn> {
+    /// When a retry will be made, and what the delivery waits on.
+    fn wait_of(&self, pair: Pair, health: &Health) -> (Option<Time>, Option<WaitingOn>) {
         let (delivery, endpoint) = (&self.model.deliveries[&pair], &self.model.endpoints[pair.1]);
+        let now = self.model.now;
+        let retry_at = delivery.retry_at.min(Some(now + endpoint.settings.longest_delay()));
+        let held_until = health.held_until.min(Some(now + endpoint.settings.longest_hold())).filter(|end| *end > now);
         let reasons = [
             (endpoint.paused.is_some(), WaitingOn::Paused),
             (self.model.is_held_by_order(pair), WaitingOn::Order),
-            (delivery.retry_at > Some(self.model.now), WaitingOn::Backoff),
-            (endpoint.settings.rate.is_some(), WaitingOn::RateLimit),
+            (retry_at > Some(now) && retry_at >= held_until, WaitingOn::Backoff),
+            (endpoint.settings.rate.is_some() || held_until.is_some() || health.is_slowed, WaitingOn::RateLimit),
         ];
-        reasons.into_iter().find_map(|(holds, reason)| (holds && delivery.waits()).then_some(reason))
+        let reason = reasons.into_iter().find_map(|(holds, reason)| (holds && delivery.waits()).then_some(reason));
+        (retry_at.and(retry_at.max(held_until)).filter(|_| endpoint.paused.is_none()), reason)
     }
 }
 

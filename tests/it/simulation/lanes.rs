@@ -1,203 +1,266 @@
-//! Stand-ins for the lanes and their receivers.
-//!
-//! Like a real lane, each reads ahead, and looks at the database again only when a signal or a due time tells it
-//! to. So a commit that forgets its signal shows as an attempt that should not start, or as one that never does.
+//! Driving the real lanes by hand. Each action is carried out some time after it is asked for, and its result comes
+//! later still, so anything else can happen in between.
 
 use std::{
-    collections::{HashSet, VecDeque},
     sync::Arc,
-    time::Duration,
+    task::{Context, Waker},
 };
 
 use hookwell::{
-    app::App,
-    dispatch::RateLimit,
+    dispatch::{
+        attempt::Sender,
+        lane::{Action, Input, Lane, Loaded},
+    },
     domain::{
-        attempt::{Cause, Outcome},
-        delivery::Parcel,
-        endpoint::{EndpointRecord, Secret},
-        ids::{EndpointKey, EventId, EventKey},
-        request::RequestShape,
+        attempt::Outcome,
+        delivery::State,
+        endpoint::Secret,
+        ids::{DeliveryKey, EndpointKey, EventId, EventKey},
+        report::{Report, Settlement},
+        signature::Signatures,
         time::Time,
     },
-    ledger::settle::{Report, Terms, settle},
-    signals::{Inbox, LaneSignal},
+    ledger::settle::settle,
+    sharing::Party,
+    signals::Inbox,
     store::{
-        ledger::queue::{self, Room, Turn},
+        ledger::{deliveries, events},
         settings::endpoints,
     },
 };
 use rand::prelude::*;
 
-use super::{World, model::Model};
+use super::World;
 
-pub struct Lane {
-    key: EndpointKey,
-    inbox: Inbox,
-    is_stale: bool,
-    /// `None` while paused or deleted.
-    target: Option<(EndpointRecord, Secret, Arc<Terms>)>,
-    rate_limit: RateLimit,
-    ready: VecDeque<Parcel>,
-    /// Without their ends and outcomes.
-    in_flight: Vec<(EventId, Report)>,
-    behind: bool,
-    next_retry_at: Option<Time>,
-    blocked_until: Option<Time>,
+/// A way of breaking the lanes, which the simulation must notice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sabotage {
+    DeafToChanges,
+    DeafToNewWork,
+    IgnoresRetryAfter,
+    IgnoresItsRateLimit,
+    Oversleeps,
 }
 
-impl Lane {
-    fn new(key: EndpointKey, inbox: Inbox) -> Self {
-        Self {
-            key,
-            inbox,
-            is_stale: true,
-            target: None,
-            rate_limit: RateLimit::default(),
-            ready: VecDeque::new(),
-            in_flight: Vec::new(),
-            behind: true,
-            next_retry_at: None,
-            blocked_until: None,
-        }
-    }
+/// An action that is yet to be carried out, or a result that is yet to come.
+enum Stage {
+    Asked(Action),
+    Done(Input),
+}
 
-    pub fn wakes_at(&self) -> Option<Time> {
-        self.blocked_until.into_iter().chain(self.next_retry_at).min()
-    }
-
-    /// Starts up to `most` attempts. Returns whether it then has nothing left to do.
-    async fn run(&mut self, app: &App, model: &mut Model, place: usize, room: Room, most: usize) -> bool {
-        let now = app.clock.now();
-        self.drain_inbox();
-        self.behind |= self.next_retry_at.take_if(|due| *due <= now).is_some();
-        self.blocked_until = None;
-        if std::mem::take(&mut self.is_stale) {
-            self.read_settings(app).await;
-        }
-        let Some((endpoint, secret, terms)) = &self.target else { return true };
-        let rate = endpoint.settings.rate_limit_per_second;
-        for _ in 0..most {
-            if self.ready.is_empty() && self.behind {
-                let held: HashSet<EventKey> = self.in_flight.iter().map(|(_, report)| report.event_key).collect();
-                let key = self.key;
-                let due =
-                    app.store.read(move |db| queue::due(db, key, now, &held, room, Turn::default())).await.unwrap();
-                (self.ready, self.behind, self.next_retry_at) = (due.parcels.into(), due.more, due.next_retry_at);
-            }
-            if self.ready.is_empty() {
-                return true;
-            }
-            self.blocked_until = self.rate_limit.blocked_until(rate, now);
-            if self.blocked_until.is_some() {
-                model.seen.insert("held by rate limit");
-                break;
-            }
-            self.rate_limit.started(rate, now);
-            let Parcel { event_key, event, form, progress } = self.ready.pop_front().unwrap();
-            model.start((event.id, place), &form.render(&event, &endpoint.tenant.id).unwrap(), secret);
-            let report = Report {
-                event_key,
-                livemode: event.livemode,
-                progress,
-                terms: terms.clone(),
-                started_at: now,
-                ended_at: now,
-                signatures: Vec::new(),
-                outcome: Outcome::default(),
-            };
-            self.in_flight.push((event.id, report));
-        }
-        false
-    }
-
-    fn drain_inbox(&mut self) {
-        while let Ok(signal) = self.inbox.try_recv() {
-            match signal {
-                LaneSignal::Fresh(parcel) if !self.behind => self.ready.push_back(parcel),
-                LaneSignal::Fresh(_) | LaneSignal::Due => self.behind = true,
-                LaneSignal::Changed => {
-                    self.ready.clear();
-                    (self.is_stale, self.behind, self.next_retry_at) = (true, true, None);
-                }
-            }
-        }
-    }
-
-    async fn read_settings(&mut self, app: &App) {
-        let key = self.key;
-        let endpoint = app.store.read(move |db| endpoints::get(db, key)).await.unwrap();
-        self.target = endpoint.filter(|endpoint| !endpoint.deleted && !endpoint.is_paused()).map(|endpoint| {
-            self.rate_limit.remember(endpoint.health.last_attempt_at);
-            let secret = app.master_key().open_credentials(&endpoint).unwrap().secret;
-            let shape = RequestShape { url: endpoint.settings.url.clone(), headers: Vec::new() };
-            let terms = Terms { policy: endpoint.policy(), shape_json: serde_json::to_string(&shape).unwrap() };
-            (endpoint, secret, Arc::new(terms))
-        });
-    }
+pub struct Driven {
+    lane: Lane,
+    inbox: Arc<Inbox>,
+    sender: Option<(Sender, Secret)>,
+    reading: Option<Stage>,
+    settling: Option<Stage>,
+    /// Without their ends and outcomes.
+    in_flight: Vec<Report>,
+    /// The event of each delivery that it has sent, and what its receiver said.
+    events: Vec<(EventKey, EventId, Option<Outcome>)>,
+    pub timer: Option<Time>,
+    pub clock_has_stepped_back: bool,
 }
 
 impl World {
-    /// Lets each lane start up to `most` attempts, and checks that none rests while it has work.
+    /// Lets each lane get up to `most` things done, and checks that none rests while it has work.
     pub(super) async fn run_lanes(&mut self, most: usize) {
         self.note("the lanes run");
-        while let Ok((key, inbox)) = self.openings.try_recv() {
-            self.lanes.insert(key, Lane::new(key, inbox));
-        }
-        let room = Room { rows: self.pick(&[1, 3, 100]), bytes: self.pick(&[1, 1 << 20, 1 << 20]) };
+        self.open_lanes();
         let mut busy = Vec::new();
-        for (key, lane) in &mut self.lanes {
-            let place = self.places[key];
-            if !lane.run(&self.app, &mut self.model, place, room, most).await {
-                busy.push(place);
+        for key in Vec::from_iter(self.lanes.keys().copied()) {
+            let mut done = 0;
+            while done < most && self.advance_lane(key).await {
+                done += 1;
+            }
+            busy.extend((done == most).then_some(key));
+        }
+        for at in self.model.living_endpoints() {
+            let key = self.key_of(at);
+            if !busy.contains(&key) {
+                self.model.check_at_rest(at, self.lanes.get(&key).and_then(|lane| lane.timer));
             }
         }
-        for place in self.model.living_endpoints().filter(|place| !busy.contains(place)) {
-            assert_eq!(self.model.overdue(place), None, "a delivery is due, and its lane is at rest");
+    }
+
+    fn open_lanes(&mut self) {
+        while let Ok(inbox) = self.openings.try_recv() {
+            let key = inbox.endpoint;
+            let driven = Driven {
+                lane: Lane::new(self.model.now),
+                inbox,
+                sender: None,
+                reading: None,
+                settling: None,
+                in_flight: Vec::new(),
+                events: Vec::new(),
+                timer: None,
+                clock_has_stepped_back: false,
+            };
+            self.lanes.insert(key, driven);
+            self.step_lane(key, Input::Changed);
         }
+    }
+
+    /// Returns whether the lane had anything to do.
+    async fn advance_lane(&mut self, key: EndpointKey) -> bool {
+        self.open_mail(key);
+        let (now, settles_first) = (self.model.now, self.chance(0.5));
+        let Some(driven) = self.lanes.get_mut(&key) else { return false };
+        let has_stepped_back = std::mem::take(&mut driven.clock_has_stepped_back);
+        if driven.timer.take_if(|time| *time <= now || has_stepped_back).is_some() {
+            self.step_lane(key, Input::Timer);
+            return true;
+        }
+        let is_settling = driven.settling.is_some() && (settles_first || driven.reading.is_none());
+        match if is_settling { driven.settling.take() } else { driven.reading.take() } {
+            None => return false,
+            Some(Stage::Done(input)) => self.step_lane(key, input),
+            Some(Stage::Asked(action)) => {
+                let done = Some(Stage::Done(self.carry_out(key, action).await));
+                let driven = self.lanes.get_mut(&key).unwrap();
+                *if is_settling { &mut driven.settling } else { &mut driven.reading } = done;
+            }
+        }
+        true
+    }
+
+    fn open_mail(&mut self, key: EndpointKey) {
+        let mail = self.lanes.get(&key).and_then(|driven| driven.inbox.take(&Context::from_waker(Waker::noop())));
+        let Some(mut mail) = mail else { return };
+        if mail.has_changed && self.sabotage != Some(Sabotage::DeafToChanges) {
+            self.step_lane(key, Input::Changed);
+        }
+        for fresh in mail.fresh {
+            let Some(driven) = self.lanes.get_mut(&key) else { break };
+            if !driven.lane.takes_fresh(fresh.event_key, fresh.event.data.len(), self.model.now) {
+                mail.is_due = true;
+                break;
+            }
+            let loaded = self.supply.load_fresh(&driven.sender.as_ref().unwrap().0, fresh, true).unwrap();
+            self.model.seen.insert("handed over");
+            self.step_lane(key, Input::Fresh(loaded));
+        }
+        if mail.is_due && self.sabotage != Some(Sabotage::DeafToNewWork) {
+            self.step_lane(key, Input::Due);
+        }
+    }
+
+    fn step_lane(&mut self, key: EndpointKey, input: Input) {
+        let (now, at, mut actions) = (self.model.now, self.places[&key], Vec::new());
+        let driven = self.lanes.get_mut(&key).unwrap();
+        driven.lane.step(input, now, &mut actions);
+        for action in actions {
+            match action {
+                Action::ReadSettings | Action::Read(_) => driven.reading = Some(Stage::Asked(action)),
+                Action::Settle(_) => driven.settling = Some(Stage::Asked(action)),
+                Action::SleepUntil(_) if self.sabotage == Some(Sabotage::Oversleeps) => {}
+                Action::SleepUntil(time) => driven.timer = Some(time),
+                Action::Send(Loaded { delivery, .. }) => {
+                    let ((sender, secret), event) = (driven.sender.as_ref().unwrap(), &delivery.message.event);
+                    self.history.push(format!("{:?} starts", (event.id, at)));
+                    self.model.start((event.id, at), &delivery.message.body.concat(), secret);
+                    driven.events.push((delivery.event_key, event.id, None));
+                    driven.in_flight.push(Report {
+                        event_key: delivery.event_key,
+                        livemode: event.livemode,
+                        progress: delivery.progress,
+                        config: sender.config.clone(),
+                        started_at: now,
+                        ended_at: now,
+                        signatures: Signatures::default(),
+                        outcome: Outcome::default(),
+                    });
+                }
+                Action::Close if self.app.signals.lanes.close(&driven.inbox) => {
+                    self.model.forget_lane(at);
+                    self.model.seen.insert("lane closed");
+                    self.lanes.remove(&key);
+                    return;
+                }
+                Action::Close => {}
+            }
+        }
+    }
+
+    async fn carry_out(&mut self, key: EndpointKey, action: Action) -> Input {
+        match action {
+            Action::ReadSettings => {
+                let (mut settings, sender) = self.supply.settings(key, Party::Instance).await.unwrap().unzip();
+                if let (Some(settings), Some(Sabotage::IgnoresItsRateLimit)) = (&mut settings, self.sabotage) {
+                    settings.rate_limit_per_second = None;
+                }
+                let record = self.app.store.read(move |db| endpoints::get(db, key)).await.unwrap();
+                let secret = || self.app.master_key().open_credentials(&record.unwrap()).unwrap().secret;
+                let sender = sender.map(|sender| (sender, secret()));
+                self.lanes.get_mut(&key).unwrap().sender = sender;
+                Input::Settings(settings)
+            }
+            Action::Read(request) => {
+                let fetched = self.supply.fetch(&self.lanes[&key].sender.as_ref().unwrap().0, &request).await.unwrap();
+                self.model.cap_retries(self.places[&key]);
+                self.follow_failed_bodies(key).await;
+                Input::Read(fetched)
+            }
+            Action::Settle(settlement) => Input::Settled(self.settle(key, settlement).await),
+            _ => unreachable!("the others are carried out at once"),
+        }
+    }
+
+    /// When a body is tried is Hookwell's choice. That it fails is the model's.
+    async fn follow_failed_bodies(&mut self, endpoint: EndpointKey) {
+        let at = self.places[&endpoint];
+        let tenant = self.lanes[&endpoint].sender.as_ref().unwrap().0.tenant.key;
+        for pair in self.model.without_bodies(at) {
+            let read = self.app.store.read(move |db| {
+                deliveries::get(db, DeliveryKey { event: events::find(db, tenant, pair.0)?, endpoint })
+            });
+            if read.await.unwrap().unwrap().state == State::DeadLettered {
+                self.model.fail_body(pair);
+            }
+        }
+    }
+
+    async fn settle(&mut self, key: EndpointKey, mut settlement: Settlement) -> Option<Time> {
+        for report in &mut settlement.reports {
+            let events = &mut self.lanes.get_mut(&key).unwrap().events;
+            let (_, event, outcome) = events.remove(events.iter().position(|sent| sent.0 == report.event_key).unwrap());
+            report.outcome = outcome.unwrap();
+            let pair = (event, self.places[&key]);
+            self.note(format!("{pair:?} is settled"));
+            self.model.end(pair, &report.outcome, report.ended_at);
+        }
+        let (settlement, mut due_again) = (Arc::new(settlement), None);
+        // A commit that was said to have failed may be on disk all the same, and is written again.
+        for _ in 0..if self.chance(0.1) { 2 } else { 1 } {
+            let (app, settlement) = (self.app.clone(), settlement.clone());
+            due_again = self.app.store.write(move |tx| settle(tx, &app.config, key, &settlement)).await.unwrap();
+        }
+        due_again
     }
 
     /// Ends each attempt in flight with this probability, in any order. The rest will be late. Returns how many.
-    pub(super) async fn answer(&mut self, probability: f64) -> usize {
+    pub(super) fn answer(&mut self, probability: f64) -> usize {
         let mut count = 0;
         for key in Vec::from_iter(self.lanes.keys().copied()) {
+            let at = self.places[&key];
             let in_flight = &mut self.lanes.get_mut(&key).unwrap().in_flight;
             in_flight.shuffle(&mut self.rng);
-            let ended = Vec::from_iter(in_flight.extract_if(.., |_| self.rng.random_bool(probability)));
-            if !ended.is_empty() {
-                count += ended.len();
-                self.settle(key, ended).await;
+            let probability = self.receivers[at].readiness(probability);
+            for report in Vec::from_iter(in_flight.extract_if(.., |_| self.rng.random_bool(probability))) {
+                self.open_mail(key);
+                let mut outcome = self.receivers[at].answer(self.model.now, &mut self.rng, &mut self.model.seen);
+                let events = &mut self.lanes.get_mut(&key).unwrap().events;
+                let (_, event, said) = events.iter_mut().find(|sent| sent.0 == report.event_key).unwrap();
+                let pair = (*event, at);
+                *said = Some(outcome.clone());
+                self.note(format!("{pair:?} gets {:?}, Retry-After {:?}", outcome.status_code, outcome.retry_after));
+                self.model.answered(pair, &outcome);
+                outcome.retry_after.take_if(|_| self.sabotage == Some(Sabotage::IgnoresRetryAfter));
+                self.step_lane(key, Input::Answered(Report { ended_at: self.model.now, outcome, ..report }));
+                count += 1;
             }
         }
         count
-    }
-
-    async fn settle(&mut self, key: EndpointKey, ended: Vec<(EventId, Report)>) {
-        let mut reports = Vec::new();
-        for (event, report) in ended {
-            let (pair, outcome) = ((event, self.places[&key]), self.outcome());
-            self.note(format!("{pair:?} gets {:?}, Retry-After {:?}", outcome.status_code, outcome.retry_after));
-            self.model.end(pair, &outcome);
-            reports.push(Report { ended_at: self.model.now, outcome, ..report });
-        }
-        let reports = Arc::new(reports);
-        // A commit that was said to have failed may be on disk all the same, and is written again.
-        for _ in 0..if self.chance(0.1) { 2 } else { 1 } {
-            let (app, reports) = (self.app.clone(), reports.clone());
-            let due_again = self.app.store.write(move |tx| settle(tx, &app.config, key, &reports)).await.unwrap();
-            let lane = self.lanes.get_mut(&key).unwrap();
-            lane.next_retry_at = lane.next_retry_at.into_iter().chain(due_again).min();
-        }
-    }
-
-    fn outcome(&mut self) -> Outcome {
-        let status_code = self.pick(&[Some(200), Some(200), Some(204), Some(410), Some(429), Some(500), None]);
-        let cause = match status_code {
-            Some(200..300) => None,
-            Some(_) => Some(Cause::HttpStatus),
-            None => Some(Cause::Timeout),
-        };
-        let retry_after = status_code.and(self.pick(&[None, Some(0), Some(30), Some(u64::MAX)]));
-        Outcome { cause, status_code, retry_after: retry_after.map(Duration::from_secs), ..Outcome::default() }
     }
 }

@@ -1,61 +1,80 @@
-//! Random histories, played on the real store, operations and chores, and on a small model that says what must
-//! come of them. There is no network: the test plays the lanes and the receivers, and moves the clock.
+//! Random histories, played on the real store, operations, lanes and chores, and on a small model that says what must
+//! come of them. There is no network: the test drives the lanes, plays the receivers, and moves the clock.
 //!
 //! `SIMULATION_SEEDS` says how many histories to play and `SIMULATION_FIRST_SEED` where to start. A failure prints
 //! its seed and its history. For a long run, point `TMPDIR` at a folder in memory.
 
+mod attempts;
 mod audit;
 mod lanes;
 mod model;
+mod receivers;
 mod recoveries;
 mod steps;
 
 use std::{
     collections::{BTreeMap, HashMap},
     fs,
+    panic::AssertUnwindSafe,
     path::Path,
+    sync::Arc,
 };
 
+use futures_util::FutureExt;
 use hookwell::{
     app::App,
     clock::Clock,
     config::Config,
+    dispatch::supply::Supply,
     domain::{access::Caller, ids::EndpointKey, time::Time},
     ops::{TenantPermit, permit::Need},
-    signals::{Inbox, LaneSignal},
+    signals::Inbox,
     store::{
         database::folder::{Folder, Purpose},
         settings::endpoints,
     },
 };
-use lanes::Lane;
+use lanes::{Driven, Sabotage};
 use model::Model;
 use rand::{prelude::*, rngs::Xoshiro256PlusPlus};
+use receivers::Receiver;
 use tempfile::TempDir;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 const QUICK_SEEDS: u64 = 40;
-const STEPS: usize = 60;
+const MAX_CONNECTIONS: usize = 4096;
+const STEPS: usize = 80;
 
 const START: Time = Time::from_millis(1_782_907_200_000);
 const RETENTION_DAYS: u32 = 2;
 
 /// What the histories must have come across between them. Without it, a check could pass by never being reached.
-const SITUATIONS: [&str; 14] = [
+const SITUATIONS: [&str; 25] = [
     "attempt lost in a restart",
     "body not made",
     "dead letter",
+    "dead letter rejoins its order",
     "erased",
     "expired unsent",
+    "extra attempt",
+    "handed over",
+    "held by Retry-After",
     "held by order",
+    "held by pushback",
     "held by rate limit",
+    "lane closed",
     "list across a clock step",
     "paused by a result",
+    "receiver flaps",
+    "receiver hangs",
+    "receiver throttles",
     "recovered",
     "recovery in several steps",
     "result after a redrive",
     "result after deletion",
     "result after removal",
+    "result from an old URL",
+    "retry capped",
 ];
 
 #[tokio::test]
@@ -78,6 +97,30 @@ async fn random_histories_agree_with_the_model() {
     }
 }
 
+#[tokio::test]
+async fn a_broken_lane_is_caught() {
+    let new_folder = TempDir::new().unwrap();
+    Folder::prepare(new_folder.path(), None, Purpose::Command, START).unwrap();
+    for (sabotage, complaint) in [
+        (Sabotage::DeafToChanges, "started for a paused"),
+        (Sabotage::DeafToNewWork, "its lane is at rest"),
+        (Sabotage::IgnoresRetryAfter, "started during a hold"),
+        (Sabotage::IgnoresItsRateLimit, "a second"),
+        (Sabotage::Oversleeps, "its lane is at rest"),
+    ] {
+        let mut seeds = 0..QUICK_SEEDS;
+        loop {
+            let mut world =
+                World::new(seeds.next().unwrap_or_else(|| panic!("{sabotage:?} went unnoticed")), new_folder.path());
+            world.sabotage = Some(sabotage);
+            let panic = AssertUnwindSafe(world.play()).catch_unwind().await.err();
+            if panic.is_some_and(|panic| panic.downcast_ref::<String>().is_some_and(|text| text.contains(complaint))) {
+                break;
+            }
+        }
+    }
+}
+
 /// One history's Hookwell and its model.
 struct World {
     seed: u64,
@@ -85,8 +128,12 @@ struct World {
     history: Vec<String>,
     model: Model,
     app: App,
-    openings: UnboundedReceiver<(EndpointKey, Inbox)>,
-    lanes: BTreeMap<EndpointKey, Lane>,
+    openings: UnboundedReceiver<Arc<Inbox>>,
+    supply: Arc<Supply>,
+    lanes: BTreeMap<EndpointKey, Driven>,
+    sabotage: Option<Sabotage>,
+    /// By their endpoints' places in the model.
+    receivers: Vec<Receiver>,
     /// Each endpoint's place in the model.
     places: HashMap<EndpointKey, usize>,
     _folder: TempDir,
@@ -102,6 +149,7 @@ impl World {
         let config = Config {
             retention_days: RETENTION_DAYS,
             allow_http: true,
+            name_servers: Some(Vec::new()),
             allow_network: vec!["127.0.0.1/32".parse().unwrap()],
             ..Config::new(folder.path().to_owned())
         };
@@ -112,8 +160,11 @@ impl World {
             history: Vec::new(),
             model: Model::new(START),
             openings: app.signals.lanes.openings(),
+            supply: Arc::new(Supply::new(app.clone(), MAX_CONNECTIONS)),
             app,
             lanes: BTreeMap::new(),
+            sabotage: None,
+            receivers: Vec::new(),
             places: HashMap::new(),
             _folder: folder,
         }
@@ -134,17 +185,18 @@ impl World {
     /// Lets everything run out, prompting nothing that should go on by itself.
     async fn drain(&mut self) {
         self.note("drain");
-        while !self.model.recoveries.is_empty() {
-            self.carry_recoveries().await;
-        }
         loop {
             while let Some(paused) = self.model.living_endpoints().find(|at| self.model.endpoints[*at].paused.is_some())
             {
                 self.resume(paused, false).await;
             }
+            while !self.model.recoveries.is_empty() {
+                self.carry_recoveries().await;
+            }
             self.run_lanes(usize::MAX).await;
-            if self.answer(1.0).await == 0 {
-                match self.lanes.values().filter_map(Lane::wakes_at).min() {
+            let has_paused = self.model.living_endpoints().any(|at| self.model.endpoints[at].paused.is_some());
+            if self.answer(1.0) == 0 && !has_paused {
+                match self.lanes.values().filter_map(|lane| lane.timer).min() {
                     Some(time) => self.set_clock(time),
                     None => break,
                 }
@@ -161,13 +213,15 @@ impl World {
         self.model.restart();
         self.lanes.clear();
         self.openings = self.app.signals.lanes.openings();
-        for endpoint in self.app.store.read(endpoints::with_work).await.unwrap() {
-            self.app.signals.lanes.send(endpoint, LaneSignal::Due);
+        self.supply = Arc::new(Supply::new(self.app.clone(), MAX_CONNECTIONS));
+        for (endpoint, tenant) in self.app.store.read(endpoints::with_work).await.unwrap() {
+            self.app.signals.lanes.hand_over(tenant, endpoint, None);
         }
     }
 
     fn set_clock(&mut self, time: Time) {
         self.note(format!("it is {time}"));
+        self.lanes.values_mut().for_each(|lane| lane.clock_has_stepped_back |= time < self.model.now);
         self.app.clock.set(time);
         self.model.set_clock(time);
     }

@@ -6,7 +6,6 @@ use std::{
 };
 
 use hookwell::domain::{
-    attempt::Outcome,
     delivery::Status,
     endpoint::{PausedReason, Secret},
     ids::{EndpointId, EventId, RecoveryId},
@@ -16,11 +15,9 @@ use hookwell::domain::{
 /// An event, and its endpoint's place in [`Model::endpoints`].
 pub type Pair = (EventId, usize);
 
-/// How much sooner than its rate an attempt may follow one whose timer woke late.
-const TIMER_SLACK_MILLIS: f64 = 5.0;
-
 #[derive(Clone, Debug)]
 pub struct Settings {
+    pub path: &'static str,
     pub filter: &'static str,
     pub profile: &'static str,
     pub delays: Vec<u32>,
@@ -28,6 +25,16 @@ pub struct Settings {
     pub rate: Option<f64>,
     /// Whether it has a template that divides by the event's number, and so fails on 0.
     pub divides: bool,
+}
+
+impl Settings {
+    pub fn longest_delay(&self) -> Duration {
+        Duration::from_secs(self.delays.iter().max().copied().unwrap_or(0).into())
+    }
+
+    pub fn longest_hold(&self) -> Duration {
+        self.longest_delay().min(Duration::from_mins(10))
+    }
 }
 
 pub struct Endpoint {
@@ -38,10 +45,15 @@ pub struct Endpoint {
     pub paused: Option<PausedReason>,
     pub deleted: bool,
     pub expired_unsent: u64,
-    last_success: Option<Time>,
-    last_start: Option<Time>,
+    /// While `Retry-After` holds it.
+    pub held_until: Option<Time>,
+    /// Either lets its lane have as few as one attempt in flight.
+    pub has_timed_out: bool,
+    pub has_pushed_back: bool,
+    pub last_success: Option<Time>,
+    pub last_start: Option<Time>,
     /// All that a restart can know of `last_start`.
-    last_recorded_start: Option<Time>,
+    pub last_recorded_start: Option<Time>,
 }
 
 #[derive(Debug)]
@@ -61,12 +73,17 @@ pub struct Delivery {
     pub attempts: u32,
     pub retry_at: Option<Time>,
     /// The starts of the attempts that today's schedule has been charged with.
-    used: Vec<Time>,
+    pub used: Vec<Time>,
     /// Whether the clock has reached `retry_at`, even if it has stepped back since.
-    has_been_due: bool,
+    pub has_been_due: bool,
+    /// When its schedule wants a retry that has been brought forward, or has had a dead letter put before it.
+    pub scheduled_at: Option<Time>,
+    pub has_arrived: bool,
     in_order: bool,
-    has_body: bool,
-    body_sent: Option<String>,
+    /// Whether it has been dead-lettered out of its order, and not arrived since.
+    has_left_order: bool,
+    pub has_body: bool,
+    pub body_sent: Option<Vec<u8>>,
 }
 
 impl Delivery {
@@ -75,15 +92,21 @@ impl Delivery {
     }
 }
 
-struct Flight {
-    started_at: Time,
-    settings: Settings,
-    redriven: bool,
+/// An attempt, from its start until its result is committed.
+pub struct Flight {
+    pub started_at: Time,
+    pub settings: Settings,
+    pub redriven: bool,
+    pub has_old_url: bool,
+    /// False once a person has ended a hold.
+    pub may_hold: bool,
 }
 
 pub struct Recovery {
     pub endpoint: usize,
+    pub redrives: bool,
     pub include_missed: bool,
+    pub rejoins: bool,
     /// Those that it has yet to look at.
     pub events: Vec<EventId>,
 }
@@ -97,7 +120,7 @@ pub struct Model {
     pub deliveries: BTreeMap<Pair, Delivery>,
     pub recoveries: Vec<(RecoveryId, Recovery)>,
     pub seen: BTreeSet<&'static str>,
-    flights: BTreeMap<Pair, Flight>,
+    pub flights: BTreeMap<Pair, Flight>,
 }
 
 impl Model {
@@ -114,6 +137,9 @@ impl Model {
             paused: None,
             deleted: false,
             expired_unsent: 0,
+            held_until: None,
+            has_timed_out: false,
+            has_pushed_back: false,
             last_success: None,
             last_start: None,
             last_recorded_start: None,
@@ -146,7 +172,7 @@ impl Model {
         selects && event.livemode && event.tenant == endpoint.tenant && !endpoint.deleted
     }
 
-    fn can_make_body(&self, (event, endpoint): Pair) -> bool {
+    pub fn can_make_body(&self, (event, endpoint): Pair) -> bool {
         !self.endpoints[endpoint].settings.divides || self.events[&event].number != 0
     }
 
@@ -163,14 +189,16 @@ impl Model {
 
     pub fn add_delivery(&mut self, pair: Pair, ordered: bool) {
         let has_body = self.can_make_body(pair);
-        self.seen.extend((!has_body).then_some("body not made"));
         let delivery = Delivery {
-            status: if has_body { Status::Pending } else { Status::DeadLettered },
+            status: Status::Pending,
             attempts: 0,
             retry_at: None,
             used: Vec::new(),
             has_been_due: false,
-            in_order: ordered && has_body,
+            scheduled_at: None,
+            has_arrived: false,
+            in_order: ordered,
+            has_left_order: false,
             has_body,
             body_sent: None,
         };
@@ -185,18 +213,48 @@ impl Model {
         self.deliveries[&pair].in_order && self.deliveries.range(..pair).any(is_ahead)
     }
 
+    /// After an attempt, or a body that failed. A dead letter that has come back holds its order up only once.
+    pub fn leave_line(&mut self, pair: Pair) {
+        let delivery = self.deliveries.get_mut(&pair).unwrap();
+        if !delivery.waits() || delivery.has_left_order {
+            delivery.has_left_order =
+                (delivery.has_left_order || delivery.in_order) && delivery.status != Status::Succeeded;
+            delivery.in_order = false;
+        }
+        self.settle_lines();
+    }
+
+    /// A retry that something has come before is pending until its turn, and is then brought forward.
+    fn settle_lines(&mut self) {
+        let is_retry = |delivery: &Delivery| delivery.retry_at.or(delivery.scheduled_at).is_some();
+        for pair in Vec::from_iter(self.deliveries.iter().filter(|(_, found)| is_retry(found)).map(|(pair, _)| *pair)) {
+            let is_held = self.is_held_by_order(pair);
+            let delivery = self.deliveries.get_mut(&pair).unwrap();
+            if is_held {
+                (delivery.status, delivery.scheduled_at) =
+                    (Status::Pending, delivery.scheduled_at.or(delivery.retry_at));
+                delivery.retry_at = None;
+            } else if delivery.status == Status::Pending {
+                (delivery.status, delivery.has_been_due) = (Status::Retrying, true);
+                delivery.retry_at = delivery.scheduled_at.min(Some(self.now));
+            }
+        }
+    }
+
     /// Lets go of what waits for an order that has been turned off.
     pub fn sweep(&mut self) {
         let is_freed = |pair: &Pair| !self.endpoints[pair.1].settings.ordered && self.is_held_by_order(*pair);
         for pair in Vec::from_iter(self.deliveries.keys().copied().filter(is_freed)) {
             self.deliveries.get_mut(&pair).unwrap().in_order = false;
         }
+        self.settle_lines();
     }
 
     pub fn delete_endpoint(&mut self, endpoint: usize) {
         self.endpoints[endpoint].deleted = true;
         for (_, delivery) in self.deliveries.iter_mut().filter(|(pair, found)| pair.1 == endpoint && found.waits()) {
             (delivery.status, delivery.retry_at, delivery.in_order) = (Status::Cancelled, None, false);
+            delivery.scheduled_at = None;
         }
     }
 
@@ -208,29 +266,50 @@ impl Model {
                 self.seen.insert("expired unsent");
             }
         }
+        self.settle_lines();
     }
 
-    pub fn redrive(&mut self, pair: Pair) {
-        let can_make_body = self.can_make_body(pair);
+    pub fn can_rejoin(&self, at: usize) -> bool {
+        self.endpoints[at].settings.ordered && self.endpoints[at].paused.is_some()
+    }
+
+    pub fn redrive(&mut self, pair: Pair, rejoins: bool) {
+        let (can_make_body, is_ordered) = (self.can_make_body(pair), self.endpoints[pair.1].settings.ordered);
         let delivery = self.deliveries.get_mut(&pair).unwrap();
         delivery.has_body |= can_make_body;
-        if delivery.has_body {
-            (delivery.status, delivery.retry_at, delivery.used) = (Status::Pending, None, Vec::new());
-            self.flights.entry(pair).and_modify(|flight| flight.redriven = true);
+        if rejoins && is_ordered && delivery.status == Status::DeadLettered && delivery.has_left_order {
+            delivery.in_order = true;
+            self.seen.insert("dead letter rejoins its order");
         }
+        (delivery.status, delivery.retry_at, delivery.scheduled_at) = (Status::Pending, None, None);
+        delivery.used.clear();
+        self.flights.entry(pair).and_modify(|flight| flight.redriven = true);
+        self.settle_lines();
     }
 
-    pub fn is_recoverable(&self, pair: Pair, include_missed: bool) -> bool {
+    pub fn is_recoverable(&self, pair: Pair, recovery: &Recovery) -> bool {
         match self.deliveries.get(&pair) {
-            Some(delivery) => delivery.status == Status::DeadLettered && !self.endpoints[pair.1].deleted,
-            None => include_missed && self.events.contains_key(&pair.0) && self.subscribes(pair),
+            _ if self.endpoints[pair.1].deleted => false,
+            Some(Delivery { status: Status::DeadLettered, .. }) => recovery.redrives,
+            Some(Delivery { status: Status::Retrying, .. }) => true,
+            Some(delivery) => recovery.include_missed && delivery.scheduled_at.is_some(),
+            None => recovery.include_missed && self.events.contains_key(&pair.0) && self.subscribes(pair),
         }
     }
 
-    pub fn recover(&mut self, pair: Pair, include_missed: bool) {
-        if self.is_recoverable(pair, include_missed) {
-            self.seen.insert("recovered");
-            if self.deliveries.contains_key(&pair) { self.redrive(pair) } else { self.add_delivery(pair, false) }
+    pub fn recover(&mut self, pair: Pair, recovery: &Recovery) {
+        if !self.is_recoverable(pair, recovery) {
+            return;
+        }
+        self.seen.insert("recovered");
+        match self.deliveries.get_mut(&pair) {
+            None => self.add_delivery(pair, false),
+            Some(Delivery { status: Status::DeadLettered, .. }) => self.redrive(pair, recovery.rejoins),
+            Some(delivery) if delivery.retry_at > Some(self.now) => {
+                delivery.scheduled_at = delivery.scheduled_at.or(delivery.retry_at);
+                (delivery.retry_at, delivery.has_been_due) = (Some(self.now), true);
+            }
+            Some(_) => {}
         }
     }
 
@@ -241,6 +320,8 @@ impl Model {
         }
         // After a step back, the rate counts from the new time.
         for endpoint in &mut self.endpoints {
+            endpoint.held_until =
+                endpoint.held_until.min(Some(now + endpoint.settings.longest_hold())).filter(|end| *end > now);
             endpoint.last_start = endpoint.last_start.min(Some(now));
             endpoint.last_recorded_start = endpoint.last_recorded_start.min(Some(now));
         }
@@ -248,81 +329,28 @@ impl Model {
 
     pub fn restart(&mut self) {
         self.seen.extend((!self.flights.is_empty()).then_some("attempt lost in a restart"));
-        self.flights.clear();
-        self.endpoints.iter_mut().for_each(|endpoint| endpoint.last_start = endpoint.last_recorded_start);
+        // A hold survives, unless the answer that asked for it may be among those that are lost.
+        for (_, at) in std::mem::take(&mut self.flights).into_keys() {
+            self.endpoints[at].held_until = None;
+        }
+        (0..self.endpoints.len()).for_each(|at| self.forget_lane(at));
     }
 
-    /// A delivery that nothing but a rate limit should keep from being sent now.
-    pub fn overdue(&self, at: usize) -> Option<Pair> {
-        let is_overdue = |(pair, delivery): &(Pair, &Delivery)| {
-            let is_due = delivery.waits() && delivery.retry_at.is_none_or(|due| due <= self.now);
-            is_due && !self.flights.contains_key(pair) && !self.is_held_by_order(*pair)
-        };
-        let overdue = self.deliveries_to(at).find(is_overdue);
-        overdue.map(|(pair, _)| pair).filter(|_| self.endpoints[at].paused.is_none())
+    pub fn forget_lane(&mut self, at: usize) {
+        self.endpoints[at].last_start = self.endpoints[at].last_recorded_start;
     }
 
-    /// Checks that an attempt may start now, with these bytes and this secret.
-    pub fn start(&mut self, pair: Pair, body: &str, secret: &Secret) {
-        let endpoint = &self.endpoints[pair.1];
-        assert!(!endpoint.deleted && endpoint.paused.is_none(), "{pair:?} started for a paused or deleted endpoint");
-        assert!(*secret == endpoint.secret, "{pair:?} was signed with a secret that has been rotated");
-        assert!(self.deliveries.contains_key(&pair), "{pair:?} started, though it is removed or never was");
-        assert!(!self.is_held_by_order(pair), "{pair:?} started out of order");
-        if let (Some(rate), Some(last)) = (endpoint.settings.rate, endpoint.last_start) {
-            let gap = self.now.since(last).as_millis() as f64;
-            assert!(gap + TIMER_SLACK_MILLIS >= 1000.0 / rate, "{pair:?} started after {gap} ms, at {rate} a second");
+    pub fn edit(&mut self, at: usize, settings: Settings) {
+        if std::mem::replace(&mut self.endpoints[at].settings, settings).path != self.endpoints[at].settings.path {
+            self.flights.iter_mut().filter(|(pair, _)| pair.1 == at).for_each(|(_, flight)| flight.has_old_url = true);
+            self.end_hold(at);
         }
-        let flight = Flight { started_at: self.now, settings: endpoint.settings.clone(), redriven: false };
-        assert!(self.flights.insert(pair, flight).is_none(), "{pair:?} is in flight twice");
-        self.endpoints[pair.1].last_start = Some(self.now);
-
-        let delivery = self.deliveries.get_mut(&pair).unwrap();
-        let is_due = delivery.waits() && (delivery.retry_at.is_none() || delivery.has_been_due);
-        assert!(is_due, "{pair:?} started outside its schedule: {delivery:?}");
-        assert_eq!(delivery.body_sent.get_or_insert_with(|| body.to_owned()), body, "every attempt has the same bytes");
+        // A shorter schedule shortens a hold.
+        self.set_clock(self.now);
     }
 
-    pub fn end(&mut self, pair: Pair, outcome: &Outcome) {
-        let Flight { started_at, settings, redriven } = self.flights.remove(&pair).unwrap();
-        let endpoint = &mut self.endpoints[pair.1];
-        let Some(delivery) = self.deliveries.get_mut(&pair) else {
-            self.seen.insert("result after removal");
-            return;
-        };
-        delivery.attempts += 1;
-        endpoint.last_recorded_start = endpoint.last_start.min(Some(started_at));
-        if outcome.cause.is_none() {
-            endpoint.last_success = Some(self.now);
-        }
-        if redriven || endpoint.deleted {
-            self.seen.insert(if redriven { "result after a redrive" } else { "result after deletion" });
-            return;
-        }
-
-        let delay = settings.delays.get(delivery.used.len()).filter(|_| outcome.cause.is_some()).map(|scheduled| {
-            let asked = outcome.retry_after.filter(|_| outcome.status_code == Some(429)).unwrap_or_default();
-            let longest = *settings.delays.iter().max().unwrap();
-            Duration::from_secs(asked.as_secs().min(longest.into()).max((*scheduled).into()))
-        });
-        delivery.used.push(started_at);
-        (delivery.retry_at, delivery.has_been_due) = (delay.map(|delay| self.now + delay), false);
-        delivery.status = match (outcome.cause, delay) {
-            (None, _) => Status::Succeeded,
-            (_, Some(_)) => Status::Retrying,
-            (_, None) => Status::DeadLettered,
-        };
-        delivery.in_order &= delivery.waits();
-
-        let is_exhausted = delivery.status == Status::DeadLettered;
-        let pause = match settings.profile {
-            _ if !self.events[&pair.0].livemode => None,
-            "standard" if outcome.status_code == Some(410) => Some(PausedReason::Gone),
-            "standard" if endpoint.last_success > Some(delivery.used[0]) => None,
-            "standard" | "hookwell" if is_exhausted => Some(PausedReason::RetriesExhausted),
-            _ => None,
-        };
-        endpoint.paused = endpoint.paused.or(pause);
-        self.seen.extend(is_exhausted.then_some("dead letter").into_iter().chain(pause.map(|_| "paused by a result")));
+    pub fn end_hold(&mut self, at: usize) {
+        self.endpoints[at].held_until = None;
+        self.flights.iter_mut().filter(|(pair, _)| pair.1 == at).for_each(|(_, flight)| flight.may_hold = false);
     }
 }

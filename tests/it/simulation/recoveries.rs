@@ -1,7 +1,7 @@
 //! Starting recoveries, and following them a step at a time while everything else goes on.
 
 use hookwell::{
-    domain::{ids::EventId, recovery::RecoveryInput},
+    domain::recovery::RecoveryInput,
     ops,
     store::ledger::{
         events,
@@ -32,7 +32,10 @@ impl World {
             (include_missed, since, until) = (true, None, None);
         }
         let events = self.model.events_where(|_, event| is_within(event, since, until));
-        let matched = events.iter().filter(|event| self.model.is_recoverable((**event, at), include_missed)).count();
+        let recovery =
+            Recovery { endpoint: at, redrives: true, include_missed, rejoins: self.model.can_rejoin(at), events };
+        let matched =
+            recovery.events.iter().filter(|event| self.model.is_recoverable((**event, at), &recovery)).count();
         let input = RecoveryInput {
             since: since.unwrap_or_default(),
             until,
@@ -43,16 +46,17 @@ impl World {
         let started = ops::recoveries::start(&permit, self.model.endpoints[at].id, input).await.unwrap();
         assert_eq!(started.matched, matched as u64, "a recovery counts what it will find");
         if !dry_run {
-            self.begin_recovery(at, include_missed, events).await;
+            self.begin_recovery(recovery).await;
         }
     }
 
     /// Follows the recovery that has just taken its first step.
-    pub(super) async fn begin_recovery(&mut self, endpoint: usize, include_missed: bool, events: Vec<EventId>) {
+    pub(super) async fn begin_recovery(&mut self, recovery: Recovery) {
+        self.model.end_hold(recovery.endpoint);
         let running = self.app.store.read(recoveries::running).await.unwrap();
         let is_new = |row: &&RecoveryRow| !self.model.recoveries.iter().any(|(id, _)| *id == row.id);
         let row = running.iter().find(is_new);
-        self.follow(Recovery { endpoint, include_missed, events }, row).await;
+        self.follow(recovery, row).await;
     }
 
     pub(super) async fn carry_recoveries(&mut self) {
@@ -73,8 +77,8 @@ impl World {
             });
             ahead.extend::<Vec<_>>(ids.await.unwrap());
         }
-        for event in recovery.events.extract_if(.., |event| !ahead.contains(event)) {
-            self.model.recover((event, recovery.endpoint), recovery.include_missed);
+        for event in Vec::from_iter(recovery.events.extract_if(.., |event| !ahead.contains(event))) {
+            self.model.recover((event, recovery.endpoint), &recovery);
         }
         if let Some(row) = running {
             self.model.seen.insert("recovery in several steps");

@@ -31,7 +31,8 @@ use serde_json::value::to_raw_value;
 
 use super::{
     RETENTION_DAYS, World,
-    model::{Event, Settings},
+    model::{Event, Recovery, Settings},
+    receivers::Receiver,
 };
 
 /// The second is deleted and created again now and then.
@@ -47,10 +48,10 @@ impl World {
         match self.rng.random_range(0..100) {
             0..14 => self.publish(self.model.endpoints[endpoint].tenant).await,
             14..34 => {
-                let most = self.pick(&[1, 2, 8]);
+                let most = self.pick(&[1, 3, 8, 20, 20]);
                 self.run_lanes(most).await;
             }
-            34..48 => drop(self.answer(0.7).await),
+            34..48 => drop(self.answer(0.7)),
             48..59 => self.move_clock(),
             59..66 => self.redrive().await,
             66..69 => self.create_endpoint().await,
@@ -111,6 +112,7 @@ impl World {
 
     fn settings(&mut self) -> (Settings, EndpointInput) {
         let settings = Settings {
+            path: self.pick(&["a", "b"]),
             filter: self.pick(&["*", "*", "order.*", "order.paid"]),
             profile: self.pick(&["hookwell", "neltava", "neltava", "standard"]),
             delays: self.pick(&[&[][..], &[1], &[1, 60], &[60, 2, 86_400]]).to_vec(),
@@ -120,7 +122,7 @@ impl World {
         };
         let input = EndpointInput {
             // Nothing is sent: there is no dispatcher.
-            url: "http://127.0.0.1/".to_owned(),
+            url: format!("http://127.0.0.1/{}", settings.path),
             event_filters: vec![settings.filter.to_owned()],
             profile: Some(Some(settings.profile.to_owned())),
             retry_delays_seconds: Some(Some(settings.delays.clone())),
@@ -139,6 +141,7 @@ impl World {
         let created = ops::endpoints::create(&permit, input).await.unwrap();
         let (tenant_key, id) = (permit.tenant().key, created.id);
         let key = self.app.store.read(move |db| endpoints::key_of(db, tenant_key, id)).await.unwrap().unwrap();
+        self.receivers.push(Receiver::any(&mut self.rng));
         self.places.insert(key, self.model.add_endpoint(id, tenant, settings, created.secret.unwrap()));
     }
 
@@ -148,7 +151,7 @@ impl World {
         self.permit(self.model.endpoints[endpoint].tenant).await
     }
 
-    fn key_of(&self, endpoint: usize) -> EndpointKey {
+    pub(super) fn key_of(&self, endpoint: usize) -> EndpointKey {
         *self.places.iter().find(|(_, place)| **place == endpoint).unwrap().0
     }
 
@@ -156,7 +159,7 @@ impl World {
         let (settings, input) = self.settings();
         let permit = self.manage(at, &format!("edit to {settings:?}")).await;
         ops::endpoints::update(&permit, self.model.endpoints[at].id, input).await.unwrap();
-        self.model.endpoints[at].settings = settings;
+        self.model.edit(at, settings);
     }
 
     async fn pause(&mut self, at: usize) {
@@ -168,9 +171,10 @@ impl World {
         let permit = self.manage(at, if redrive { "resume and redrive" } else { "resume" }).await;
         let input = ResumeInput { redrive_dead_lettered: Some(redrive) };
         controls::resume(&permit, self.model.endpoints[at].id, input).await.unwrap();
-        self.model.endpoints[at].paused = None;
-        if redrive {
-            self.begin_recovery(at, false, self.model.events_where(|_, _| true)).await;
+        let (rejoins, events) = (redrive && self.model.can_rejoin(at), self.model.events_where(|_, _| true));
+        if self.model.endpoints[at].paused.take().is_some() || redrive {
+            self.begin_recovery(Recovery { endpoint: at, redrives: redrive, include_missed: false, rejoins, events })
+                .await;
         }
     }
 
@@ -181,7 +185,7 @@ impl World {
     }
 
     async fn test(&mut self, at: usize) {
-        let input = TestInput { event_type: TYPES[0].to_owned(), data: to_raw_value(&1).ok() };
+        let input = TestInput { event_type: TYPES[0].to_owned(), data: to_raw_value(&1).ok(), force: None };
         let sent = controls::test(&self.manage(at, "test").await, self.model.endpoints[at].id, input).await;
         if self.model.endpoints[at].paused.is_some() {
             return assert_eq!(sent.unwrap_err().code, Code::EndpointPaused);
@@ -189,6 +193,7 @@ impl World {
         let id = sent.unwrap().delivery_id.event;
         self.model.accept(id, Event { livemode: false, ..self.plain_event(at, TYPES[0]) });
         self.model.add_delivery((id, at), false);
+        self.model.end_hold(at);
     }
 
     pub(super) fn plain_event(&self, endpoint: usize, event_type: &'static str) -> Event {
@@ -236,7 +241,10 @@ impl World {
         let redriven = ops::deliveries::redrive(&permit, id, RedriveInput { force: Some(force) }).await;
         let may = matches!((status, force), (Status::Retrying | Status::DeadLettered, _) | (Status::Succeeded, true));
         if may && !self.model.endpoints[pair.1].deleted {
-            self.model.redrive(pair);
+            if self.model.deliveries[&pair].has_body || self.model.can_make_body(pair) {
+                self.model.redrive(pair, self.model.can_rejoin(pair.1));
+                self.model.end_hold(pair.1);
+            }
             assert_eq!(redriven.unwrap().status, self.model.deliveries[&pair].status);
         } else {
             assert_eq!(redriven.unwrap_err().code, Code::NotRedrivable);

@@ -90,8 +90,11 @@ async fn test_form(context: &mut RequestContext) -> Response {
 }
 
 async fn test(context: &mut RequestContext) -> Response {
-    let input =
-        TestInput { event_type: context.form.value("eventType").trim().to_owned(), data: context.form.json("data")? };
+    let input = TestInput {
+        event_type: context.form.value("eventType").trim().to_owned(),
+        data: context.form.json("data")?,
+        force: None,
+    };
     let sent = controls::test(&context.tenant().await?, context.id()?, input).await?;
     context.done(
         &context.at(&format!("/deliveries/{}", sent.delivery_id)),

@@ -156,6 +156,7 @@ fn read(form: &Form) -> Result<EndpointInput> {
         api_version: Some(form.choice("apiVersion")?),
         retry_delays_seconds: Some(form.text("retryDelaysSeconds").as_deref().map(delays::read).transpose()?),
         timeout_seconds: Some(form.number("timeoutSeconds")?),
+        on_exhausted: None,
         max_concurrency: Some(form.number("maxConcurrency")?),
         headers: Some(Some(headers(form.value("headers"))?)),
         condition: Some(form.text("condition")),

@@ -35,11 +35,16 @@ pub const BASE_FUEL: u64 = 50_000;
 /// No render gets more: 32 MB of allocation.
 pub const MAX_FUEL: u64 = 500_000;
 
-/// A template that is known to compile. It is compiled anew for each render, as instructions borrow their source.
-#[derive(Clone, Debug)]
-pub struct Template {
-    source: String,
-}
+self_cell::self_cell!(
+    /// A template's source, with the instructions that borrow from it.
+    pub struct Template {
+        owner: String,
+        #[covariant]
+        dependent: Instructions,
+    }
+
+    impl {Debug}
+);
 
 #[derive(Debug, thiserror::Error)]
 pub enum TemplateError {
@@ -62,20 +67,20 @@ impl Template {
     pub fn parse(source: &str) -> Result<Self, TemplateError> {
         let source = source.trim_start_matches('\u{feff}');
         source::check_size(source)?;
-        compile(source)?;
+        let template = Self::try_new(source.to_owned(), |source| compile(source))?;
         source::check_shape(source)?;
-        Ok(Self { source: source.to_owned() })
+        Ok(template)
     }
 
     pub fn render(&self, snapshot_envelope_json: &str) -> Result<String, TemplateError> {
         let fuel = MAX_FUEL.min(BASE_FUEL + snapshot_envelope_json.len() as u64);
-        let instructions = compile(&self.source)?;
+        let (source, instructions) = (self.borrow_owner(), self.borrow_dependent());
         // Strangers choose what the engine runs, so a fault in it must fail one delivery and not its caller. Nothing
         // that a render changes outlives it.
-        let run = AssertUnwindSafe(|| engine::run(&instructions, values::read(snapshot_envelope_json), fuel));
+        let run = AssertUnwindSafe(|| engine::run(instructions, values::read(snapshot_envelope_json), fuel));
         let body = catch_unwind(run)
             .map_err(|_| TemplateError::Crashed)?
-            .map_err(|error| TemplateError::from_engine(&self.source, &error))?;
+            .map_err(|error| TemplateError::from_engine(source, &error))?;
         if body.len() > MAX_OUTPUT_BYTES {
             return Err(TemplateError::TooMuchOutput);
         }

@@ -1,9 +1,8 @@
 //! How many attempts a lane may have in flight, and how soon it may start the next.
 
-use crate::{
-    domain::{attempt::Cause, time::Time},
-    store::ledger::queue::Room,
-};
+use std::time::Duration;
+
+use crate::domain::{attempt::Cause, time::Time};
 
 /// Grows with each answer and halves with each timeout, so a receiver that hangs holds few connections.
 #[derive(Debug)]
@@ -27,10 +26,40 @@ impl Window {
             Some(_) => self.0,
         };
     }
+}
 
-    /// How far to read ahead: a lane earns memory as it earns connections.
-    pub fn read_ahead(&self) -> Room {
-        Room { rows: (self.0 * self.0).clamp(4, 256), bytes: (self.0 * self.0 * 2048).min(512 * 1024) }
+/// Counts what has happened within about the last span of time.
+#[derive(Debug)]
+pub struct Meter {
+    span: Duration,
+    started_at: Time,
+    /// In the span that began then, and in the one before.
+    counts: (u32, u32),
+}
+
+impl Meter {
+    pub fn new(span: Duration) -> Self {
+        Self { span, started_at: Time::default(), counts: (0, 0) }
+    }
+
+    pub fn add(&mut self, now: Time) {
+        self.roll(now);
+        self.counts.0 = self.counts.0.saturating_add(1);
+    }
+
+    /// The span before counts for as much of it as is still within reach.
+    pub fn count(&mut self, now: Time) -> f64 {
+        self.roll(now);
+        f64::from(self.counts.0)
+            + f64::from(self.counts.1) * (1.0 - now.since(self.started_at).div_duration_f64(self.span))
+    }
+
+    fn roll(&mut self, now: Time) {
+        if now < self.started_at || now >= self.started_at + 2 * self.span {
+            (self.started_at, self.counts) = (now, (0, 0));
+        } else if now >= self.started_at + self.span {
+            (self.started_at, self.counts) = (self.started_at + self.span, (0, self.counts.0));
+        }
     }
 }
 
@@ -57,6 +86,16 @@ impl RateLimit {
         (next > now.millis() as f64).then(|| Time::from_millis(next as i64))
     }
 
+    /// How many attempts may start from `now` until `span` has passed.
+    pub fn starts_within(&mut self, per_second: Option<f64>, now: Time, span: Duration) -> usize {
+        let first = self.blocked_until(per_second, now).unwrap_or(now);
+        match per_second {
+            None => usize::MAX,
+            Some(_) if first > now + span => 0,
+            Some(rate) => (((now + span).since(first).as_secs_f64() * rate) as usize).saturating_add(1),
+        }
+    }
+
     pub fn started(&mut self, per_second: Option<f64>, now: Time) {
         let now = now.millis() as f64;
         let on_time = self.next_start(per_second).filter(|next| now - next <= TIMER_SLACK_MILLIS);
@@ -70,8 +109,6 @@ impl RateLimit {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use proptest::{collection::vec, option, prelude::*, sample::select};
     use strum::VariantArray;
 
@@ -136,7 +173,7 @@ mod tests {
                 let before = window.size(max_concurrency);
                 window.note(cause, max_concurrency);
                 let after = window.size(max_concurrency);
-                prop_assert!((1..=max_concurrency).contains(&after) && window.read_ahead().rows >= after);
+                prop_assert!((1..=max_concurrency).contains(&after));
                 prop_assert_eq!(after < before, cause == Some(Cause::Timeout) && before > 1);
                 prop_assert!(cause.is_some() || after > before || after == max_concurrency);
             }

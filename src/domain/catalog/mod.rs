@@ -1,7 +1,10 @@
 //! The catalog: which event types exist, what their data looks like, and how it changes between versions.
 
+pub mod entry;
+
 use std::{collections::BTreeMap, sync::OnceLock};
 
+pub use entry::EventType;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -14,7 +17,7 @@ use super::{
     event_type::{self, Filter},
     input::{self, present},
     json,
-    shaping::{patch::Patch, schema::Schema},
+    shaping::{patch::Patch, revision::Source, schema::Schema},
     tenant::TenantRef,
     time::Time,
     version::ApiVersion,
@@ -22,22 +25,6 @@ use super::{
 
 /// Of a schema, a sample or a patch.
 const MAX_DOCUMENT_BYTES: usize = 256 * 1024;
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct EventType {
-    #[serde(rename = "type")]
-    pub name: String,
-    pub object_type: Option<String>,
-    pub description: Option<String>,
-    /// False means coming soon.
-    pub live: bool,
-    /// A JSON Schema for the current version's data.
-    #[schema(value_type = Value)]
-    pub schema: Option<Box<RawValue>>,
-    #[schema(value_type = Value)]
-    pub sample: Option<Box<RawValue>>,
-}
 
 /// A field that is left out keeps its value, and `null` resets it.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
@@ -130,21 +117,23 @@ impl Version {
     }
 }
 
-/// The catalog at one revision, ready to judge and downgrade events.
+/// The catalog after a number of changes, ready to judge and downgrade events.
 #[derive(Debug)]
 pub struct Catalog {
-    pub revision: i64,
+    pub changes: i64,
     /// A schema is compiled when it is first needed.
-    types: BTreeMap<String, (EventType, OnceLock<Result<Schema>>)>,
-    patches: BTreeMap<ApiVersion, BTreeMap<String, Patch>>,
+    types: BTreeMap<String, (EventType, OnceLock<Option<Schema>>)>,
+    /// As text: a patch is read only when a body is made.
+    patches: BTreeMap<ApiVersion, BTreeMap<String, Source>>,
 }
 
 impl Catalog {
-    pub fn new(revision: i64, types: Vec<EventType>, versions: &[Version]) -> Result<Self> {
+    pub fn new(changes: i64, types: Vec<EventType>, versions: &[Version]) -> Self {
         let types = types.into_iter().map(|entry| (entry.name.clone(), (entry, OnceLock::new()))).collect();
-        let patches =
-            versions.iter().map(|version| Ok((version.version, version.patches()?))).collect::<Result<_>>()?;
-        Ok(Self { revision, types, patches })
+        let sources = |version: &Version| {
+            version.downgrades.iter().map(|(name, patch)| (name.clone(), Source::new(patch.get()))).collect()
+        };
+        Self { changes, types, patches: versions.iter().map(|version| (version.version, sources(version))).collect() }
     }
 
     pub fn current_version(&self) -> ApiVersion {
@@ -168,11 +157,16 @@ impl Catalog {
     }
 
     /// The patches that lead from one version down to an older one, newest first.
-    pub fn downgrades(&self, event_type: &str, from: ApiVersion, to: ApiVersion) -> Vec<&Patch> {
+    pub fn downgrades(&self, event_type: &str, from: ApiVersion, to: ApiVersion) -> Vec<Source> {
         let between = self.patches.iter().rev().filter(|(version, _)| to < **version && **version <= from);
-        between.filter_map(|(_, patches)| patches.get(event_type)).collect()
+        between.filter_map(|(_, patches)| patches.get(event_type).cloned()).collect()
     }
 
+    pub fn has_schema(&self, event_type: &str) -> bool {
+        self.types.get(event_type).is_some_and(|(entry, _)| entry.schema.is_some())
+    }
+
+    /// A stored schema that no longer compiles refuses nothing, since that is no fault of the event. `check` names it.
     pub fn check_schema(&self, event: &Event) -> Result<()> {
         let Some((EventType { schema: Some(source), .. }, compiled)) = self.types.get(&event.event_type) else {
             return Ok(());
@@ -180,8 +174,8 @@ impl Catalog {
         if event.api_version != self.current_version() {
             return Ok(());
         }
-        let schema = compiled.get_or_init(|| Schema::compile(source.get()).map_err(Error::internal));
-        schema.as_ref().map_err(Error::clone)?.check(&json::to_value(&event.data)).map_err(|violation| {
+        let Some(schema) = compiled.get_or_init(|| Schema::compile(source.get()).ok()) else { return Ok(()) };
+        schema.check(&json::to_value(&event.data)).map_err(|violation| {
             let detail = format!("breaks the schema of {}: {violation}", event.event_type);
             Error::new(Code::SchemaViolation, detail).at("data")
         })

@@ -1,0 +1,188 @@
+//! Slowing down for a receiver that answers 429, 502, 503 or 504, and speeding up again.
+//!
+//! Each refusal uses up an attempt of some delivery, so the aim is to find a receiver's limit with few of them. The
+//! rate starts from what the receiver has just accepted. A refusal cuts it a little, and a run of them halves it. It
+//! comes back quickly to just under where it was refused, then creeps upwards, and grows faster the longer that goes
+//! well. Retries never do that probing, since a second refusal costs them a longer delay.
+
+use std::time::Duration;
+
+use super::pace::Meter;
+use crate::domain::{ids::EventKey, report::Report, time::Time};
+
+/// Rates are attempts a second. Slowing begins at no less than `FIRST_RATE`, and ends above `FULL_RATE`.
+const SLOWEST_RATE: f64 = 0.2;
+const FIRST_RATE: f64 = 5.0;
+const FULL_RATE: f64 = 10_000.0;
+const CUT: f64 = 0.85;
+/// The growth for each success: on the way back to a rate that was safe, and above it.
+const QUICK_GROWTH: f64 = 0.25;
+const CAREFUL_GROWTH: f64 = 0.002;
+/// Refusals for this long were an outage, which says nothing of what the receiver can take when it is up.
+const OUTAGE: Duration = Duration::from_secs(5);
+
+pub struct Pushback {
+    throttle: Option<Throttle>,
+    accepted: Meter,
+    /// A bit for each of the last 32 answers, set for a refusal. The lowest is the newest.
+    history: u32,
+    last_refused: Option<EventKey>,
+}
+
+struct Throttle {
+    rate: f64,
+    /// The rate at which the last run of refusals began.
+    refused_at_rate: f64,
+    /// A little under that, or infinite while no limit has been seen.
+    safe_rate: f64,
+    growth: f64,
+    /// Answers to attempts that began no later than this say nothing of the present rate.
+    cut_at: Time,
+    /// Cuts since the last success, and when the first was.
+    run: (u32, Time),
+    /// Since the last refusal.
+    successes: u32,
+    accepted_retries: u32,
+}
+
+impl Default for Pushback {
+    fn default() -> Self {
+        Self { throttle: None, accepted: Meter::new(Duration::from_secs(1)), history: 0, last_refused: None }
+    }
+}
+
+impl Pushback {
+    /// `None` is no limit.
+    pub fn rate(&self, is_retry: bool) -> Option<f64> {
+        self.throttle.as_ref().map(|throttle| match is_retry && throttle.protects_retries() {
+            // The longer gap lets the receiver's allowance fill again after a stretch of probing.
+            true if throttle.rate > throttle.safe_rate * 1.02 => throttle.rate / 4.0,
+            true => throttle.rate / 2.0,
+            false => throttle.rate,
+        })
+    }
+
+    pub fn retry_started(&mut self) {
+        if let Some(throttle) = self.throttle.as_mut().filter(|throttle| throttle.protects_retries()) {
+            throttle.rate = throttle.rate.min(throttle.safe_rate);
+        }
+    }
+
+    /// For when a person wants something sent now. It does not forget a limit, or a script that redrives deliveries
+    /// one by one would have them all refused again.
+    pub fn relent(&mut self) {
+        if let Some(throttle) = &mut self.throttle {
+            throttle.rate = throttle.rate.max(FIRST_RATE);
+        }
+    }
+
+    pub fn note(&mut self, report: &Report) {
+        let refusal = report.outcome.status_code.filter(|status| matches!(status, 429 | 502..=504));
+        self.history = self.history << 1 | u32::from(refusal.is_some());
+        match refusal {
+            Some(status) => self.refused(report, status),
+            // The receiver let it in, whatever it then made of it.
+            None if report.outcome.status_code.is_some() => self.admitted(report),
+            None => {}
+        }
+    }
+
+    fn admitted(&mut self, report: &Report) {
+        self.accepted.add(report.ended_at);
+        if let Some(throttle) = self.throttle.as_mut().filter(|throttle| throttle.is_judged_by(report)) {
+            throttle.raise(report.progress.is_retry());
+        }
+        self.throttle.take_if(|throttle| throttle.rate > FULL_RATE);
+    }
+
+    fn refused(&mut self, report: &Report, status: u16) {
+        let is_another_event = self.last_refused.replace(report.event_key).is_some_and(|last| last != report.event_key);
+        // A gateway does not answer 502 or 504 to enforce a limit. Unless most attempts get one, slowing would not help.
+        let accepted = self.accepted.count(report.ended_at);
+        let is_mostly_refused = accepted == 0.0 || (self.history as u16).count_ones() > 8;
+        if matches!(status, 502 | 504) && !is_mostly_refused {
+            return;
+        }
+        let accepted_rate = accepted.max(FIRST_RATE);
+        match &mut self.throttle {
+            Some(throttle) if throttle.is_judged_by(report) => throttle.cut(report.ended_at, accepted_rate, status),
+            Some(_) => {}
+            // One event that is refused, however often, may only be a bad event.
+            None if is_another_event && self.history.count_ones() > 1 => {
+                self.throttle = Some(Throttle::new(report.ended_at, accepted_rate));
+            }
+            None => {}
+        }
+    }
+}
+
+impl Throttle {
+    fn new(now: Time, accepted_rate: f64) -> Self {
+        Self {
+            rate: accepted_rate,
+            refused_at_rate: accepted_rate,
+            safe_rate: if accepted_rate > FIRST_RATE { accepted_rate * CUT } else { f64::INFINITY },
+            growth: CAREFUL_GROWTH,
+            cut_at: now,
+            run: (1, now),
+            successes: 0,
+            accepted_retries: 0,
+        }
+    }
+
+    /// If the clock has stepped back past the last cut, every answer counts.
+    fn is_judged_by(&self, report: &Report) -> bool {
+        report.started_at > self.cut_at || report.ended_at < self.cut_at
+    }
+
+    /// Until the limit is seen to have risen, or there are so many retries that nothing else is left to probe with.
+    fn protects_retries(&self) -> bool {
+        self.accepted_retries < 64 && self.rate < self.refused_at_rate * 1.5
+    }
+
+    fn raise(&mut self, is_retry: bool) {
+        let (cuts, began_at) = std::mem::take(&mut self.run);
+        if cuts > 0 && self.cut_at.since(began_at) >= OUTAGE {
+            (self.rate, self.safe_rate, self.refused_at_rate) = (self.rate.max(2.0), f64::INFINITY, 0.0);
+        }
+        self.successes += 1;
+        self.accepted_retries += u32::from(is_retry);
+        if self.successes.is_multiple_of(32) && self.rate > self.refused_at_rate * 1.15 {
+            self.growth = (self.growth * 2.0).min(QUICK_GROWTH);
+        }
+        self.rate = match self.rate < self.safe_rate {
+            true => (self.rate * (1.0 + QUICK_GROWTH)).min(self.safe_rate),
+            false => self.rate * (1.0 + self.growth),
+        };
+    }
+
+    fn cut(&mut self, now: Time, accepted_rate: f64, status: u16) {
+        // Only a 429, or a receiver that takes nothing at all, is reason to go slower than it began.
+        let floor = if status == 429 || self.run.0 >= 4 { SLOWEST_RATE } else { self.rate.min(FIRST_RATE) };
+        match self.run.0 {
+            0 => self.begin_run(now, accepted_rate, status),
+            1 if self.safe_rate.is_finite() => {
+                (self.rate, self.safe_rate) = (self.rate * CUT, (self.safe_rate * 0.95).min(accepted_rate * 0.9));
+            }
+            1 => self.rate *= CUT,
+            _ => self.rate /= 2.0,
+        }
+        (self.rate, self.safe_rate) = (self.rate.max(floor), self.safe_rate.max(floor));
+        (self.run.0, self.cut_at, self.successes, self.accepted_retries) = (self.run.0 + 1, now, 0, 0);
+    }
+
+    fn begin_run(&mut self, now: Time, accepted_rate: f64, status: u16) {
+        // A refusal well under the rate of the last one suggests that they come by chance, whatever the rate. Growth
+        // then has to outweigh them, or the lane would sink to its slowest for nothing.
+        let is_by_chance = self.rate < self.refused_at_rate * 0.93;
+        self.growth = match (is_by_chance, status) {
+            (true, 429) => (self.growth * 4.0).min(0.03),
+            (true, _) => (self.growth * 4.0).min(0.1),
+            (false, 429) => (self.growth / 2.0).clamp(CAREFUL_GROWTH, 2.0 * CAREFUL_GROWTH),
+            (false, _) => (self.growth / 2.0).clamp(CAREFUL_GROWTH, 0.05),
+        };
+        self.refused_at_rate = if self.safe_rate.is_finite() { self.rate } else { self.rate.min(accepted_rate) };
+        self.rate = self.refused_at_rate * CUT;
+        (self.safe_rate, self.run.1) = (self.rate, now);
+    }
+}

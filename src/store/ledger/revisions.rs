@@ -1,0 +1,50 @@
+//! Revisions, each stored once for its tenant and kept while an event may point to it.
+
+use rusqlite::params;
+
+use crate::{
+    domain::{
+        error::Result,
+        ids::{EventKey, RevisionKey, TenantKey},
+        shaping::revision::Revision,
+    },
+    store::{
+        Db, Tx,
+        database::{
+            columns::{Json, json},
+            db::pair,
+        },
+    },
+};
+
+/// A revision's use is noted this many events ahead, so that its row is seldom written.
+const KEPT_AHEAD: i64 = 4096;
+
+/// The key for a delivery of `event` to point to.
+pub fn key_for(tx: &Tx, tenant: TenantKey, event: EventKey, revision: &Revision) -> Result<RevisionKey> {
+    let (digest, kept_through) = (revision.digest(), event.0 + KEPT_AHEAD);
+    let sql = "SELECT key, kept_through FROM revisions WHERE tenant_key = ? AND digest = ?";
+    match tx.optional(sql, params![tenant, digest], pair::<RevisionKey, EventKey>)? {
+        Some((key, kept)) if kept >= event => Ok(key),
+        Some((key, _)) => {
+            tx.run("UPDATE revisions SET kept_through = ?2 WHERE key = ?1", params![key, kept_through]).map(|_| key)
+        }
+        None => {
+            let sql = "INSERT INTO revisions (tenant_key, digest, kept_through, definition) VALUES (?, ?, ?, ?)";
+            tx.insert(sql, params![tenant, digest, kept_through, Json(revision)]).map(RevisionKey)
+        }
+    }
+}
+
+pub fn get(db: &Db, key: RevisionKey) -> Result<Revision> {
+    db.one("SELECT definition FROM revisions WHERE key = ?", [key], |row| json(row, 0))
+}
+
+/// Removes up to `limit` that are older than every event. Returns how many.
+pub(super) fn remove_unused(tx: &Tx, limit: usize) -> Result<usize> {
+    tx.run(
+        "DELETE FROM revisions WHERE key IN
+             (SELECT key FROM revisions WHERE kept_through < coalesce((SELECT min(key) FROM events), ?) LIMIT ?)",
+        params![i64::MAX, limit],
+    )
+}
