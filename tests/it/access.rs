@@ -12,7 +12,7 @@ const SCOPES: [&str; 6] =
 const PUBLIC: [&str; 3] = ["GET /healthz", "GET /readyz", "GET /openapi.json"];
 
 /// Every guarded route with its scope, a valid body and the status of success. Deletions come last.
-fn routes(url: &str) -> Vec<(&'static str, &'static str, Value, u16)> {
+fn routes(url: &str, unsent: &str) -> Vec<(&'static str, &'static str, Value, u16)> {
     let none = || Value::Null;
     let event = json!({"type": "a.b", "data": 1});
     let endpoint = json!({"url": url, "eventFilters": ["*"]});
@@ -36,6 +36,7 @@ fn routes(url: &str) -> Vec<(&'static str, &'static str, Value, u16)> {
         ("POST T/webhooks/{endpoint}/rotate-secret", "webhook:manage", none(), 200),
         ("POST T/webhooks/{endpoint}/expire-previous-secret", "webhook:manage", none(), 200),
         ("POST T/webhooks/{endpoint}/test", "webhook:manage", json!({"eventType": "a.b"}), 202),
+        ("POST T/webhooks/{endpoint}/send", "webhook:manage", json!({"eventId": unsent}), 202),
         ("POST T/webhooks/{endpoint}/recover", "webhook:manage", json!({"since": START}), 202),
         ("GET T/webhooks/{endpoint}/recoveries/{recovery}", "webhook:read", none(), 200),
         ("GET T/webhooks/deliveries", "webhook:read", none(), 200),
@@ -61,6 +62,7 @@ fn routes(url: &str) -> Vec<(&'static str, &'static str, Value, u16)> {
         ("PUT /api/v1/catalog/events/{name}", "admin", json!({}), 200),
         ("PUT /api/v1/catalog/versions/{version}", "admin", json!({"downgrades": {}}), 200),
         ("GET /api/v1/audit", "admin", none(), 200),
+        ("DELETE /api/v1/catalog/versions/{version}", "admin", none(), 204),
         ("DELETE /api/v1/catalog/events/{name}", "admin", none(), 204),
         ("DELETE /api/v1/profiles/{name}", "admin", none(), 204),
         ("DELETE /api/v1/keys/{key}", "admin", none(), 204),
@@ -79,7 +81,8 @@ fn shape(route: &str) -> String {
 #[tokio::test]
 async fn every_documented_route_checks_the_key_its_scope_and_its_tenant() {
     let (app, receiver) = (TestApp::start().await, Receiver::start());
-    let routes = routes(&receiver.url());
+    let owner = app.new_tenant("owner").await;
+    let routes = routes(&receiver.url(), &owner.publish("a.b", json!("before any endpoint")).await);
     let document = app.without_key().read("/openapi.json").await;
     let documented: BTreeSet<_> = (document["paths"].as_object().unwrap().iter())
         .flat_map(|(path, item)| {
@@ -95,7 +98,6 @@ async fn every_documented_route_checks_the_key_its_scope_and_its_tenant() {
     }
 
     let theirs = app.new_tenant("theirs").await;
-    let owner = app.new_tenant("owner").await;
     let endpoint = owner.subscribe(&receiver, json!({})).await;
     let event = owner.publish("a.b", json!(1)).await;
     let delivery = owner.delivery(&endpoint, &event, json!({"status": "succeeded"})).await;

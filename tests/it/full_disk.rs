@@ -10,8 +10,12 @@ use serde_json::json;
 use crate::harness::*;
 
 async fn leave_room_for(app: &TestApp, pages: i64) {
-    let Integer(used) = app.on_writer("PRAGMA page_count").await else { panic!("a page count is an integer") };
-    app.on_writer(&format!("PRAGMA max_page_count = {}", used + pages)).await;
+    let set_limit = move |tx: &mut hookwell::store::Tx| {
+        let used: i64 = tx.connection().pragma_query_value(None, "page_count", |row| row.get(0))?;
+        Ok(tx.connection().pragma_update(None, "max_page_count", used + pages)?)
+    };
+    // It may share its commit with a result that finds no room.
+    eventually(async || Ok(app.server().app().store.write(set_limit).await?)).await;
 }
 
 /// Publishes events that nobody subscribes to until one is refused, and leaves no room at all.

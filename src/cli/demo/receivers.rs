@@ -103,7 +103,7 @@ impl State {
         let (news, response) = match temper {
             Temper::Flaky if !is_retry && (self.is_live || rand::random_ratio(1, 3)) => {
                 self.turned_away.insert(id.clone());
-                ("answered 503, to be retried", HttpResponse::ServiceUnavailable().body("upstream is restarting"))
+                ("answered 500, to be retried", HttpResponse::InternalServerError().body("deadlock detected"))
             }
             Temper::Flaky if is_retry => ("verified, succeeded on retry", HttpResponse::Ok().body("ok")),
             Temper::Buggy if self.has_bug => {

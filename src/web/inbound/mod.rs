@@ -98,7 +98,7 @@ impl Inbound {
         }
         // Unless the listener is shared with the next server, those that are queued on it would be reset.
         let listener = self.listener.into_std()?;
-        while let Some(lease) = self.app.budgets.connections_in.try_take(Claim::new(Party::Instance, 1))
+        while let Some(lease) = self.app.budgets.connections_in.try_take(Claim::new(Party::Anonymous, 1))
             && let Ok((stream, _)) = listener.accept()
         {
             hand_over(stream, lease)?;
@@ -124,7 +124,7 @@ impl Inbound {
 
     /// A share of the budget for connections. If there is none, another connection gives up its own.
     async fn room(&self) -> Lease {
-        let mut lease = pin!(self.app.budgets.connections_in.take(Claim::new(Party::Instance, 1)));
+        let mut lease = pin!(self.app.budgets.connections_in.take(Claim::new(Party::Anonymous, 1)));
         if let Some(lease) = lease.as_mut().now_or_never() {
             return lease;
         }

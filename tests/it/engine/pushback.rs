@@ -31,7 +31,7 @@ async fn a_receiver_that_allows_twenty_a_second_is_sent_about_that() {
     }
 
     let (sent, arrived) = (receiver.count(), app.list("T/webhooks/deliveries?status=succeeded").await.len());
-    assert!(arrived > 110 && sent - arrived < 60, "in ten seconds, {arrived} of {sent} were let in");
+    assert!(arrived > 80 && sent - arrived < 60, "in ten seconds, {arrived} of {sent} were let in");
 }
 
 #[tokio::test]

@@ -127,8 +127,10 @@ async fn one_tenants_slow_work_does_not_hold_up_anothers() {
 #[tokio::test]
 async fn the_writer_plans_for_endpoints_that_keep_changing_unless_that_is_costly() {
     let (app, receiver) = (TestApp::start().await, Receiver::start());
-    for (options, status) in [(json!({}), 202), (json!({"bodyTemplate": "{}"}), 503)] {
-        app.subscribe(&receiver, options).await;
+    for (options, status) in [(json!({}), 202), (json!({"condition": "@ > 0"}), 503)] {
+        for _ in 0..9 {
+            app.subscribe(&receiver, options.clone()).await;
+        }
         app.publish("a.b", json!(1)).await;
         // The cache is not told, so every plan is out of date when it reaches the writer.
         app.on_writer("UPDATE tenants SET routing_revision = routing_revision + 1 RETURNING 1").await;
