@@ -143,7 +143,7 @@ pub struct EventDetail {
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
-pub struct EventSearch {
+pub struct EventQuery {
     /// A type, or a family such as `order.*`.
     #[serde(rename = "type")]
     pub event_type: Option<String>,
@@ -159,21 +159,4 @@ pub struct EventSearch {
     pub limit: Option<usize>,
     /// The previous page's `nextCursor`.
     pub cursor: Option<String>,
-}
-
-/// A search that does not look into the data.
-#[derive(Clone, Debug, Default)]
-pub struct EventQuery {
-    pub event_type: Option<String>,
-    pub tag: Option<String>,
-    pub since: Option<Time>,
-    pub until: Option<Time>,
-    pub limit: Option<usize>,
-    pub cursor: Option<String>,
-}
-
-impl From<EventQuery> for EventSearch {
-    fn from(EventQuery { event_type, tag, since, until, limit, cursor }: EventQuery) -> Self {
-        Self { event_type, tag, contains: None, since, until, limit, cursor }
-    }
 }

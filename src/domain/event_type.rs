@@ -19,11 +19,6 @@ pub fn check(event_type: &str) -> Result<()> {
     Err(Error::new(Code::InvalidRequest, format_args!("\"{event_type:.140}\" is not an event type. {fix}")))
 }
 
-/// For a list that is narrowed by type. An empty list would read as "none was sent", so a slip is refused.
-pub fn check_criterion(field: &str, text: Option<&str>) -> Result<()> {
-    Filter::criterion(field, text).map(drop)
-}
-
 /// The first segment, by which the catalog groups types.
 pub fn family(event_type: &str) -> &str {
     event_type.split_once('.').map_or(event_type, |(family, _)| family)
@@ -48,7 +43,7 @@ impl<'a> Filter<'a> {
         }
     }
 
-    /// What a list's parameter selects.
+    /// What a list's parameter selects. An empty list would read as "none was sent", so a slip is refused.
     pub fn criterion(field: &str, text: Option<&'a str>) -> Result<Self> {
         text.map_or(Ok(Self::Everything), |text| Self::parse(text.trim())).map_err(|error| error.at(field))
     }

@@ -16,7 +16,6 @@ use crate::{
         delivery::{Delivery, DeliveryDetail, DeliveryQuery, State},
         error::{Code, Error, Result},
         event::Event,
-        event_type,
         ids::{DeliveryId, DeliveryKey, EndpointId},
         page::{List, Page, Paging},
         routing::{BodyFormat, Subscription},
@@ -38,7 +37,6 @@ use crate::{
 };
 
 pub async fn list(permit: &TenantPermit<ReadWebhooks>, query: DeliveryQuery) -> Result<Page<Delivery>> {
-    event_type::check_criterion("eventType", query.event_type.as_deref())?;
     let (paging, now) = (Paging::new(List::Deliveries, query.limit, query.cursor.as_deref())?, permit.app.clock.now());
     permit.read(move |db, permit| delivery_lists::list(db, permit.tenant.key, &query, paging, now)).await
 }

@@ -8,7 +8,7 @@ use crate::{
     domain::{
         endpoint::Endpoint,
         error::Result,
-        event::{EventDetail, EventSearch, EventSummary},
+        event::{EventDetail, EventQuery, EventSummary},
         ids::EventId,
         page::{List, Page, Paging},
         routing::{Skip, Subscription},
@@ -19,8 +19,7 @@ use crate::{
     },
 };
 
-pub async fn list(permit: &TenantPermit<ReadEvents>, query: impl Into<EventSearch>) -> Result<Page<EventSummary>> {
-    let query = query.into();
+pub async fn list(permit: &TenantPermit<ReadEvents>, query: EventQuery) -> Result<Page<EventSummary>> {
     let paging = Paging::new(List::Events, query.limit, query.cursor.as_deref())?;
     let haul = permit.read(move |db, permit| event_lists::find(db, permit.tenant.key, &query, paging)).await?;
     Ok(Page::from(paging.listing(haul)).map(|(event, _)| event))

@@ -13,7 +13,7 @@ use crate::{
     },
     domain::{
         error::Result,
-        event::{EventDetail, EventSearch, EventSummary, NewBatch, NewEvent, Receipt},
+        event::{EventDetail, EventQuery, EventSummary, NewBatch, NewEvent, Receipt},
         input::Object,
         page::Page,
     },
@@ -57,7 +57,7 @@ async fn publish_batch(
 async fn list(
     permit: TenantPermit<ReadEvents>,
     _: Path,
-    Query(query): Query<EventSearch>,
+    Query(query): Query<EventQuery>,
 ) -> Result<Json<Page<EventSummary>>> {
     ops::events::list(&permit, query).await.map(Json)
 }

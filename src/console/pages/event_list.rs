@@ -18,7 +18,7 @@ use crate::{
             words,
         },
     },
-    domain::{delivery::Status, error::Result, event::EventSearch},
+    domain::{delivery::Status, error::Result, event::EventQuery},
     ops::search::lists::{self, EventListing, ListedEvent},
 };
 
@@ -67,10 +67,10 @@ pub fn outcome(listed: &ListedEvent) -> Vec<(State, String)> {
     badges
 }
 
-fn query(context: &RequestContext) -> Result<EventSearch> {
+fn query(context: &RequestContext) -> Result<EventQuery> {
     let form = &context.form;
     let (since, until) = filters::bounds(form, context.app.clock.now())?;
-    Ok(EventSearch {
+    Ok(EventQuery {
         event_type: form.text("type"),
         tag: form.text("tag"),
         contains: form.text("contains"),

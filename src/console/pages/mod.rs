@@ -8,6 +8,7 @@ mod delivery_list;
 mod endpoints;
 mod erasure;
 mod event_list;
+mod event_send;
 mod events;
 mod filters;
 mod overview;
@@ -39,6 +40,7 @@ pub fn routes() -> PageRouter {
     deliveries::routes(&mut router);
     event_list::routes(&mut router);
     events::routes(&mut router);
+    event_send::routes(&mut router);
     erasure::routes(&mut router);
     catalog::routes(&mut router);
     reference::routes(&mut router);

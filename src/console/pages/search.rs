@@ -16,7 +16,7 @@ use crate::{
         access::Right,
         endpoint::Endpoint,
         error::{Error, Result},
-        event::EventSearch,
+        event::EventQuery,
         event_type::Filter,
         page::Listing,
         tenant::Tenant,
@@ -65,11 +65,11 @@ impl Near {
             Some(listing).filter(|it| !it.items.is_empty() || it.older.is_some() || it.newer.is_some())
         };
         let mut near = Self { text: text.to_owned(), ..Self::default() };
-        let containing = EventSearch { contains: Some(text.to_owned()), limit: Some(SHOWN), ..EventSearch::default() };
+        let containing = EventQuery { contains: Some(text.to_owned()), limit: Some(SHOWN), ..EventQuery::default() };
         near.events = worth_showing(events(containing).await?);
         (near.endpoints, near.endpoint_count) = search::endpoints(&context.tenant().await?, text, SHOWN).await?;
         if Filter::parse(text).is_ok() {
-            let typed = EventSearch { event_type: Some(text.to_owned()), limit: Some(1), ..EventSearch::default() };
+            let typed = EventQuery { event_type: Some(text.to_owned()), limit: Some(1), ..EventQuery::default() };
             near.event_type = events(typed).await?.items.first().map(|_| text.to_owned());
         }
         if context.caller()?.has(Right::Inspect) {

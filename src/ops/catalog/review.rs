@@ -6,7 +6,7 @@ use crate::{
     domain::{
         catalog::{EventType, Version},
         error::Result,
-        event::{EventSearch, check_data},
+        event::{EventQuery, check_data},
         ids::EventKey,
         json,
         page::{List, Paging},
@@ -134,7 +134,7 @@ fn input(
     if let Some(sample) = entry.and_then(|entry| entry.sample) {
         return Ok((is_declared, Some((DataOrigin::Sample, sample.get().to_owned(), None))));
     }
-    let query = EventSearch { event_type: Some(name), ..EventSearch::default() };
+    let query = EventQuery { event_type: Some(name), ..EventQuery::default() };
     let latest = event_lists::find(db, permit.tenant.key, &query, Paging::new(List::Events, Some(1), None)?)?;
     let latest = latest.rows.first().map(|((key, _), _)| events::get(db, EventKey(*key))).transpose();
     latest.map(|event| {

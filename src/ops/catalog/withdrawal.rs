@@ -10,10 +10,9 @@ use crate::{
         Db,
         ledger::{
             events,
-            search::versions,
             timeline::{self, KeyRange},
         },
-        settings::catalog,
+        settings::{catalog, versions},
     },
 };
 

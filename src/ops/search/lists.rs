@@ -6,7 +6,7 @@ use crate::{
     domain::{
         delivery::{Delivery, DeliveryQuery, Status},
         error::{Code, Error, Result},
-        event::{EventSearch, EventSummary},
+        event::{EventQuery, EventSummary},
         ids::{EventId, EventKey, TenantKey},
         json::needle::{Excerpt, Needle},
         page::{Haul, List, Listing, Paging, Position},
@@ -45,7 +45,7 @@ pub struct EventListing {
     pub reached: Option<Time>,
 }
 
-pub async fn events(permit: &TenantPermit<ReadEvents>, query: EventSearch) -> Result<EventListing> {
+pub async fn events(permit: &TenantPermit<ReadEvents>, query: EventQuery) -> Result<EventListing> {
     let paging = Paging::either_way(List::Events, query.limit, query.cursor.as_deref())?;
     let (reads, asked) = (if query.contains.is_some() { CONTENT_READS } else { 1 }, query.clone());
     let haul = persist(permit, paging, reads, move |db, permit, paging| {

@@ -5,3 +5,4 @@ pub mod endpoints;
 pub mod faults;
 pub mod profiles;
 pub mod tenants;
+pub mod versions;

@@ -32,7 +32,11 @@ impl World {
             };
             let query = self.query();
             let DeliveryQuery { event_type, tag, since, until, limit, .. } = query.clone();
-            self.compare_events(tenant, EventQuery { event_type, tag, since, until, limit, cursor: None }).await;
+            self.compare_events(
+                tenant,
+                EventQuery { event_type, tag, contains: None, since, until, limit, cursor: None },
+            )
+            .await;
             self.compare_deliveries(tenant, query).await;
         }
     }

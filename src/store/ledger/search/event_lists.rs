@@ -7,7 +7,7 @@ use crate::{
     domain::{
         delivery::{State, Status},
         error::Result,
-        event::{EventSearch, EventSummary},
+        event::{EventQuery, EventSummary},
         event_type::Filter,
         ids::{EventKey, TenantKey},
         json::needle::{Excerpt, Needle},
@@ -27,7 +27,7 @@ use crate::{
 pub fn find(
     db: &Db,
     tenant: TenantKey,
-    query: &EventSearch,
+    query: &EventQuery,
     paging: Paging,
 ) -> Result<Haul<(EventSummary, Option<Excerpt>)>> {
     let types = Filter::criterion("type", query.event_type.as_deref())?;
@@ -54,7 +54,7 @@ pub fn find(
 }
 
 /// `None` unless one index has the answer.
-pub fn total(db: &Db, tenant: TenantKey, query: &EventSearch) -> Result<Option<Total>> {
+pub fn total(db: &Db, tenant: TenantKey, query: &EventQuery) -> Result<Option<Total>> {
     let filter = Filter::criterion("type", query.event_type.as_deref())?;
     if query.contains.is_some() || (query.tag.is_some() && filter != Filter::Everything) {
         return Ok(None);

@@ -4,7 +4,6 @@
 //! would pay for it, so those searches read a bounded number of the newest rows.
 
 pub mod event_lists;
-pub mod versions;
 
 use rusqlite::params;
 
