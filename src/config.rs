@@ -1,6 +1,6 @@
 //! How one server is set up. `cli` fills it from flags and the environment.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{fmt, net::SocketAddr, path::PathBuf, str::FromStr};
 
 use ipnet::IpNet;
 use secrecy::SecretString;
@@ -9,6 +9,7 @@ use url::Url;
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 pub const DEFAULT_PROFILE: &str = "hookwell";
 pub const DEFAULT_RETENTION_DAYS: u32 = 30;
+pub const DEFAULT_REPLICA_KEEP_HOURS: u32 = 24;
 pub const DEFAULT_MAX_PAYLOAD_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug)]
@@ -28,6 +29,9 @@ pub struct Config {
     pub trusted_proxy: Vec<IpNet>,
     pub strict_catalog: bool,
     pub hold: bool,
+    pub replica: Option<ReplicaUrl>,
+    pub replica_keep_hours: u32,
+    pub restore_if_empty: bool,
     pub admin_key: Option<SecretString>,
     pub master_key: Option<SecretString>,
 }
@@ -48,6 +52,9 @@ impl Config {
             trusted_proxy: Vec::new(),
             strict_catalog: false,
             hold: false,
+            replica: None,
+            replica_keep_hours: DEFAULT_REPLICA_KEEP_HOURS,
+            restore_if_empty: false,
             admin_key: None,
             master_key: None,
         }
@@ -59,6 +66,46 @@ impl Config {
             Some(url) => format!("{}{path}", url.as_str().trim_end_matches('/')),
             None if self.listen.ip().is_unspecified() => format!("http://localhost:{}{path}", self.listen.port()),
             None => format!("http://{}{path}", self.listen),
+        }
+    }
+}
+
+/// Where the replica is kept.
+#[derive(Clone, Debug)]
+pub enum ReplicaUrl {
+    S3 { bucket: String, prefix: String },
+    Folder(PathBuf),
+}
+
+impl FromStr for ReplicaUrl {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let url = Url::parse(text).ok()?;
+            let is_plain =
+                url.authority() == url.host_str().unwrap_or_default() && (url.query(), url.fragment()) == (None, None);
+            match url.scheme() {
+                "s3" if is_plain => {
+                    let prefix =
+                        percent_encoding::percent_decode_str(url.path().trim_matches('/')).decode_utf8().ok()?;
+                    let bucket = url.host_str().filter(|bucket| !bucket.is_empty())?;
+                    Some(Self::S3 { bucket: bucket.to_owned(), prefix: prefix.into_owned() })
+                }
+                "file" if is_plain => Some(Self::Folder(url.to_file_path().ok()?.components().collect())),
+                _ => None,
+            }
+        };
+        parse()
+            .ok_or("expected s3://bucket/prefix or file:///path. Credentials and an endpoint go in the AWS_* variables")
+    }
+}
+
+impl fmt::Display for ReplicaUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::S3 { bucket, prefix } => write!(f, "s3://{bucket}/{prefix}"),
+            Self::Folder(path) => write!(f, "file://{}", path.display()),
         }
     }
 }

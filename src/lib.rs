@@ -17,6 +17,7 @@ pub mod web;
 
 pub mod dispatch;
 pub mod ops;
+pub mod replica;
 pub mod upkeep;
 
 pub mod app;

@@ -13,6 +13,7 @@ use crate::{
     config::Config,
     console, dispatch,
     egress::Egress,
+    replica::{self, Replica},
     store::{
         database::folder::{Folder, Purpose},
         settings::profiles,
@@ -31,6 +32,8 @@ pub struct Server {
     parts_have_stopped: CancellationToken,
     /// The dispatcher and the chores. None ends before it is told to, unless it has died.
     parts: JoinSet<anyhow::Result<()>>,
+    /// Outlasts them all, so that it has their last commits.
+    replica: Option<Replica>,
 }
 
 impl Server {
@@ -41,7 +44,9 @@ impl Server {
 
         let per_shard = share / dispatch::shard_count();
         let egress = (!config.hold).then(|| Egress::new(&config, clock.clone(), per_shard)).transpose()?;
-        let folder = Folder::prepare(&config.data, config.master_key.as_ref(), Purpose::Serve, clock.now())?;
+        replica::prepare(&config, &clock).await?;
+        let mut folder = Folder::prepare(&config.data, config.master_key.as_ref(), Purpose::Serve, clock.now())?;
+        folder.has_replica = config.replica.is_some();
         let listener = bind(config.listen)
             .with_context(|| format!("cannot listen on {}. Give --listen another address", config.listen))?;
         config.listen = listener.local_addr()?;
@@ -54,6 +59,7 @@ impl Server {
             profiles.join(", ")
         );
 
+        let replica = Replica::start(&app).await?;
         let throttle = Throttle::default();
         let inbound = Inbound::start(&app, listener, move |routes| {
             console::configure(routes, &throttle, api::openapi::document);
@@ -64,6 +70,7 @@ impl Server {
             inbound: JoinSet::new(),
             parts_have_stopped: CancellationToken::new(),
             parts: JoinSet::new(),
+            replica,
         };
         server.inbound.spawn(inbound.run(server.parts_have_stopped.clone()));
         if let Some(egress) = egress {
@@ -89,6 +96,7 @@ impl Server {
             () = self.app.store.stopped() => bail!("the database writer died. Accepted events are safe on disk"),
             Some(ended) = self.inbound.join_next() => ended,
             Some(ended) = self.parts.join_next() => ended,
+            Some(ended) = async { Some(self.replica.as_mut()?.died().await) } => Ok(ended),
         };
         let cause = ended.map_err(anyhow::Error::from).flatten().err();
         bail!("a part of the server died: {:#}", cause.unwrap_or_else(|| anyhow::anyhow!("it ended unasked")));
@@ -104,6 +112,9 @@ impl Server {
         self.parts_have_stopped.cancel();
         while let Some(ended) = self.inbound.join_next().await {
             ended??;
+        }
+        if let Some(replica) = self.replica {
+            replica.finish().await;
         }
         self.app.store.close().await;
         Ok(())

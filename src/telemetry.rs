@@ -95,6 +95,10 @@ impl Metrics {
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
         }
+        if let Some(lag) = &gauges.replica {
+            let help = "The age of the oldest change that the replica lacks";
+            registry.register("replica_lag_seconds", help, ConstGauge::new(lag.behind.as_secs_f64()));
+        }
         register_budgets(&mut registry, budgets);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry).expect("writing to a string cannot fail");

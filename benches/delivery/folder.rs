@@ -18,19 +18,39 @@ pub struct Folder {
     binary: PathBuf,
     parent: TempDir,
     key: Option<String>,
+    master_key: Option<String>,
 }
 
 impl Folder {
     pub fn new(options: &Options) -> Result<Self> {
         std::fs::create_dir_all(env!("CARGO_TARGET_TMPDIR"))?;
         let parent = TempDir::with_prefix_in("delivery-", env!("CARGO_TARGET_TMPDIR"))?;
-        Ok(Self { binary: options.binary.clone(), parent, key: None })
+        Ok(Self { binary: options.binary.clone(), parent, key: None, master_key: None })
+    }
+
+    /// One whose master key comes from the environment, as a replica needs.
+    pub fn with_master_key(options: &Options) -> Result<Self> {
+        Ok(Self { master_key: Some(format!("{:032x}", rand::random::<u128>())), ..Self::new(options)? })
+    }
+
+    pub fn replica(&self) -> PathBuf {
+        self.parent.path().join("replica")
+    }
+
+    pub fn replica_url(&self) -> String {
+        format!("file://{}", self.replica().display())
+    }
+
+    /// Deletes the data, and leaves the replica.
+    pub fn lose_data(&self) -> Result<()> {
+        Ok(std::fs::remove_dir_all(self.parent.path().join("data"))?)
     }
 
     /// `hookwell ARGUMENTS --data FOLDER`.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.binary);
         command.args(arguments).arg("--data").arg(self.parent.path().join("data"));
+        command.envs(self.master_key.iter().map(|key| ("HOOKWELL_MASTER_KEY", key)));
         command
     }
 

@@ -121,6 +121,8 @@ pub enum Scenario {
     Overload,
     /// Start-up, lists, console pages and throughput as one ledger grows
     Ledger,
+    /// Throughput, memory and uploads with a replica, and restoring 2 GB
+    Replica,
 }
 
 impl Scenario {
@@ -162,6 +164,7 @@ impl Options {
             Scenario::Neighbours,
             Scenario::Overload,
             Scenario::Ledger,
+            Scenario::Replica,
         ];
         let named = if self.scenarios.is_empty() { &all } else { self.scenarios.as_slice() };
         named.iter().flat_map(|name| name.members().map_or_else(|| vec![*name], <[_]>::to_vec)).collect()

@@ -27,6 +27,7 @@ pub struct Server {
 pub struct Launch<'a> {
     pub ca_file: Option<&'a Path>,
     pub data_limit_bytes: Option<usize>,
+    pub has_replica: bool,
 }
 
 impl Server {
@@ -39,6 +40,9 @@ impl Server {
             folder.command(&["serve", "--listen", "127.0.0.1:0", "--allow-http", "--allow-network", "127.0.0.0/8"]);
         if let Some(ca_file) = launch.ca_file {
             command.arg("--ca-file").arg(ca_file);
+        }
+        if launch.has_replica {
+            command.args(["--replica", &folder.replica_url()]);
         }
         if let Some(bytes) = launch.data_limit_bytes {
             // prlimit becomes the program, so the process id is still Hookwell's.

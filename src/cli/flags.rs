@@ -13,7 +13,10 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use crate::{
-    config::{Config, DEFAULT_LISTEN, DEFAULT_MAX_PAYLOAD_BYTES, DEFAULT_PROFILE, DEFAULT_RETENTION_DAYS},
+    config::{
+        Config, DEFAULT_LISTEN, DEFAULT_MAX_PAYLOAD_BYTES, DEFAULT_PROFILE, DEFAULT_REPLICA_KEEP_HOURS,
+        DEFAULT_RETENTION_DAYS, ReplicaUrl,
+    },
     store::database::folder::read_secret,
     web::body,
 };
@@ -61,10 +64,21 @@ pub struct ServerFlags {
     /// Serve, but send and prune nothing: for inspecting a restored backup
     #[arg(long, env = "HOOKWELL_HOLD", value_parser = BoolishValueParser::new())]
     hold: bool,
+    /// Keep an off-site copy current: s3://bucket/prefix, with the AWS_* variables, or file:///path
+    #[arg(long, env = "HOOKWELL_REPLICA", value_name = "URL")]
+    replica: Option<ReplicaUrl>,
+    /// How far back a restore can go
+    #[arg(long, env = "HOOKWELL_REPLICA_KEEP_HOURS", value_name = "N", default_value_t = DEFAULT_REPLICA_KEEP_HOURS)]
+    #[arg(value_parser = value_parser!(u32).range(1..=87_600))]
+    replica_keep_hours: u32,
+    /// Restore from the replica first, if the data folder has no database
+    #[arg(long, env = "HOOKWELL_RESTORE_IF_EMPTY", value_parser = BoolishValueParser::new())]
+    restore_if_empty: bool,
 }
 
 impl ServerFlags {
     pub fn config(self, data: PathBuf) -> anyhow::Result<Config> {
+        ensure!(self.replica.is_some() || !self.restore_if_empty, "--restore-if-empty needs --replica");
         Ok(Config {
             listen: self.address.listen,
             public_url: self.public_url,
@@ -77,6 +91,9 @@ impl ServerFlags {
             trusted_proxy: self.trusted_proxy.concat(),
             strict_catalog: self.strict_catalog,
             hold: self.hold,
+            replica: self.replica,
+            replica_keep_hours: self.replica_keep_hours,
+            restore_if_empty: self.restore_if_empty,
             admin_key: secret("HOOKWELL_ADMIN_KEY", 32)?,
             ..config(data)?
         })

@@ -8,6 +8,7 @@ mod flags;
 mod healthcheck;
 mod key;
 mod listen;
+mod restore;
 mod serve;
 mod user;
 
@@ -73,6 +74,8 @@ enum Command {
     User(user::Command),
     /// Write a consistent, verified copy of the data folder, also while serving
     Backup(backup::Args),
+    /// Make a verified data folder from a replica
+    Restore(restore::Args),
     /// Verify the database, and that the master key opens its secrets
     Check,
     /// Rewrite the database, so that its file holds no trace of what was erased. Stop the server first
@@ -145,6 +148,7 @@ async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {
         Command::Key(command) => key::run(flags::config(data)?, command).await,
         Command::User(command) => user::run(flags::config(data)?, command).await,
         Command::Backup(args) => backup::run(&flags::config(data)?, &args),
+        Command::Restore(args) => restore::run(flags::config(data)?, args).await,
         Command::Check => check::run(&flags::config(data)?),
         Command::Compact => compact::run(&flags::config(data)?),
         Command::Healthcheck(address) => healthcheck::run(address.listen).await,

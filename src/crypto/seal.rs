@@ -2,7 +2,7 @@
 
 use chacha20poly1305::{
     KeyInit, XChaCha20Poly1305,
-    aead::{Aead, Payload},
+    aead::{Aead, AeadInOut, Payload},
 };
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Serialize, de::DeserializeOwned};
@@ -38,6 +38,19 @@ impl MasterKey {
             serde_json::from_slice(&json).ok()
         };
         open().ok_or_else(|| Error::internal("a sealed value does not open under the master key"))
+    }
+
+    /// Seals megabytes where they lie: the ciphertext, and then the nonce.
+    pub fn seal_bytes(&self, owner: &[u8], mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let nonce: [u8; 24] = rand::random();
+        self.0.encrypt_in_place(&nonce.into(), owner, &mut bytes).map_err(Error::internal)?;
+        bytes.extend(nonce);
+        Ok(bytes)
+    }
+
+    pub fn open_bytes(&self, owner: &[u8], sealed: &[u8]) -> Option<Vec<u8>> {
+        let (ciphertext, nonce) = sealed.split_last_chunk::<24>()?;
+        self.0.decrypt(&(*nonce).into(), Payload { msg: ciphertext, aad: owner }).ok()
     }
 
     pub fn seal_credentials(&self, endpoint: EndpointId, credentials: &Credentials) -> Result<Vec<u8>> {

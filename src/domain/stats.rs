@@ -1,6 +1,6 @@
 //! What the hourly roll-ups count.
 
-use std::ops::AddAssign;
+use std::{ops::AddAssign, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -102,6 +102,26 @@ pub struct Gauges {
     pub compaction_owed: bool,
     /// The last time that was believed, while the clock is doubted.
     pub clock_jumped_from: Option<Time>,
+    /// `None` unless a replica is being written to.
+    pub replica: Option<ReplicaLag>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ReplicaLag {
+    /// The age of the oldest change that a restore would not have. Zero if there is none.
+    pub behind: Duration,
+    /// Why it cannot be written to, while it cannot.
+    pub trouble: Option<String>,
+}
+
+impl ReplicaLag {
+    pub fn is_alarming(&self) -> bool {
+        self.behind >= Duration::from_secs(30)
+    }
+
+    pub fn needs_attention(&self) -> bool {
+        self.is_alarming() || self.trouble.is_some()
+    }
 }
 
 #[cfg(test)]

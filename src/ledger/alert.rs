@@ -92,9 +92,13 @@ fn in_words(cause: Cause) -> &'static str {
 pub fn storage_low(tx: &mut Tx, config: &Config, available_bytes: u64) -> Result<()> {
     let summary =
         format!("Hookwell's disk has {} MiB left. When it is full, events are refused.", available_bytes >> 20);
-    tracing::warn!(alert = %Alert::StorageLow, "{summary}");
+    about_the_server(tx, config, Alert::StorageLow, summary)
+}
+
+pub fn about_the_server(tx: &mut Tx, config: &Config, alert: Alert, summary: String) -> Result<()> {
+    tracing::warn!(%alert, "{summary}");
     let data = AlertData { summary, console_url: config.link("/console"), raised_at: tx.now, ..AlertData::default() };
-    raise(tx, Alert::StorageLow, &data)
+    raise(tx, alert, &data)
 }
 
 fn raise(tx: &mut Tx, alert: Alert, data: &AlertData) -> Result<()> {

@@ -98,6 +98,7 @@ pub async fn gauges(permit: &Permit<ReadMetrics>) -> Result<Gauges> {
             storage_failing: store.check_writable().err().map(|error| error.detail),
             compaction_owed: compaction::owed(db)?.is_some_and(|owed| !owed.is_within_reach(&store.folder)),
             clock_jumped_from: store.clock_jumped_from(),
+            replica: store.replica_lag(permit.app.clock.now()).filter(|_| !permit.app.config.hold),
             ..rollups::gauges(db, permit.app.clock.now())?
         })
     });

@@ -12,6 +12,9 @@ use std::{sync::Arc, time::Duration};
 use database::{
     compaction, connection, db,
     folder::Folder,
+    lineage::Lineage,
+    snapshot::Snapshot,
+    tracker::Tracker,
     writer::{Turn, Writer},
 };
 pub use database::{
@@ -19,6 +22,7 @@ pub use database::{
     writer::Rollback,
 };
 use r2d2_sqlite::SqliteConnectionManager;
+use roaring::RoaringBitmap;
 use rusqlite::OpenFlags;
 use tokio::sync::{oneshot, watch};
 
@@ -26,6 +30,7 @@ use crate::{
     clock::Clock,
     domain::{
         error::{Code, Error, Result},
+        stats::ReplicaLag,
         time::Time,
     },
     sharing::{Budget, Budgets, Claim, Party},
@@ -39,6 +44,13 @@ pub struct Store {
     intake: Budget,
     writer: Writer,
     pub folder: Folder,
+}
+
+/// The database at one commit, and the pages of it that the replica lacks.
+pub struct Cut {
+    pub snapshot: Snapshot,
+    pub pages: RoaringBitmap,
+    pub lineage: Lineage,
 }
 
 impl Store {
@@ -157,6 +169,34 @@ impl Store {
     /// The last time that was believed, while the clock is doubted for having jumped far ahead of it.
     pub fn clock_jumped_from(&self) -> Option<Time> {
         self.writer.timekeeper.lock().jumped_from()
+    }
+
+    /// What knows the pages that the replica lacks, if there is one.
+    pub fn tracker(&self) -> Option<&Arc<Tracker>> {
+        self.writer.tracker.as_ref()
+    }
+
+    pub fn replica_lag(&self, now: Time) -> Option<ReplicaLag> {
+        let tracker = self.tracker()?;
+        // Zero means that it has everything, and nothing less.
+        let behind = tracker.behind_since().map(|since| now.since(since).max(Duration::from_millis(1)));
+        Some(ReplicaLag { behind: behind.unwrap_or_default(), trouble: tracker.trouble.lock().clone() })
+    }
+
+    /// The database as of the last commit. `None` unless there is a tracker, and it is not lost.
+    pub async fn snapshot(&self) -> Result<Option<Snapshot>> {
+        let Some(tracker) = self.tracker().cloned() else { return Ok(None) };
+        self.writer.between_groups(move |_, connection| tracker.snapshot(connection)).await?
+    }
+
+    /// The same, with what has changed.
+    pub async fn cut(&self) -> Result<Option<Cut>> {
+        let Some(tracker) = self.tracker().cloned() else { return Ok(None) };
+        let cut = self.writer.between_groups(move |_, connection| {
+            let (lineage, snapshot) = (Lineage::of(&Db::new(connection))?, tracker.snapshot(connection)?);
+            Ok(snapshot.map(|snapshot| Cut { pages: tracker.cut(&snapshot), snapshot, lineage }))
+        });
+        cut.await?
     }
 
     /// Ends when the writer has, for whatever reason.

@@ -11,8 +11,6 @@ pub mod sweep;
 
 use std::time::Duration;
 
-pub use compaction as scrub;
-
 use crate::{app::App, domain::error::Result};
 
 const INTERVAL: Duration = Duration::from_secs(60);

@@ -66,7 +66,7 @@ async fn other_tenants_cannot_publish_or_see_alert_types() {
 
     assert_eq!(app.read("T/webhooks/catalog").await["events"], json!([]));
     let catalog = app.in_tenant("hookwell").get("T/webhooks/catalog").await.text;
-    for name in ["endpoint.failing", "endpoint.recovered", "endpoint.paused", "storage.low"] {
+    for name in ["endpoint.failing", "endpoint.recovered", "endpoint.paused", "storage.low", "replica.lagging"] {
         assert!(catalog.contains(&format!("hookwell.{name}")), "{name} in {catalog}");
     }
 }

@@ -33,6 +33,7 @@ mod query_plans;
 mod races;
 mod recovery;
 mod released;
+mod replica;
 mod retention;
 mod retries;
 mod rotation;

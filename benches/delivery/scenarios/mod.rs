@@ -6,6 +6,7 @@ mod ledger;
 mod neighbours;
 mod overload;
 mod reads;
+mod replica;
 mod shares;
 mod throttled;
 
@@ -44,6 +45,7 @@ pub async fn run(options: &Options) -> bool {
             Scenario::Fairness => endpoints::fairness(options).await,
             Scenario::Overload => overload::run(options).await,
             Scenario::Ledger => ledger::run(options).await,
+            Scenario::Replica => replica::run(options).await,
             Scenario::Throttled => throttled::run(options).await,
             Scenario::Table | Scenario::Shapes | Scenario::Neighbours => {
                 unreachable!("groups have been replaced by their members")

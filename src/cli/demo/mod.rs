@@ -15,7 +15,7 @@ use crate::{clock::Clock, config::Config, domain::time::DAY, server::Server};
 pub async fn run(flags: ServerFlags) -> anyhow::Result<()> {
     let stop = stop_signal()?;
     let folder = tempfile::Builder::new().prefix("hookwell-demo-").tempdir()?;
-    let mut config = Config { allow_http: true, hold: false, ..flags.config(folder.path().to_owned())? };
+    let mut config = Config { allow_http: true, hold: false, replica: None, ..flags.config(folder.path().to_owned())? };
     config.allow_network.push(std::net::IpAddr::from(Ipv4Addr::LOCALHOST).into());
 
     say("Playing a day of history…");

@@ -17,7 +17,7 @@ use crate::{
     domain::{
         endpoint::PausedReason,
         error::{Code, Result},
-        stats::{Counts, Gauges, Ranking},
+        stats::{Counts, Gauges, Ranking, ReplicaLag},
         user::Person,
     },
     ops::{
@@ -54,10 +54,17 @@ struct Overview<'a> {
 }
 
 impl Overview<'_> {
+    fn lagging(&self) -> Option<&ReplicaLag> {
+        self.gauges.replica.as_ref().filter(|lag| lag.needs_attention())
+    }
+
     fn verdict(&self) -> String {
         // Whoever paused an endpoint by hand knows of it.
         match self.troubled.iter().filter(|row| row.endpoint.paused_reason != Some(PausedReason::Manual)).count() {
-            0 if !self.page.warnings.is_empty() || self.gauges.clock_jumped_from.is_some() => {
+            0 if !self.page.warnings.is_empty()
+                || self.gauges.clock_jumped_from.is_some()
+                || self.lagging().is_some() =>
+            {
                 "The server needs attention".to_owned()
             }
             0 if self.busiest.is_empty() => "Welcome to Hookwell".to_owned(),

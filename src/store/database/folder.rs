@@ -28,11 +28,13 @@ use crate::{
     store::{Db, settings::tenants},
 };
 
-const DATABASE: &str = "hookwell.db";
+pub(super) const DATABASE: &str = "hookwell.db";
 const MASTER_KEY: &str = "master.key";
 const LOCK: &str = "hookwell.lock";
 /// A backup's database until it is whole. It stays if the backup fails, and so marks the folder as unfinished.
 const PARTIAL: &str = "hookwell.db.partial";
+/// The folder in which a restore works, which is a mark in the same way.
+pub(super) const RESTORING: &str = "restoring";
 
 /// A command holds the lock for a moment while it sets a folder up. A server holds it for good.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
@@ -51,6 +53,8 @@ pub struct Folder {
     /// Whether the master key came from the folder rather than the environment.
     key_is_in_file: bool,
     lock: Mutex<Option<File>>,
+    /// Whether the writer is to keep track of changed pages for a replica.
+    pub has_replica: bool,
 }
 
 impl Folder {
@@ -95,7 +99,13 @@ impl Folder {
                 "the master key is missing. Put master.key back, or set HOOKWELL_MASTER_KEY. A new one would open nothing",
             )?),
         };
-        Ok(Self { path: path.to_owned(), master_key, key_is_in_file: key.is_none(), lock: Mutex::default() })
+        Ok(Self {
+            path: path.to_owned(),
+            master_key,
+            key_is_in_file: key.is_none(),
+            lock: Mutex::default(),
+            has_replica: false,
+        })
     }
 
     /// Refuses a newer or damaged database and a wrong master key, without writing. Returns the schema version.
@@ -205,6 +215,8 @@ fn is_unfinished(path: &Path) -> bool {
 /// Or the folder would pass for a new one, and serve with nothing in it.
 fn ensure_finished(path: &Path) -> anyhow::Result<()> {
     ensure!(!is_unfinished(path), "it holds an unfinished backup. Run the backup again, or use an earlier one");
+    let is_restoring = path.join(RESTORING).exists() && !path.join(DATABASE).exists();
+    ensure!(!is_restoring, "it holds an unfinished restore. Run `hookwell restore` again");
     Ok(())
 }
 
@@ -239,6 +251,14 @@ fn is_set_up(path: &Path) -> anyhow::Result<bool> {
     let connection = connection::open_reader(&database).context(integrity::DAMAGED)?;
     let has_instance = || Db::new(&connection).one("SELECT count(*) FROM instance", [], first);
     Ok(schema::version(&connection, MIGRATIONS.len())? > 0 && has_instance().context(integrity::DAMAGED)?)
+}
+
+/// For a restore, which takes the folder as a server does.
+pub(super) fn create_and_lock(path: &Path) -> anyhow::Result<Option<File>> {
+    create_private(path)
+        .map_err(anyhow::Error::from)
+        .and_then(|_| lock(path, Purpose::Serve))
+        .map_err(|error| unusable(path, error))
 }
 
 /// `None` if a command finds a server there.

@@ -13,7 +13,9 @@ use std::{
 use rusqlite::Connection;
 use tokio::sync::watch;
 
-use super::{checkpoints::Checkpoints, connection::PAGE_BYTES, db::storage_failing, folder::Folder, lull::Lull};
+use super::{
+    checkpoints::Checkpoints, connection::PAGE_BYTES, db::storage_failing, folder::Folder, lull::Lull, tracker::Tracker,
+};
 use crate::domain::error::{Code, Error, Result};
 
 const RESERVE_BYTES: u64 = 32 << 20;
@@ -25,13 +27,13 @@ pub(in crate::store) struct Space {
     reserve: Option<PathBuf>,
     reserve_bytes: u64,
     /// `None` for a command, likewise.
-    pub checkpoints: Option<Checkpoints>,
+    checkpoints: Option<Checkpoints>,
     last_retry: Instant,
     failing: watch::Sender<Option<String>>,
 }
 
 impl Space {
-    pub fn new(folder: &Folder, lull: Arc<Lull>) -> Self {
+    pub fn new(folder: &Folder, lull: Arc<Lull>, tracker: Option<Arc<Tracker>>) -> Self {
         let reserve_bytes = fs4::total_space(folder.path()).map_or(0, |total| RESERVE_BYTES.min(total / 4));
         // Half the reserve, so that a checkpoint always fits in what giving up the reserve frees.
         let wal_limit = (reserve_bytes / 2 / PAGE_BYTES).max(64);
@@ -39,7 +41,7 @@ impl Space {
             folder: folder.path().to_owned(),
             reserve: folder.is_locked().then(|| folder.path().join("reserve")),
             reserve_bytes,
-            checkpoints: folder.is_locked().then(|| Checkpoints::new(wal_limit, lull)),
+            checkpoints: folder.is_locked().then(|| Checkpoints::new(wal_limit, lull, tracker)),
             last_retry: Instant::now(),
             failing: watch::Sender::new(None),
         };
@@ -82,6 +84,13 @@ impl Space {
     fn remove_reserve(&self) {
         // It is gone already if storage was failing, and nothing better can be done if it will not go.
         self.reserve.as_ref().map(std::fs::remove_file);
+    }
+
+    /// Runs after every group, before its replies: whoever has one must find the replica's lag counting their change.
+    pub fn follow(&mut self, connection: &Connection) {
+        if let Some(Err(error)) = self.checkpoints.as_ref().map(|checkpoints| checkpoints.follow(connection)) {
+            self.fail(&error);
+        }
     }
 
     /// Runs after every group.

@@ -260,15 +260,15 @@ impl World {
         let input = ErasureInput { tag: tag.map(str::to_owned), event_id: tag.is_none().then(|| id.to_string()) };
         self.note(format!("erase in {tenant}: {input:?}"));
         let permit = self.permit(tenant).await;
-        // An erasure waits for the scrub, which is a chore, and no chore runs here unless a step runs it.
-        let scrubbing = async {
+        // An erasure waits for the compaction, which is a chore, and no chore runs here unless a step runs it.
+        let compacting = async {
             loop {
-                upkeep::scrub::pass(&self.app).await.unwrap();
+                upkeep::compaction::pass(&self.app).await.unwrap();
             }
         };
         let erased = tokio::select! {
             reply = ops::erasures::erase(&permit, input) => reply.unwrap().erased,
-            never = scrubbing => never,
+            never = compacting => never,
         };
         let events = self.model.events_where(|other, event| match tag {
             Some(_) => (event.tenant, event.tag) == (tenant, tag),

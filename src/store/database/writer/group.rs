@@ -47,7 +47,7 @@ const GULP: usize = 16;
 
 impl Thread {
     pub(super) fn commit_group(&mut self) {
-        let Some(job) = self.shared.waiting.lock().pop() else { return };
+        let Some(job) = self.shared.waiting.lock().pop() else { return self.space.follow(&self.connection) };
         let mut group = Group::default();
         if let Err(error) = self.transact(job, &mut group) {
             if !self.connection.is_autocommit() {
@@ -59,6 +59,7 @@ impl Thread {
         }
         self.gathering.crowd = group.publishes + self.shared.waiting.lock().publishes;
         group.effects.into_iter().for_each(|effect| self.signals.apply(effect));
+        self.space.follow(&self.connection);
         group.replies.into_iter().for_each(|reply| reply());
     }
 

@@ -13,7 +13,7 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{oneshot, watch};
 
-use super::{connection, folder::Folder, lull::Lull, space::Space, timekeeper::Timekeeper};
+use super::{connection, folder::Folder, lull::Lull, space::Space, timekeeper::Timekeeper, tracker::Tracker};
 use crate::{
     clock::Clock,
     domain::error::{Code, Error, Result},
@@ -87,6 +87,7 @@ pub struct Writer {
     pub failing: watch::Receiver<Option<String>>,
     pub(in crate::store) lull: Arc<Lull>,
     pub(in crate::store) timekeeper: Arc<Mutex<Timekeeper>>,
+    pub(in crate::store) tracker: Option<Arc<Tracker>>,
 }
 
 impl Writer {
@@ -94,8 +95,10 @@ impl Writer {
         let connection = connection::open_writer(&folder.database())?;
         let timekeeper = Arc::new(Mutex::new(Timekeeper::new(&Db::new(&connection), clock.clone())?));
         let lull = Arc::<Lull>::default();
-        let space = Space::new(folder, lull.clone());
-        let writer = Self { shared: Arc::default(), failing: space.failing(), lull, timekeeper };
+        let tracker = folder.has_replica.then(|| Tracker::open(folder, &connection, clock.clone())).transpose()?;
+        let tracker = tracker.map(Arc::new);
+        let space = Space::new(folder, lull.clone(), tracker.clone());
+        let writer = Self { shared: Arc::default(), failing: space.failing(), lull, timekeeper, tracker };
         let thread = Thread {
             connection,
             shared: writer.shared.clone(),

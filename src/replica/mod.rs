@@ -1,0 +1,144 @@
+//! Keeping an off-site copy of the database current, and restoring from it. `docs/replica.md` has the design.
+
+mod bookmark;
+mod bucket;
+mod lag;
+mod name;
+mod pack;
+mod plan;
+mod prune;
+pub mod restore;
+mod shipper;
+mod standing;
+mod uplink;
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use tokio::{task::JoinSet, time::timeout};
+
+use self::{
+    bookmark::Bookmark,
+    bucket::Bucket,
+    shipper::Shipper,
+    standing::{Bar, Standing},
+    uplink::Uplink,
+};
+use crate::{
+    app::App,
+    clock::Clock,
+    config::Config,
+    store::database::{lineage::Lineage, staging},
+};
+
+/// How long a start waits to learn whether its folder may write. Later, a folder that may not is stopped with an alert.
+const START_PATIENCE: Duration = Duration::from_secs(2);
+
+/// The longest that a stop waits for a replica that is catching up.
+const STOP_PATIENCE: Duration = Duration::from_secs(15);
+
+/// What comes before the data folder is opened. One with no database is restored, or starts afresh only if the replica
+/// is known to be empty.
+pub async fn prepare(config: &Config, clock: &Clock) -> anyhow::Result<()> {
+    let Some(url) = &config.replica else { return Ok(()) };
+    ensure!(
+        config.master_key.is_some(),
+        "--replica needs the master key from the environment, because a key on the lost disk restores nothing. If the \
+         data folder has a master.key, keep its text somewhere safe and set HOOKWELL_MASTER_KEY to it. For a new \
+         folder, `openssl rand -hex 32` makes one"
+    );
+    let bucket = Bucket::open(url, restore::RETRIES).with_context(|| format!("cannot use the replica {url}"))?;
+    if !config.hold && Bookmark::load(&config.data)?.is_none() {
+        bucket.create_folder();
+    }
+    if staging::has_database(&config.data)? {
+        return Ok(());
+    }
+    let last_author = standing::last_author(&bucket).await.with_context(|| {
+        format!("the data folder has no database, and the replica {url} cannot be reached to see whether it has one")
+    })?;
+    if last_author.is_none() {
+        return Ok(());
+    }
+    ensure!(
+        config.restore_if_empty,
+        "the data folder has no database, but the replica {url} has one. To serve that, add --restore-if-empty or run \
+         `hookwell restore`. To start afresh, give --replica a new prefix"
+    );
+    let restore = async {
+        let assembled = restore::assemble(config, None).await?;
+        // A supervisor would start again, find a database and serve it, and nobody would hear of the loss.
+        ensure!(
+            assembled.faults.is_empty(),
+            "it is damaged: {}. `hookwell restore` makes a folder of the last whole state, from {}",
+            assembled.faults.join("; "),
+            assembled.reaches
+        );
+        Ok((assembled.reaches, assembled.install(config, clock.now()).await?))
+    };
+    let (reaches, verified) = restore.await.with_context(|| format!("cannot restore from the replica {url}"))?;
+    tracing::warn!(%reaches, "restored the data folder from the replica: {verified}");
+    Ok(())
+}
+
+/// The worker that keeps the replica current.
+pub struct Replica {
+    app: App,
+    uplink: Uplink,
+    shipping: JoinSet<()>,
+}
+
+impl Replica {
+    /// `None` if there is no replica to write to. A folder that would harm the replica's history is an error.
+    pub async fn start(app: &App) -> anyhow::Result<Option<Self>> {
+        let (Some(url), Some(tracker), false) = (&app.config.replica, app.store.tracker(), app.config.hold) else {
+            return Ok(None);
+        };
+        let (bucket, bookmark) = (Bucket::open(url, 0)?, Bookmark::load(&app.config.data)?);
+        let lineage = app.store.read(Lineage::of).await?;
+        if bookmark.as_ref().and_then(|bookmark| bookmark.log.as_ref()?.base).is_none() {
+            tracker.note_behind();
+        }
+        let surveyed = timeout(START_PATIENCE, standing::survey(&bucket, bookmark.as_ref(), lineage)).await;
+        let surveyed = surveyed.ok().and_then(Result::ok);
+        if let Some(Standing::Barred(bar @ (Bar::Unrelated | Bar::Older))) = surveyed {
+            return Err(anyhow!(bar).context(format!("cannot replicate to {url}")));
+        }
+
+        let uplink = Uplink::new(tracker.clone());
+        let mut replica = Self { app: app.clone(), uplink: uplink.clone(), shipping: JoinSet::new() };
+        let (app, finishing) = (app.clone(), uplink.finishing.clone());
+        let shipper = Shipper::new(app.clone(), bucket, tracker.clone(), uplink, bookmark, lineage);
+        replica.shipping.spawn(async move {
+            let outcome = tokio::select! {
+                outcome = shipper.run(surveyed) => outcome,
+                never = lag::watch(&app) => match never {},
+            };
+            if let Err(bar) = outcome {
+                lag::report_barred(&app, bar).await;
+                finishing.cancelled().await;
+            }
+        });
+        Ok(Some(replica))
+    }
+
+    /// Ends only if the worker dies.
+    pub async fn died(&mut self) -> anyhow::Result<()> {
+        Ok(self.shipping.join_next().await.context("it has ended already")??)
+    }
+
+    /// Sends what is left, once the server has made its last commit. A bucket that fails delays that only briefly.
+    pub async fn finish(mut self) {
+        // This takes in what a command has committed in the last moment.
+        drop(self.app.store.snapshot().await);
+        self.uplink.finishing.cancel();
+        tokio::select! {
+            _ = timeout(STOP_PATIENCE, self.shipping.join_next()) => {}
+            () = self.uplink.hopeless() => {}
+        }
+        self.shipping.shutdown().await;
+        if let Some(since) = self.app.store.tracker().and_then(|tracker| tracker.behind_since()) {
+            tracing::warn!(%since, "stopping while the replica is behind. Keep this data folder");
+        }
+    }
+}
