@@ -122,7 +122,7 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
         let raw = Raw { query: head.uri.query().unwrap_or_default(), body, read_only: options.read_only };
         Ok((head.idempotency_key(options.idempotency, text.trim())?, I::parse(raw)?))
     };
-    let ((idempotency_key, input), _lease) = body::read(request, payload, content, limit, parse).await?;
+    let ((idempotency_key, input), _room) = body::read(request, payload, content, limit, parse).await?;
 
     let mut response = handler(permit.with(idempotency_key.clone()), path, input).await?.respond();
     if idempotency_key.is_some_and(|idempotency_key| idempotency_key.was_replayed()) {

@@ -28,7 +28,7 @@ use crate::{
         precondition::{Precondition, Snapshot, Subject},
         sessions::{self, Session},
     },
-    sharing::{Lease, Party},
+    sharing::Party,
     web::{
         self,
         body::{self, Content},
@@ -68,7 +68,7 @@ pub struct RequestContext {
     token: String,
     idempotency_key: Option<IdempotencyKey>,
     precondition: Option<Arc<Precondition>>,
-    _body: Option<Lease>,
+    _body: Option<body::Room>,
 }
 
 impl RequestContext {
@@ -135,8 +135,8 @@ impl RequestContext {
             let idempotency_key = form.text("_once").map(|key| IdempotencyKey::new(&key, request)).transpose();
             Ok((form, idempotency_key))
         };
-        let ((form, idempotency_key), lease) = body::read(&self.request, payload, Content::Form, limit, parse).await?;
-        (self.form, self._body) = (form, lease);
+        let ((form, idempotency_key), room) = body::read(&self.request, payload, Content::Form, limit, parse).await?;
+        (self.form, self._body) = (form, room);
 
         // The browser's own word also stops a sibling subdomain, which could have planted a cookie of its choosing.
         let site = self.request.headers().get("sec-fetch-site");

@@ -14,7 +14,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::inbound::Connection;
 use crate::{
     domain::error::{Code, Error, Result},
-    sharing::Lease,
+    sharing::{Budget, Claim, Lease},
 };
 
 /// The most that any one body may be.
@@ -37,8 +37,9 @@ const LIGHT_BYTES: usize = 128 * 1024;
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
-/// The most that deflate can shrink anything by.
-const GZIP_RATIO: usize = 1032;
+/// What is claimed at first for a body whose size shows only as it is read: one in chunks, and one to be inflated.
+const CHUNKED_GUESS_BYTES: usize = 1 << 20;
+const GZIP_GUESS_RATIO: usize = 16;
 
 /// What a body holds, which decides whose memory it takes, and how much.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,84 +59,107 @@ impl Content {
 }
 
 /// Reads a whole body in its party's turn, and gives it to `parse`. `limit` holds before and after inflating it.
-/// Keep the lease for as long as what was parsed is in memory.
+/// Keep the [`Room`] for as long as what was parsed is in memory.
 pub async fn read<T: Send + 'static>(
     request: &HttpRequest,
     payload: Payload,
     content: Content,
     limit: usize,
     parse: impl FnOnce(&[u8]) -> Result<T> + Send + 'static,
-) -> Result<(T, Option<Lease>)> {
+) -> Result<(T, Option<Room>)> {
     let encoding = Encoding::of(request);
-    let (bytes, lease) = receive(request, payload, content, limit, &encoding).await?;
-    let is_light = bytes.len() <= LIGHT_BYTES && !encoding.has_compressed(&bytes);
-    let job = move || {
-        let bytes = if encoding.has_compressed(&bytes) { inflate(bytes, limit)? } else { bytes };
-        let lease = lease.map(|mut lease| lease.split(content.cost(bytes.len())).unwrap_or(lease));
-        Ok((parse(&bytes).map_err(|error| encoding.explain(&bytes, error))?, lease))
-    };
-    if is_light { job() } else { tokio::task::spawn_blocking(job).await.map_err(Error::internal)? }
-}
-
-/// Claims memory once, for the most that the body can come to. Were it to claim more as it went, uploads that each
-/// had a part of what they need could wait for one another.
-async fn receive(
-    request: &HttpRequest,
-    payload: Payload,
-    content: Content,
-    limit: usize,
-    encoding: &Encoding,
-) -> Result<(Vec<u8>, Option<Lease>)> {
     let stated = request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
     if stated.is_some_and(|stated| stated > limit) {
         return Err(too_large(limit, ""));
     }
-    let mut upload = Upload { payload, limit, bytes: Vec::new() };
-    let is_whole = upload.read_past(UNCLAIMED_BYTES).await?;
+    let mut upload = Upload { payload, bytes: Vec::new(), started: Instant::now(), is_whole: false };
+    upload.read_past(UNCLAIMED_BYTES).await?;
     if upload.bytes.is_empty() && matches!(*request.method(), Method::GET | Method::HEAD) {
-        return Ok((upload.bytes, None));
+        return Ok((parse(&[])?, None));
     }
-    let length = if is_whole { Some(upload.bytes.len()) } else { stated };
-    let ratio = if encoding.has_compressed(&upload.bytes) { GZIP_RATIO } else { 1 };
-    let most = length.map_or(limit, |length| limit.min(length * ratio));
 
-    let (budgets, connection) = (&super::app(request).budgets, Connection::of(request));
-    let budget = if content == Content::Form { &budgets.console_bodies } else { &budgets.api_bodies };
-    let lease = timeout(WAIT_FOR_ROOM, budget.take(connection.claim(content.cost(most)))).await;
-    let lease =
-        lease.map_err(|_| Error::new(Code::Overloaded, "Too many uploads are under way. Try again shortly."))?;
-    connection.protect(&lease);
-    if !is_whole {
-        upload.bytes.reserve_exact(stated.unwrap_or(0).saturating_sub(upload.bytes.len()));
-        upload.read_past(limit).await?;
+    let is_compressed = encoding.has_compressed(&upload.bytes);
+    let length = if upload.is_whole { upload.bytes.len() } else { stated.unwrap_or(CHUNKED_GUESS_BYTES) };
+    let expected = if is_compressed { length * GZIP_GUESS_RATIO } else { length };
+    let mut room = Room::wait_for(request, content, expected.min(limit), limit).await?;
+    upload.started = Instant::now();
+    upload.bytes.reserve_exact(stated.unwrap_or(0).saturating_sub(upload.bytes.len()));
+    while upload.read_past(room.bytes).await? > room.bytes {
+        room.grow("")?;
     }
-    Ok((upload.bytes, Some(lease)))
+
+    let bytes = upload.bytes;
+    let is_light = !is_compressed && bytes.len() <= LIGHT_BYTES;
+    let job = move || {
+        let bytes = if is_compressed { inflate(bytes, &mut room)? } else { bytes };
+        Ok((parse(&bytes).map_err(|error| encoding.explain(&bytes, error))?, Some(room)))
+    };
+    if is_light { job() } else { tokio::task::spawn_blocking(job).await.map_err(Error::internal)? }
+}
+
+/// The memory that a body has been given.
+pub struct Room {
+    /// How large a body it is for.
+    bytes: usize,
+    limit: usize,
+    leases: Vec<Lease>,
+    content: Content,
+    budget: Budget,
+    claim: Claim,
+}
+
+impl Room {
+    async fn wait_for(request: &HttpRequest, content: Content, bytes: usize, limit: usize) -> Result<Self> {
+        let (budgets, connection) = (&super::app(request).budgets, Connection::of(request));
+        let budget = if content == Content::Form { &budgets.console_bodies } else { &budgets.api_bodies };
+        let claim = connection.claim(content.cost(bytes));
+        let lease = timeout(WAIT_FOR_ROOM, budget.take(claim)).await.map_err(|_| overloaded())?;
+        connection.protect(&lease);
+        Ok(Self { bytes, limit, leases: vec![lease], content, budget: budget.clone(), claim })
+    }
+
+    /// This does not wait, or uploads that each had a part of what they need could wait for one another.
+    fn grow(&mut self, when: &str) -> Result<()> {
+        if self.bytes == self.limit {
+            return Err(too_large(self.limit, when));
+        }
+        let cost = |bytes| self.budget.limits().charge(self.content.cost(bytes));
+        let larger = self.limit.min(2 * self.bytes);
+        if cost(larger) > cost(self.bytes) {
+            let more = Claim { amount: cost(larger) - cost(self.bytes), ..self.claim };
+            self.leases.push(self.budget.try_take(more).ok_or_else(overloaded)?);
+        }
+        self.bytes = larger;
+        Ok(())
+    }
+}
+
+fn overloaded() -> Error {
+    Error::new(Code::Overloaded, "Too many uploads are under way. Try again shortly.")
 }
 
 struct Upload {
     payload: Payload,
-    limit: usize,
     bytes: Vec<u8>,
+    started: Instant,
+    is_whole: bool,
 }
 
 impl Upload {
-    /// Reads until there are more than `count` bytes. True if the body ended first.
-    async fn read_past(&mut self, count: usize) -> Result<bool> {
-        let started = Instant::now();
-        while self.bytes.len() <= count {
-            let deadline = started + PATIENCE + Duration::from_secs((self.bytes.len() / BYTES_PER_SECOND) as u64);
-            let chunk = match timeout_at(deadline.min(Instant::now() + PATIENCE), self.payload.next()).await {
-                Ok(Some(chunk)) => chunk,
-                Ok(None) => return Ok(true),
+    /// Reads until there are more than `count` bytes or the body ends, and returns how many there are.
+    async fn read_past(&mut self, count: usize) -> Result<usize> {
+        while !self.is_whole && self.bytes.len() <= count {
+            let deadline = self.started + PATIENCE + Duration::from_secs((self.bytes.len() / BYTES_PER_SECOND) as u64);
+            match timeout_at(deadline.min(Instant::now() + PATIENCE), self.payload.next()).await {
+                Ok(Some(Ok(chunk))) => self.bytes.extend_from_slice(&chunk),
+                Ok(None) => self.is_whole = true,
+                Ok(Some(Err(_))) => {
+                    return Err(Error::new(Code::InvalidRequest, "The body was cut off. Send it again."));
+                }
                 Err(_) => return Err(Error::new(Code::RequestTimeout, "The body arrived too slowly. Send it again.")),
-            };
-            let chunk = chunk.map_err(|_| Error::new(Code::InvalidRequest, "The body was cut off. Send it again."))?;
-            if self.bytes.len() + chunk.len() > self.limit {
-                return Err(too_large(self.limit, ""));
             }
-            self.bytes.extend_from_slice(&chunk);
         }
-        Ok(false)
+        Ok(self.bytes.len())
     }
 }
 
@@ -183,13 +207,18 @@ impl Encoding {
     }
 }
 
-#[expect(clippy::needless_pass_by_value, reason = "the lease does not pay for keeping both")]
-fn inflate(compressed: Vec<u8>, limit: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    MultiGzDecoder::new(&compressed[..]).take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|cause| {
-        Error::new(Code::InvalidJson, format_args!("The body is not valid gzip: {cause}. Compress it again."))
-    })?;
-    if bytes.len() > limit { Err(too_large(limit, " once it is inflated")) } else { Ok(bytes) }
+#[expect(clippy::needless_pass_by_value, reason = "the room does not pay for keeping both")]
+fn inflate(compressed: Vec<u8>, room: &mut Room) -> Result<Vec<u8>> {
+    let (mut decoder, mut bytes) = (MultiGzDecoder::new(&compressed[..]), Vec::new());
+    loop {
+        decoder.by_ref().take((room.bytes + 1 - bytes.len()) as u64).read_to_end(&mut bytes).map_err(|cause| {
+            Error::new(Code::InvalidJson, format_args!("The body is not valid gzip: {cause}. Compress it again."))
+        })?;
+        if bytes.len() <= room.bytes {
+            return Ok(bytes);
+        }
+        room.grow(" once it is inflated")?;
+    }
 }
 
 /// UTF-8, unless a byte-order mark says otherwise.

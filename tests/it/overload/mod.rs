@@ -76,6 +76,11 @@ async fn one_tenants_uploads_wait_their_turn_and_leave_another_room() {
 
         join_all((0..20).map(|_| other.publish("a.b", json!("x".repeat(100_000))))).await;
 
+        let batch = json!({"events": [{"type": "a.b", "data": "x".repeat(100_000)}]}).to_string();
+        let mut chunked = Wire::open(&other).await;
+        let head = chunked.head("POST T/events/batch", &["transfer-encoding: chunked"]);
+        chunked.write(format!("{head}{:x}\r\n{batch}\r\n0\r\n\r\n", batch.len())).await;
+        assert_eq!(chunked.reply().await.unwrap().status, 202);
         join(app.publish("a.b", json!("x".repeat(900_000))), async { drop(stalled) }).await;
         until_budget(&app, "api_bodies", "used_ratio", |used| used == 0.0).await;
     }
