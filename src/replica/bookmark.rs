@@ -16,6 +16,8 @@ const FILE: &str = "replica.json";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Bookmark {
+    /// The replica that the folder last wrote to, or was restored from.
+    pub url: String,
     /// Of the database, when it was last read for the replica.
     pub lineage: Lineage,
     /// `None` in a folder that `restore` has just made, which may begin a generation whoever is writing.

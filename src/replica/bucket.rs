@@ -1,6 +1,6 @@
 //! Where a replica is kept: an S3 bucket or a folder.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
 use bytes::Bytes;
@@ -16,7 +16,7 @@ use crate::config::ReplicaUrl;
 #[derive(Clone)]
 pub struct Bucket {
     store: Arc<dyn ObjectStore>,
-    folder: Option<PathBuf>,
+    url: ReplicaUrl,
 }
 
 impl Bucket {
@@ -27,7 +27,7 @@ impl Bucket {
             ReplicaUrl::Folder(folder) => {
                 let files = LocalFileSystem::new().with_fsync(true);
                 let store = Arc::new(PrefixStore::new(files, Path::from_absolute_path(folder)?));
-                return Ok(Self { store, folder: Some(folder.clone()) });
+                return Ok(Self { store, url: url.clone() });
             }
         };
         let backoff =
@@ -44,18 +44,24 @@ impl Bucket {
         }
         let retry = RetryConfig { backoff, max_retries, ..RetryConfig::default() };
         let s3 = builder.with_bucket_name(bucket).with_retry(retry).build().context("check the AWS_* variables")?;
-        Ok(Self { store: Arc::new(PrefixStore::new(s3, Path::parse(prefix)?)), folder: None })
+        Ok(Self { store: Arc::new(PrefixStore::new(s3, Path::parse(prefix)?)), url: url.clone() })
     }
 
-    /// Creates a replica's folder, but none above it: a volume that is not mounted must not pass for an empty replica.
+    pub fn url(&self) -> &ReplicaUrl {
+        &self.url
+    }
+
+    /// Creates a replica's folder, if it is one, but none above it.
     pub fn create_folder(&self) {
-        // If this fails, the next request says that the folder is missing.
-        self.folder.as_ref().map(std::fs::create_dir);
+        if let ReplicaUrl::Folder(folder) = &self.url {
+            // If this fails, the next request says that the folder is missing.
+            std::fs::create_dir(folder).ok();
+        }
     }
 
     /// A folder that is not there lists as empty, and would be created by a write. This makes it an error.
     pub async fn reach(&self) -> anyhow::Result<()> {
-        let Some(folder) = self.folder.clone() else { return Ok(()) };
+        let ReplicaUrl::Folder(folder) = self.url.clone() else { return Ok(()) };
         // A network volume can hang.
         let check = move || {
             let found = folder.metadata().with_context(|| format!("cannot open {}", folder.display()))?;

@@ -48,10 +48,14 @@ pub async fn prepare(config: &Config, clock: &Clock) -> anyhow::Result<()> {
          folder, `openssl rand -hex 32` makes one"
     );
     let bucket = Bucket::open(url, restore::RETRIES).with_context(|| format!("cannot use the replica {url}"))?;
-    if !config.hold && Bookmark::load(&config.data)?.is_none() {
+    let has_database = staging::has_database(&config.data)?;
+    // A folder that ought to have history and is missing may be a volume that is not mounted. It must not pass for empty.
+    let is_known = Bookmark::load(&config.data)?.is_some_and(|bookmark| bookmark.url == url.to_string());
+    let may_have_history = is_known || config.restore_if_empty && !has_database;
+    if !config.hold && !may_have_history {
         bucket.create_folder();
     }
-    if staging::has_database(&config.data)? {
+    if has_database {
         return Ok(());
     }
     let last_author = standing::last_author(&bucket).await.with_context(|| {

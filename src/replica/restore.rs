@@ -34,6 +34,7 @@ const PARALLEL: usize = 6;
 /// A database that has been put together, and is not yet in its place.
 pub struct Assembled {
     staging: Staging,
+    url: String,
     /// The time of the state that it has.
     pub reaches: Time,
     /// The newest time in the replica.
@@ -72,7 +73,13 @@ pub async fn assemble(config: &Config, until: Option<Time>) -> anyhow::Result<As
         let staging = begun.take().map_or_else(|| Staging::begin(&config.data), Ok)?;
         let objects = plan.objects.iter().map(|name| (*name, sizes[name])).collect();
         let Some(damaged) = write(&bucket, &keys, objects, staging.new_database()?).await? else {
-            return Ok(Assembled { staging, reaches: plan.reaches, newest, faults: faults(missing, &unreadable) });
+            return Ok(Assembled {
+                staging,
+                url: url.to_string(),
+                reaches: plan.reaches,
+                newest,
+                faults: faults(missing, &unreadable),
+            });
         };
         names.remove(&damaged);
         unreadable.push(damaged.to_string());
@@ -129,7 +136,7 @@ impl Assembled {
             spinner.enable_steady_tick(std::time::Duration::from_millis(100));
             // The lost server's clock may have been ahead of this one.
             let (verified, lineage) = self.staging.verify(&config, now.max(self.newest))?;
-            Bookmark { lineage, log: None }.save(&config.data)?;
+            Bookmark { url: self.url, lineage, log: None }.save(&config.data)?;
             self.staging.finish()?;
             Ok(verified)
         };

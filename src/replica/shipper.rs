@@ -311,7 +311,8 @@ impl Shipper {
     }
 
     fn bookmark(&self) -> Bookmark {
-        Bookmark { lineage: self.lineage, log: Some(self.log.clone()) }
+        let url = self.bucket.url().to_string();
+        Bookmark { url, lineage: self.lineage, log: Some(self.log.clone()) }
     }
 
     fn name(&self, kind: ObjectKind) -> ObjectName {

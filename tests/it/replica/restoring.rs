@@ -5,6 +5,8 @@ use super::*;
 #[tokio::test]
 async fn a_lost_machine_is_served_again_from_another_and_old_cursors_miss_nothing() {
     let (site, receiver) = (Site::new(), Receiver::start());
+    site.spawn("serve --restore-if-empty").fails("cannot be reached").await;
+    fs::create_dir(site.path("replica")).unwrap();
     let (mut server, api) = site.serve("--restore-if-empty").await;
     let endpoint = api.subscribe(&receiver, json!({})).await;
     api.act(endpoint.to("pause")).await.expect(200);
