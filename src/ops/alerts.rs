@@ -1,9 +1,13 @@
 //! Where alerts go. They are events of a built-in tenant, so these only give one of its endpoints the right settings.
 
+use serde_json::value::RawValue;
+
 use super::{TenantPermit, endpoints, permit::ManageWebhooks};
 use crate::{
+    app::App,
     domain::{
-        alert::RETRY_DELAYS_SECONDS,
+        alert::{Alert, RETRY_DELAYS_SECONDS},
+        catalog::EventType,
         chat::{ChatService, confirming_url},
         endpoint::{Endpoint, EndpointInput},
         error::Result,
@@ -11,6 +15,14 @@ use crate::{
     },
     store::settings,
 };
+
+/// A type's sample. An alert's is made for this server, so that the link in a test leads to its console.
+pub(super) fn sample(app: &App, entry: &EventType) -> Option<Box<RawValue>> {
+    match entry.name.parse::<Alert>() {
+        Ok(alert) => Some(alert.sample(app.config.link("/console"), app.clock.now())),
+        Err(_) => entry.sample.clone(),
+    }
+}
 
 pub struct Connection {
     pub service: ChatService,

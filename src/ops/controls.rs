@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{TenantPermit, permit::ManageWebhooks};
+use super::{TenantPermit, alerts, permit::ManageWebhooks};
 use crate::{
     domain::{
         catalog::Catalog,
@@ -176,13 +176,13 @@ async fn test_event(permit: &Permit, catalog: Arc<Catalog>, input: TestInput) ->
     let prepare = permit.heavy(move || {
         let TestInput { event_type, data, .. } = input;
         let entry = event_type::check(&event_type).and_then(|()| shared.rules(&catalog).check_type(&event_type));
-        let sample = entry.map_err(|error| error.at("eventType"))?.and_then(|entry| entry.sample.as_deref());
+        let sample = entry.map_err(|error| error.at("eventType"))?.and_then(|entry| alerts::sample(&shared.app, entry));
         let event = Event {
             id: EventId(shared.app.clock.uuid()),
             occurred_at: shared.app.clock.now(),
             api_version: catalog.current_version(),
             livemode: false,
-            data: data.as_deref().or(sample).map_or("{}", RawValue::get).into(),
+            data: data.as_deref().or(sample.as_deref()).map_or("{}", RawValue::get).into(),
             event_type,
         };
         if data.is_some() {

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::{TenantPermit, permit::ManageWebhooks};
+use super::{TenantPermit, alerts, permit::ManageWebhooks};
 use crate::{
     domain::{
         error::{Error, Result},
@@ -53,7 +53,11 @@ pub async fn preview(permit: &TenantPermit<ManageWebhooks>, input: PreviewInput)
             occurred_at: shared.app.clock.now(),
             api_version: catalog.current_version(),
             livemode: true,
-            data: entry.and_then(|entry| entry.sample.as_deref()).map_or("{}", RawValue::get).into(),
+            data: entry
+                .and_then(|entry| alerts::sample(&shared.app, entry))
+                .as_deref()
+                .map_or("{}", RawValue::get)
+                .into(),
             event_type: specimen,
         });
         let body = draft.plan(&event, &catalog).format.make(&event, &shared.tenant.id);

@@ -21,7 +21,6 @@ use minijinja::ErrorKind;
 use minijinja::machinery::{CodeGenerator, Instructions};
 use minijinja::syntax::SyntaxConfig;
 use serde::de::IgnoredAny;
-pub use starting_points::{DISCORD, SLACK};
 
 pub const MAX_SOURCE_BYTES: usize = 16 * 1024;
 

@@ -96,6 +96,20 @@ async fn the_longest_names_leave_room_for_the_rest_of_an_alert() {
 }
 
 #[tokio::test]
+async fn a_test_links_to_this_console() {
+    for service in [Slack, Discord] {
+        let (app, owner) = start().await;
+        let chat = connect(&owner, service).await;
+
+        let test = owner.open(ALERTS).await.attributes("a[href$='/test']", "href").remove(0);
+        owner.submit(&test, &[]).await.has_status(303);
+
+        let message = chat.messages(1).await.remove(0);
+        assert!(message.starts_with("Sample alert") && message.contains("<https://hooks.example/console"), "{message}");
+    }
+}
+
+#[tokio::test]
 async fn an_alert_that_discord_drops_is_sent_again() {
     let (app, owner) = start().await;
     let discord = connect(&owner, Discord).await;
