@@ -5,6 +5,7 @@ use ::url::Url;
 use super::{
     Permit, TenantPermit,
     permit::{Inspect, ManageWebhooks, ReadWebhooks},
+    precondition::Snapshot,
 };
 use crate::{
     domain::{
@@ -71,6 +72,7 @@ pub async fn update(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input
         admitted?;
         let profile_name = input.profile_name(Some(&old.profile_name), &app.config.default_profile);
         let profile = profile(tx, &profile_name)?;
+        let before = Snapshot::of_endpoint(&old, app.master_key())?;
         let stored = (&old.settings, app.master_key().open_credentials(&old)?);
         // Or whoever may edit an endpoint could read its headers, by sending them to a host of their own. Programs
         // are trusted with that, and rely on it to move an endpoint.
@@ -92,7 +94,8 @@ pub async fn update(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input
         let endpoint = EndpointRecord { profile_name, profile, settings, sealed_credentials, ..old };
         endpoints::update(tx, &endpoint)?;
         tenants::routing_changed(tx, tenant)?;
-        permit.audit(tx, "endpoint.update", &endpoint.label())?;
+        let changed = before.changed_fields(&Snapshot::of_endpoint(&endpoint, app.master_key())?);
+        permit.audit_edit(tx, "endpoint.update", &endpoint.label(), &changed)?;
         Ok(endpoint.view(tx.now))
     });
     update.await

@@ -27,7 +27,7 @@ use crate::{
     signals::KnownKey,
     store::{
         Rollback,
-        access::{keys, loans},
+        access::{audit, keys, loans},
         settings::tenants,
     },
 };
@@ -84,7 +84,8 @@ pub async fn create(permit: &Permit<Administer>, input: ApiKeyInput) -> Result<C
         let key = random_token("hwk_");
         let details = input.into_key(ApiKeyId(tx.clock.uuid()), key[..PREFIX_LENGTH].to_owned(), tx.now)?;
         keys::insert(tx, &details, token_hash(&key))?;
-        permit.audit(tx, "key.create", &format!("{} ({})", details.id, details.name))?;
+        let target = format!("{} ({})", details.id, details.name);
+        audit::write(tx, &permit.caller.actor, "key.create", None, &target)?.about_key(&details)?;
         Ok(CreatedApiKey { details, key })
     });
     create.await
@@ -121,8 +122,8 @@ pub async fn loans(permit: &Permit<Inspect>, id: ApiKeyId) -> Result<Loans> {
 /// Holds from the next request.
 pub async fn revoke(permit: &Permit<Administer>, id: ApiKeyId) -> Result<()> {
     let revoke = permit.change(move |tx, permit| match keys::delete(tx, id)? {
-        true => permit.audit(tx, "key.revoke", &id.to_string()),
-        false => Err(Error::not_found("API key")),
+        Some(key) => audit::write(tx, &permit.caller.actor, "key.revoke", None, &id.to_string())?.about_key(&key),
+        None => Err(Error::not_found("API key")),
     });
     revoke.await
 }

@@ -143,14 +143,14 @@ pub struct Difference {
 }
 
 impl Snapshot {
-    fn of(subject: &impl Serialize) -> Result<Self> {
+    pub(super) fn of(subject: &impl Serialize) -> Result<Self> {
         // By way of text, which keeps the order and the digits of stored JSON.
         let json = serde_json::to_string(subject).map_err(Error::internal)?;
         let fields: IndexMap<String, &RawValue> = serde_json::from_str(&json).map_err(Error::internal)?;
         fields.iter().try_fold(Self::default(), |all, (name, value)| all.with(&camel_case(name), value, &()))
     }
 
-    fn of_endpoint(endpoint: &EndpointRecord, master_key: &MasterKey) -> Result<Self> {
+    pub(super) fn of_endpoint(endpoint: &EndpointRecord, master_key: &MasterKey) -> Result<Self> {
         // One whose credentials are damaged can still be deleted.
         let (settings, credentials) = (&endpoint.settings, master_key.open_credentials(endpoint).ok());
         let mut snapshot = Self::of(settings)?;
@@ -188,6 +188,10 @@ impl Snapshot {
             Some(Difference { field: field.clone(), was: was.brief.clone(), now: now.whole.clone() })
         };
         now.0.iter().filter_map(differ).collect()
+    }
+
+    pub(super) fn changed_fields(&self, now: &Self) -> Vec<String> {
+        self.differences(now).into_iter().map(|difference| difference.field).collect()
     }
 }
 

@@ -57,13 +57,13 @@ async fn save(permit: &Permit<Administer>, name: String, input: ProfileInput, ex
     let put = permit.change(move |tx, permit| {
         let stored = profiles::get(tx, &name)?;
         existing.check("name", stored.is_some())?;
-        let start = match stored {
+        let start = match stored.clone() {
             Some(stored) => check_is_custom(&stored).map(|()| stored.definition)?,
             None => find(tx, &permit.app.config.default_profile)?.definition.without_own_headers(),
         };
         let profile = Profile { name, built_in: false, definition: start.edited(input)? };
         profiles::put(tx, &profile)?;
-        permit.audit(tx, "profile.put", &profile.name)?;
+        permit.audit_put(tx, "profile.put", &profile.name, stored.as_ref(), &profile)?;
         Ok(profile)
     });
     put.await

@@ -3,6 +3,7 @@
 use super::{
     Permit, TenantPermit,
     permit::{ManageTenants, ReadTenants, ReadWebhooks},
+    precondition::Snapshot,
 };
 use crate::{
     domain::{
@@ -65,13 +66,17 @@ fn check(permit: &Permit<ManageTenants>, id: &str, input: &TenantInput) -> Resul
 fn save(tx: &Tx, permit: &Permit<ManageTenants>, id: String, input: TenantInput) -> Result<Tenant> {
     let stored = tenants::get(tx, &id)?;
     let action = if stored.is_some() { "tenant.update" } else { "tenant.create" };
-    audit::insert(tx, &permit.caller.actor, action, Some(&id), &id)?;
-    let before = stored.unwrap_or(Tenant { id, display_name: None, external_reference: None, created_at: tx.now });
+    let entry = audit::write(tx, &permit.caller.actor, action, Some(&id), &id)?;
+    let before =
+        stored.clone().unwrap_or(Tenant { id, display_name: None, external_reference: None, created_at: tx.now });
     let tenant = Tenant {
         display_name: input.display_name.unwrap_or(before.display_name),
         external_reference: input.external_reference.unwrap_or(before.external_reference),
         ..before
     };
+    if let Some(stored) = stored {
+        entry.changed(&Snapshot::of(&stored)?.changed_fields(&Snapshot::of(&tenant)?))?;
+    }
     tenants::put(tx, &tenant).map(|()| tenant)
 }
 
@@ -88,7 +93,7 @@ pub async fn delete(permit: &Permit<ManageTenants>, id: String) -> Result<()> {
         }
         tenants::mark_deleted(tx, &tenant)?;
         for key in keys::withdraw_grant(tx, &id)? {
-            audit::insert(tx, &permit.caller.actor, "key.revoke", Some(&id), &key.to_string())?;
+            audit::write(tx, &permit.caller.actor, "key.revoke", Some(&id), &key.id.to_string())?.about_key(&key)?;
         }
         audit::insert(tx, &permit.caller.actor, "tenant.delete", Some(&id), &id)
     });

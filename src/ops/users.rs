@@ -76,10 +76,11 @@ pub async fn set_role(permit: &Permit<ManageUsers>, id: UserId, role: Role) -> R
         if matches!((user.role, role), (Role::Owner, Role::Admin) | (Role::Owner | Role::Admin, Role::Viewer)) {
             users::withdraw_links(tx, id)?;
         }
+        let changed = Vec::from_iter((user.role != role).then(|| "role".to_owned()));
         let user = User { role, ..user };
         users::set_role(tx, id, role)?;
         check_an_owner_remains(tx)?;
-        permit.audit(tx, "user.set_role", &label(&user.email, role)).map(|()| user)
+        permit.audit_edit(tx, "user.set_role", &label(&user.email, role), &changed).map(|()| user)
     });
     set.await
 }

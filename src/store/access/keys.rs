@@ -12,10 +12,7 @@ use crate::{
     signals::Effect,
     store::{
         Db, Tx,
-        database::{
-            columns::{Json, json},
-            db::first,
-        },
+        database::columns::{Json, json},
     },
 };
 
@@ -66,17 +63,17 @@ pub fn note_used(tx: &Tx, id: ApiKeyId) -> Result<()> {
     tx.run("UPDATE api_keys SET last_used_at = ?2 WHERE id = ?1", params![id, tx.now]).map(drop)
 }
 
-/// Takes its portal links and sign-ins with it. False if there was none.
-pub fn delete(tx: &mut Tx, id: ApiKeyId) -> Result<bool> {
+/// Takes its portal links and sign-ins with it. Returns it, if there was one.
+pub fn delete(tx: &mut Tx, id: ApiKeyId) -> Result<Option<ApiKey>> {
     tx.after_commit(Effect::KeysChanged);
-    Ok(tx.run("DELETE FROM api_keys WHERE id = ?", [id])? > 0)
+    tx.optional("DELETE FROM api_keys WHERE id = ? RETURNING *", [id], read)
 }
 
 /// So that a later tenant with the same id is not open to the old one's keys. A key that is left with no
 /// tenant is deleted, since an empty list would grant all. Returns those.
-pub fn withdraw_grant(tx: &mut Tx, tenant_id: &str) -> Result<Vec<ApiKeyId>> {
+pub fn withdraw_grant(tx: &mut Tx, tenant_id: &str) -> Result<Vec<ApiKey>> {
     tx.after_commit(Effect::KeysChanged);
-    let deleted = tx.all("DELETE FROM api_keys WHERE tenants = json_array(?) RETURNING id", [tenant_id], first)?;
+    let deleted = tx.all("DELETE FROM api_keys WHERE tenants = json_array(?) RETURNING *", [tenant_id], read)?;
     tx.run(
         "UPDATE api_keys SET tenants = (SELECT json_group_array(value) FROM json_each(tenants) WHERE value <> ?1)
          WHERE ?1 IN (SELECT value FROM json_each(tenants))",

@@ -13,6 +13,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../../../migrations/01-schema.sql"),
     include_str!("../../../migrations/02-engine.sql"),
     include_str!("../../../migrations/03-upkeep.sql"),
+    include_str!("../../../migrations/04-audit-details.sql"),
 ];
 
 /// How many migrations a database has had: 0 for an empty file.

@@ -151,6 +151,9 @@ async fn delivers_what_was_waiting(mut app: TestApp, notes: &Notes) {
 async fn a_folder_from_1_0_still_works() {
     let (app, notes) = open("1.0").await;
     reads_as_it_did(&app, &notes).await;
+    let trail = app.list("/api/v1/audit?concerning=acme").await;
+    assert!(trail.iter().any(|entry| entry["action"] == "key.create" && entry["targetName"] == "app"), "{trail:#?}");
+    assert!(trail.iter().any(|entry| entry["actorName"] == "test"), "{trail:#?}");
     lets_its_people_in(&app, &notes).await;
     delivers_what_was_waiting(app, &notes).await;
 }

@@ -12,9 +12,10 @@ use crate::{
     },
     domain::{
         audit::{AuditEntry, AuditQuery},
-        page,
+        error::Result,
+        page::{self, PageQuery},
     },
-    ops::audit,
+    ops::{audit, keys},
 };
 
 pub fn routes(router: &mut PageRouter) {
@@ -35,13 +36,34 @@ impl List<'_> {
     }
 }
 
+/// Who was asked for, as the trail spells it.
+async fn actor(context: &RequestContext) -> Result<Option<String>> {
+    let Some(typed) = context.form.text("actor") else { return Ok(None) };
+    // Emails are stored in lower case, and ids are. Only a portal's tenant can have capitals.
+    let actor = if typed.starts_with("portal:") { typed } else { typed.to_lowercase() };
+    // A key's name cannot be made to stand for somebody else.
+    if actor.contains(['@', ':']) || actor.starts_with("key_") || ["cli", "admin-key"].contains(&actor.as_str()) {
+        return Ok(Some(actor));
+    }
+    let newest = keys::list(&context.permit()?, &PageQuery { limit: Some(250), cursor: None }).await?.items;
+    let named = newest.into_iter().find(|key| key.name.to_lowercase() == actor);
+    Ok(Some(named.map_or(actor, |key| key.id.to_string())))
+}
+
+/// What the entry is about: a key's target repeats its name, which is shown already.
+fn subject(entry: &AuditEntry) -> &str {
+    match entry.target.split_once(' ') {
+        Some((id, _)) if entry.action == "key.create" => id,
+        _ => &entry.target,
+    }
+}
+
 async fn list(context: &mut RequestContext) -> Response {
     let form = &context.form;
-    // Emails are stored in lower case, and ids are. Only a portal's tenant can have capitals.
-    let actor = form.text("actor").map(|actor| if actor.starts_with("portal:") { actor } else { actor.to_lowercase() });
     let query = AuditQuery {
-        actor,
-        tenant_id: form.text("tenantId"),
+        actor: actor(context).await?,
+        tenant_id: None,
+        concerning: form.text("tenantId"),
         since: form.time("since")?,
         cursor: form.text("cursor"),
         limit: None,

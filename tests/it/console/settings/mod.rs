@@ -1,6 +1,7 @@
 //! Each form of Settings does what the API then shows.
 
 mod alerts;
+mod audit;
 mod chat;
 mod warnings;
 
