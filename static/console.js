@@ -163,6 +163,11 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A figure that was worked out from a form's fields is no longer true once they change.
+document.addEventListener("input", ({ target }) => {
+  if (target instanceof HTMLInputElement) target.form?.querySelector("[data-until-edited]")?.remove();
+});
+
 // A file chooser that names a field in `data-fills` puts the file's text there, so forms need no upload.
 document.addEventListener("change", async ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;

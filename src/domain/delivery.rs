@@ -119,6 +119,16 @@ pub struct Delivery {
     pub last_attempt_at: Option<Time>,
     pub next_attempt_at: Option<Time>,
     pub waiting_on: Option<WaitingOn>,
+    /// The numbers of the attempts that succeeded, if it has been redriven. For the console.
+    #[serde(skip)]
+    pub successes: Vec<u32>,
+}
+
+impl Delivery {
+    /// Whether it is being sent again after a success, or was and failed.
+    pub fn was_delivered_before(&self) -> bool {
+        self.status != Status::Succeeded && !self.successes.is_empty()
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -150,7 +150,7 @@ impl<'a> Batch<'a> {
             true => attempts::brief(tx, row.key, row.progress.cycle_start + 1)?.map(|first| first.at),
             false => Some(report.started_at),
         };
-        let has_arrived_before = row.progress.cycle > 0 && attempts::any_succeeded(tx, row.key)?;
+        let has_arrived_before = row.progress.cycle > 0 && !attempts::successes(tx, row.key)?.is_empty();
         let circumstances = Circumstances {
             attempts_made: row.progress.attempt_count - row.progress.uncounted(),
             ended_at: report.ended_at,

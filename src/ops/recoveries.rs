@@ -6,13 +6,16 @@ use super::{
 };
 use crate::{
     domain::{
+        delivery::State,
         error::{Error, Result},
         ids::{EndpointId, RecoveryId},
         recovery::{Recovery, RecoveryInput},
+        time::Time,
     },
     ledger::{recover, redrive},
     store::{
         ledger::{
+            deliveries, events,
             recoveries::{self, RecoveryRow},
             timeline,
         },
@@ -21,32 +24,10 @@ use crate::{
 };
 
 pub async fn start(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: RecoveryInput) -> Result<Recovery> {
-    if input.until.is_some_and(|until| until < input.since) {
-        return Err(Error::invalid("until", "is before `since`. Give a later time, or none."));
-    }
     if let Some(first) = permit.recall().await? {
         return Ok(first);
     }
-    let plan = permit.read(move |db, permit| {
-        Ok(RecoveryRow {
-            id: RecoveryId(permit.app.clock.uuid()),
-            endpoint: endpoints::find(db, permit.tenant.key, id)?.key,
-            redrives: true,
-            rejoins: false,
-            include_missed: input.include_missed == Some(true),
-            remaining: timeline::ranges(db, Some(input.since), input.until)?,
-            matched: 0,
-            queued: 0,
-        })
-    });
-    let plan = plan.await?;
-    // Counted in short reads: one long one would keep the WAL from being reused.
-    let mut counted = plan.clone();
-    while !counted.remaining.is_empty() {
-        counted = permit
-            .read(move |db, permit| recover::count_step(db, &permit.app.clock, &mut counted).map(|()| counted))
-            .await?;
-    }
+    let (plan, counted) = plan(permit, id, &input).await?;
     let start = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
         if input.dry_run == Some(true) {
@@ -59,6 +40,61 @@ pub async fn start(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input:
         Ok(recovery.view())
     });
     start.await
+}
+
+/// How many deliveries a recovery would queue. Unlike a dry run, it writes nothing.
+pub async fn count(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: &RecoveryInput) -> Result<u64> {
+    Ok(plan(permit, id, input).await?.1.matched)
+}
+
+/// A recovery that has not begun, and the same once it has been walked to its end and counted.
+async fn plan(
+    permit: &TenantPermit<ManageWebhooks>,
+    id: EndpointId,
+    input: &RecoveryInput,
+) -> Result<(RecoveryRow, RecoveryRow)> {
+    let RecoveryInput { since, until, include_missed, .. } = *input;
+    if until.is_some_and(|until| until < since) {
+        return Err(Error::invalid("until", "is before `since`. Give a later time, or none."));
+    }
+    let plan = permit.read(move |db, permit| {
+        Ok(RecoveryRow {
+            id: RecoveryId(permit.app.clock.uuid()),
+            endpoint: endpoints::find(db, permit.tenant.key, id)?.key,
+            redrives: true,
+            rejoins: false,
+            include_missed: include_missed == Some(true),
+            remaining: timeline::ranges(db, Some(since), until)?,
+            matched: 0,
+            queued: 0,
+        })
+    });
+    let plan = plan.await?;
+    // Counted in short reads: one long one would keep the WAL from being reused.
+    let mut counted = plan.clone();
+    while !counted.remaining.is_empty() {
+        counted = permit
+            .read(move |db, permit| recover::count_step(db, &permit.app.clock, &mut counted).map(|()| counted))
+            .await?;
+    }
+    Ok((plan, counted))
+}
+
+/// Where a recovery must start to miss nothing: at the first event whose delivery is retrying or dead-lettered.
+pub async fn first_failure(permit: &TenantPermit<ManageWebhooks>, id: EndpointId) -> Result<Option<Time>> {
+    let read = permit.read(move |db, permit| {
+        let (endpoint, mut times) = (endpoints::find(db, permit.tenant.key, id)?.key, Vec::new());
+        // Times rise with keys only within a range, and giving a bound makes one for each step back of the clock.
+        for keys in timeline::ranges(db, Some(Time::from_millis(0)), None)? {
+            for state in [State::Retrying, State::DeadLettered] {
+                for first in deliveries::in_state(db, endpoint, state, &keys, 1)? {
+                    times.extend(events::accepted_at(db, first.key.event)?);
+                }
+            }
+        }
+        Ok(times.into_iter().min())
+    });
+    read.await
 }
 
 pub async fn get(permit: &TenantPermit<ReadWebhooks>, endpoint: EndpointId, id: RecoveryId) -> Result<Recovery> {

@@ -59,10 +59,6 @@ impl Show<'_> {
         self.endpoint.as_ref().filter(|endpoint| endpoint.paused_at.is_some())
     }
 
-    fn was_delivered_before(&self) -> bool {
-        self.delivery.status != Status::Succeeded && self.attempts.iter().any(|attempt| attempt.cause.is_none())
-    }
-
     fn error_of(&self, attempt: &Attempt) -> Option<String> {
         let error = attempt.error.as_ref()?;
         Some(if self.page.is_portal { refusal::before_flag(error) } else { error.clone() })
@@ -87,6 +83,9 @@ async fn show(context: &mut RequestContext) -> Response {
         now: page.now,
         timeout: configured.as_ref().map(|it| it.policy.timeout),
         paused: configured.as_ref().is_some_and(|it| it.endpoint.paused_at.is_some()),
+        retry_after: configured.as_ref().and_then(|it| it.endpoint.health.held_until),
+        slowed: configured.as_ref().is_some_and(|it| it.endpoint.health.is_slowed),
+        lacks_body: transform_error.is_some(),
         held: context.app.config.hold,
         for_customer: page.is_portal,
         delivered_at: attempts.iter().rfind(|attempt| attempt.cause.is_none()).map(|attempt| attempt.at),
@@ -105,7 +104,7 @@ async fn show(context: &mut RequestContext) -> Response {
     })
 }
 
-/// From an endpoint in trouble straight to a diagnosis: of its newest failed deliveries, the one attempted last.
+/// From an endpoint in trouble straight to a diagnosis: of its newest failed deliveries, the one that failed last.
 async fn last_failure(context: &mut RequestContext) -> Response {
     let (permit, endpoint) = (context.tenant().await?, context.id::<EndpointId>()?);
     let mut failed = Vec::new();
@@ -118,10 +117,12 @@ async fn last_failure(context: &mut RequestContext) -> Response {
         };
         failed.extend(deliveries::list(&permit, query).await?.items);
     }
-    redirect(&context.at(&match failed.iter().max_by_key(|delivery| delivery.last_attempt_at) {
-        Some(delivery) => format!("/deliveries/{}", delivery.id),
-        None => format!("/deliveries?endpointId={endpoint}"),
-    }))
+    redirect(&context.at(
+        &match failed.iter().max_by_key(|delivery| delivery.last_attempt_at.unwrap_or(delivery.created_at)) {
+            Some(delivery) => format!("/deliveries/{}", delivery.id),
+            None => format!("/deliveries?endpointId={endpoint}"),
+        },
+    ))
 }
 
 async fn body(context: &mut RequestContext) -> Response {

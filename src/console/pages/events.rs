@@ -55,7 +55,10 @@ impl Show<'_> {
         let endpoints = words::plural(self.sent.len(), "endpoint", "endpoints");
         match self.sent.len() {
             0 => "It was accepted, but sent to no endpoint.".to_owned(),
-            _ => format!("Delivered to {} of {endpoints}.", self.count(&[Status::Succeeded])),
+            _ => {
+                let before = self.sent.iter().filter(|(delivery, _)| delivery.was_delivered_before()).count();
+                format!("Delivered to {} of {endpoints}.", self.count(&[Status::Succeeded]) + before)
+            }
         }
     }
 }

@@ -20,6 +20,12 @@ pub struct Setting {
     /// `None` if the endpoint has been deleted.
     pub timeout: Option<Duration>,
     pub paused: bool,
+    /// Until when the receiver has asked, with `Retry-After`, to be left alone.
+    pub retry_after: Option<Time>,
+    /// Whether the receiver's pushback has lowered the endpoint's rate.
+    pub slowed: bool,
+    /// Whether the delivery's body cannot be made, which can be known before its turn comes.
+    pub lacks_body: bool,
     /// `--hold`.
     pub held: bool,
     /// A customer in the portal cannot change the server's flags, and is not told of them.
@@ -51,15 +57,22 @@ impl Diagnosis {
                 format!("Delivered: {host} answered {result} in {took}.")
             }
             (Status::Cancelled, _) => "Cancelled: its endpoint was deleted before it could be delivered.".to_owned(),
+            _ if setting.lacks_body => "Its body cannot be made, so it will not be sent.".to_owned(),
             _ if delivery.waiting_on == Some(WaitingOn::Paused) => {
                 "Waiting, because its endpoint is paused.".to_owned()
             }
             _ if setting.held => "Waiting, because the server is on hold.".to_owned(),
+            _ if delivery.waiting_on == Some(WaitingOn::RateLimit)
+                && (setting.slowed || setting.retry_after.is_some()) =>
+            {
+                format!("Waiting, because {host} has asked for fewer requests.")
+            }
             _ if delivery.attempt_count > 0 => "Queued to be sent again.".to_owned(),
             _ => "Queued, and not attempted yet.".to_owned(),
         };
         let delivered_before = setting.delivered_at.filter(|_| delivery.status != Status::Succeeded);
-        let tone = state::of_status(delivery.status).tone;
+        let is_doomed = setting.lacks_body && delivery.status == Status::Pending;
+        let tone = if is_doomed { Tone::Warn } else { state::of_status(delivery.status).tone };
         Self {
             tone: if delivered_before.is_some() { tone.min(Tone::Warn) } else { tone },
             headline: match (delivered_before.map(|at| words::relative(at, setting.now)), cause) {
@@ -69,7 +82,9 @@ impl Diagnosis {
                 (Some(when), None) => format!("It was delivered before, {when}. {headline}"),
                 (None, _) => headline,
             },
-            fix: cause.map(|cause| likely_fix(cause, delivery.response_status_code, error, setting)),
+            fix: cause
+                .or(is_doomed.then_some(Cause::Transform))
+                .map(|cause| likely_fix(cause, delivery.response_status_code, error, setting)),
             next: what_next(delivery, setting),
             stages: cause.map_or_else(Vec::new, |cause| stages(cause, delivery.request_url.starts_with("https:"))),
         }
@@ -161,7 +176,10 @@ fn fix_for_status(code: u16) -> &'static str {
         410 => "The receiver says that this URL is gone for good. Change the URL, or delete the endpoint.",
         413 => "The body is larger than the receiver or its proxy accepts. Raise that limit.",
         415 => "Have the route accept application/json.",
-        429 => "The receiver is asking for fewer requests. Give the endpoint a rate limit, or raise the receiver's.",
+        429 => {
+            "The receiver is asking for fewer requests, and the endpoint slows down by itself. If this goes on, give it \
+                a rate limit, or raise the receiver's."
+        }
         502..=504 => {
             "The receiver is down, restarting or overloaded, often behind a proxy that still answers. Check that it is running."
         }
@@ -190,12 +208,24 @@ fn what_next(delivery: &Delivery, setting: Setting) -> String {
         (Status::Cancelled | Status::DeadLettered, ..) => {
             "No more attempts are scheduled. Once the cause is fixed, redrive it.".into()
         }
+        _ if setting.lacks_body => {
+            "When its turn comes it will be dead-lettered, with no request. Once the cause is fixed, redrive it then."
+                .into()
+        }
         (_, Some(WaitingOn::Paused), _) => {
-            "It waits, using up no attempts, until the endpoint is resumed. Nothing is lost meanwhile.".into()
+            "It waits, using up no attempts, until the endpoint is resumed, and is then tried at once.".into()
         }
         _ if setting.held => "Nothing is sent while the server is on hold.".into(),
         (_, Some(WaitingOn::Order), _) => {
             "It waits for an earlier event with the same ordering key to succeed or be dead-lettered.".into()
+        }
+        (_, Some(WaitingOn::RateLimit), _) if let Some(end) = setting.retry_after => format!(
+            "The receiver asked for a pause, with Retry-After. It ends {}, at {}, and waiting uses up no attempts.",
+            words::relative(end, setting.now),
+            words::exact(end)
+        ),
+        (_, Some(WaitingOn::RateLimit), _) if setting.slowed => {
+            format!("{attempt} waits its turn. The receiver is pushing back, so the endpoint is sent to more slowly.")
         }
         (_, Some(WaitingOn::RateLimit), _) => format!("{attempt} waits its turn under the endpoint's rate limit."),
         (_, _, Some(at)) => format!("{attempt} is {}, at {}.", words::relative(at, setting.now), words::exact(at)),
@@ -238,6 +268,9 @@ mod tests {
         now: NOW,
         timeout: Some(Duration::from_secs(10)),
         paused: false,
+        retry_after: None,
+        slowed: false,
+        lacks_body: false,
         held: false,
         for_customer: false,
         delivered_at: None,
@@ -261,6 +294,7 @@ mod tests {
             last_attempt_at: Some(NOW),
             next_attempt_at: Some(NOW + Duration::from_mins(40)),
             waiting_on: Some(WaitingOn::Backoff),
+            successes: Vec::new(),
         }
     }
 

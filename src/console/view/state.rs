@@ -39,14 +39,31 @@ pub fn of_status(status: Status) -> State {
     State { tone, icon, label }
 }
 
+/// A success stays one, whatever becomes of sending it again.
+pub fn of_delivery(delivery: &Delivery) -> State {
+    match delivery.status {
+        Status::DeadLettered if delivery.was_delivered_before() => {
+            State { tone: Tone::Warn, icon: "check", label: "Delivered, repeat failed" }
+        }
+        status => of_status(status),
+    }
+}
+
 pub fn of_endpoint(endpoint: &Endpoint) -> State {
     let (tone, icon, label) = match endpoint.paused_reason {
         Some(PausedReason::Manual) => (Tone::Calm, "pause", "Paused"),
         Some(_) => (Tone::Bad, "alert", "Auto-paused"),
         None if endpoint.health.is_failing() => (Tone::Warn, "retry", "Failing"),
+        None if endpoint.health.held_until.is_some() => (Tone::Warn, "clock", "Held"),
+        None if is_slowed(endpoint) => (Tone::Warn, "clock", "Slowed"),
         None => (Tone::Good, "check", "Active"),
     };
     State { tone, icon, label }
+}
+
+/// A lowered rate matters only while something waits for it.
+pub fn is_slowed(endpoint: &Endpoint) -> bool {
+    endpoint.health.is_slowed && endpoint.health.backlog > 0
 }
 
 /// Whether Hookwell paused it, so that it waits for a person who may not know.
@@ -99,8 +116,8 @@ pub fn wait(delivery: &Delivery, now: Time) -> Option<String> {
         (Status::Succeeded | Status::DeadLettered | Status::Cancelled, ..) => return None,
         (_, Some(WaitingOn::Paused), _) => "on resume".to_owned(),
         (_, Some(WaitingOn::Order), _) => "in its order".to_owned(),
-        (_, Some(WaitingOn::RateLimit), _) => "at the rate limit".to_owned(),
         (_, _, Some(at)) if at.since(now).as_secs() > 0 => words::relative(at, now),
+        (_, Some(WaitingOn::RateLimit), _) => "in its turn".to_owned(),
         _ => "now".to_owned(),
     })
 }

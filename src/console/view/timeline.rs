@@ -35,6 +35,7 @@ impl Pips {
     pub fn new(delivery: &Delivery) -> Self {
         let tone = |number: u32| match number.cmp(&delivery.attempt_count) {
             std::cmp::Ordering::Greater => Tone::Calm,
+            _ if delivery.successes.contains(&number) => Tone::Good,
             std::cmp::Ordering::Equal if delivery.cause.is_none() => Tone::Good,
             _ => Tone::Bad,
         };

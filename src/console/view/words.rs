@@ -4,6 +4,7 @@ use std::{fmt::Display, time::Duration};
 
 use crate::domain::{
     endpoint::{Endpoint, url},
+    retry::OnExhausted,
     time::Time,
 };
 
@@ -104,6 +105,15 @@ pub fn schedule(delays_seconds: &[u32]) -> String {
     match delays_seconds.len() {
         0 => "None: a single attempt".to_owned(),
         retries => format!("{} attempts over {}", retries + 1, span(Duration::from_secs(seconds))),
+    }
+}
+
+/// What follows a delivery's last attempt.
+pub fn afterwards(on_exhausted: &OnExhausted) -> &'static str {
+    match on_exhausted {
+        OnExhausted::Pause => "Pause the endpoint",
+        OnExhausted::Continue => "Keep sending other deliveries",
+        OnExhausted::PauseIfDown => "Pause the endpoint, if nothing succeeded meanwhile",
     }
 }
 

@@ -74,7 +74,8 @@ pub struct Health {
     pub last_state: Option<State>,
     pub last_status_code: Option<u16>,
     pub last_cause: Option<Cause>,
-    /// Nothing is sent before this time, because the receiver asked so with `Retry-After`. It may have passed.
+    /// Nothing is sent before this time, because the receiver asked so with `Retry-After`. It may have passed,
+    /// except in an [`Endpoint`].
     pub held_until: Option<Time>,
     /// Whether deliveries wait for a rate that the receiver's pushback has lowered.
     pub is_slowed: bool,
@@ -171,7 +172,7 @@ impl EndpointRecord {
             rate_limit_per_second: settings.rate_limit_per_second,
             ordered: settings.ordered,
             body_template: settings.body_template,
-            health,
+            health: Health { held_until: health.held_until.filter(|end| now < *end), ..health },
         }
     }
 }

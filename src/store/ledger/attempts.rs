@@ -17,7 +17,7 @@ use crate::{
         Db, Tx,
         database::{
             columns::{Json, json},
-            db::{first, pair},
+            db::pair,
         },
     },
 };
@@ -84,9 +84,9 @@ pub fn insert(tx: &Tx, attempt: &NewAttempt) -> Result<()> {
     .map(drop)
 }
 
-pub fn any_succeeded(db: &Db, delivery: DeliveryKey) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM attempts WHERE event_key = ? AND endpoint_key = ? AND cause IS NULL)";
-    db.one(sql, params![delivery.event, delivery.endpoint], first)
+pub fn successes(db: &Db, delivery: DeliveryKey) -> Result<Vec<u32>> {
+    let sql = "SELECT number FROM attempts WHERE event_key = ? AND endpoint_key = ? AND cause IS NULL";
+    db.all(sql, params![delivery.event, delivery.endpoint], |row| row.get(0))
 }
 
 /// What a list shows of an attempt.

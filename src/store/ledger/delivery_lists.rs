@@ -217,6 +217,7 @@ impl<'a> Describer<'a> {
             held_until.is_some() || endpoint.health.is_slowed || endpoint.settings.rate_limit_per_second.is_some();
         let waiting_on = match row.state {
             _ if !waits => None,
+            _ if !event.livemode && super::queue::is_forced_test(db, row.key)? => None,
             _ if endpoint.is_paused() => Some(WaitingOn::Paused),
             State::Blocked => Some(WaitingOn::Order),
             _ if retry_at > Some(self.now) && retry_at >= held_until => Some(WaitingOn::Backoff),
@@ -242,6 +243,7 @@ impl<'a> Describer<'a> {
             last_attempt_at: last.as_ref().map(|last| last.at),
             next_attempt_at: retry_at.or(row.redriven_at).or(Some(created_at)).max(held_until).filter(|_| is_scheduled),
             waiting_on,
+            successes: if row.progress.cycle > 0 { attempts::successes(db, row.key)? } else { Vec::new() },
             request_url: last.map_or_else(|| endpoint.settings.url.clone(), |last| last.url),
         })
     }

@@ -61,6 +61,11 @@ pub fn force_test(tx: &Tx, key: DeliveryKey) -> Result<()> {
     tx.run("INSERT INTO forced_tests VALUES (?, ?)", params![key.endpoint, key.event]).map(drop)
 }
 
+pub fn is_forced_test(db: &Db, key: DeliveryKey) -> Result<bool> {
+    let sql = "SELECT 1 FROM forced_tests WHERE endpoint_key = ? AND event_key = ?";
+    Ok(db.optional(sql, params![key.endpoint, key.event], |_| Ok(()))?.is_some())
+}
+
 /// False if it was not a forced test.
 pub fn end_forced_test(tx: &Tx, key: DeliveryKey) -> Result<bool> {
     Ok(tx.run("DELETE FROM forced_tests WHERE endpoint_key = ? AND event_key = ?", params![key.endpoint, key.event])?

@@ -51,6 +51,11 @@ async fn a_success_that_is_sent_again_and_fails_stays_a_success() {
     let page = owner.open(&page_of(&delivery)).await;
     let page = page.shows("It was delivered before, 60 min ago. Sending it again failed: 127.0.0.1 answered 500");
     assert_eq!(page.words("#attempts .badge.good"), "200 OK");
+
+    let list = owner.open("/console/t/default/deliveries").await.shows("Delivered, repeat failed");
+    assert_eq!((list.select("tbody .pips .good").len(), list.select("tbody .pips .bad").len()), (1, 1));
+    owner.open(&format!("/console/t/default/events/{event}")).await.shows("Delivered to 1 of 1");
+    assert_eq!(owner.open(&endpoints::page_of(&endpoint, "")).await.words("#heading .badge"), "Active");
 }
 
 #[tokio::test]

@@ -13,6 +13,7 @@ mod lists;
 mod markup;
 mod moved_headers;
 mod portal;
+mod recovery;
 mod reference;
 mod routes;
 mod search;

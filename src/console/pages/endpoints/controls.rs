@@ -1,33 +1,24 @@
-//! What can be done to an endpoint: test, pause, resume, rotate, recover and delete.
+//! What can be done to an endpoint: test, pause, resume, rotate and delete.
 
 use askama::Template;
 
-use super::{href, live_types, show_secret, subject};
+use super::{endpoint, href, live_types, show_secret, subject};
 use crate::{
     console::{
-        context::{RequestContext, redirect, render},
+        context::{RequestContext, render},
         form::Form,
         frame::{Confirm, Frame},
-        pages::{MANAGER, READER},
+        pages::MANAGER,
         router::{PageRouter, Response},
-        view::{state, words},
+        view::words,
     },
-    domain::{
-        endpoint::Endpoint,
-        error::{Error, Result},
-        event_type,
-        profile::ProfileDefinition,
-        recovery::{Recovery, RecoveryInput, RecoveryStatus},
-        shaping::envelope::Envelope,
-        time::DAY,
-    },
+    domain::{endpoint::Endpoint, event_type, profile::ProfileDefinition, shaping::envelope::Envelope},
     ops::{
         catalog,
         controls::{self, ResumeInput, RotateInput, TestInput},
         endpoints::{self, Configured},
         issued,
         precondition::Subject,
-        recoveries,
     },
 };
 
@@ -38,13 +29,7 @@ pub fn routes(router: &mut PageRouter) {
     let secret = |context: &RequestContext| Ok(Subject::SigningSecret(context.param("tenantId").into(), context.id()?));
     router.edit("T/endpoints/{id}/rotate-secret", MANAGER, secret, rotate_form, rotate);
     router.edit("T/endpoints/{id}/expire-previous-secret", MANAGER, secret, ask_to_expire, expire);
-    router.form("T/endpoints/{id}/recover", MANAGER, async |context| recover_form(context, None).await, recover);
-    router.get("T/endpoints/{id}/recoveries/{recoveryId}", READER, recovery);
     router.edit("T/endpoints/{id}/delete", MANAGER, subject, ask_to_delete, delete);
-}
-
-async fn endpoint(context: &RequestContext) -> Result<Endpoint> {
-    endpoints::get(&context.tenant().await?, context.id()?).await
 }
 
 #[derive(Template)]
@@ -93,13 +78,10 @@ async fn test(context: &mut RequestContext) -> Response {
     let input = TestInput {
         event_type: context.form.value("eventType").trim().to_owned(),
         data: context.form.json("data")?,
-        force: None,
+        force: Some(true),
     };
     let sent = controls::test(&context.tenant().await?, context.id()?, input).await?;
-    context.done(
-        &context.at(&format!("/deliveries/{}", sent.delivery_id)),
-        "The test is queued. Its outcome appears below.",
-    )
+    context.done(&context.at(&format!("/deliveries/{}", sent.delivery_id)), "The test’s outcome appears below.")
 }
 
 async fn pause(context: &mut RequestContext) -> Response {
@@ -108,11 +90,32 @@ async fn pause(context: &mut RequestContext) -> Response {
 }
 
 async fn resume(context: &mut RequestContext) -> Response {
-    let redrive = context.form.is_checked("redriveDeadLettered");
+    let (before, redrive) = (endpoint(context).await?, context.form.is_checked("redriveDeadLettered"));
     let input = ResumeInput { redrive_dead_lettered: Some(redrive) };
-    let endpoint = controls::resume(&context.tenant().await?, context.id()?, input).await?;
-    let queued = if redrive { "What was waiting or dead-lettered is queued." } else { "What was waiting is queued." };
-    context.done(&href(context, endpoint.id), &format!("Resumed. {queued}"))
+    controls::resume(&context.tenant().await?, before.id, input).await?;
+    context.done(&href(context, before.id), &resumed(&before, redrive, context.app.config.hold))
+}
+
+/// What resuming an endpoint that stood as `before` has set going.
+fn resumed(before: &Endpoint, redrive: bool, held: bool) -> String {
+    let was_paused = before.paused_at.is_some();
+    let waiting = if was_paused || redrive { before.health.backlog } else { 0 };
+    let dead = if redrive { before.health.dead_lettered } else { 0 };
+    let tried = format!("{} tried now", words::plural(waiting, "waiting delivery is", "waiting deliveries are"));
+    let redriven = format!("{} redriven", words::plural(dead, "dead letter is", "dead letters are"));
+    let extra = "For a retry that was not due yet, that attempt is an extra one.";
+    let outcome = match (waiting, dead) {
+        (0, 0) => "There was nothing to send.".to_owned(),
+        _ if held => "Nothing is sent while the server is on hold.".to_owned(),
+        (0, _) => format!("{redriven}."),
+        (_, 0) => format!("{tried}. {extra}"),
+        _ => format!("{tried}, and {redriven}. {extra}"),
+    };
+    match (was_paused, redrive) {
+        (true, _) => format!("Resumed. {outcome}"),
+        (false, true) => format!("It was not paused. {outcome}"),
+        (false, false) => "It was not paused, so nothing has changed.".to_owned(),
+    }
 }
 
 #[derive(Template)]
@@ -150,66 +153,6 @@ async fn ask_to_expire(context: &mut RequestContext) -> Response {
 async fn expire(context: &mut RequestContext) -> Response {
     let endpoint = controls::expire_previous_secret(&context.tenant().await?, context.id()?).await?;
     context.done(&href(context, endpoint.id), "Deliveries are now signed with the current secret alone.")
-}
-
-#[derive(Template)]
-#[template(path = "endpoints/recover.html")]
-struct Recover<'a> {
-    page: Frame,
-    form: &'a Form,
-    endpoint: Endpoint,
-    /// What a dry run found.
-    matched: Option<u64>,
-}
-
-async fn recover_form(context: &mut RequestContext, matched: Option<u64>) -> Response {
-    let endpoint = endpoint(context).await?;
-    if !context.is_submission() {
-        let trouble_began = endpoint.health.failing_since.unwrap_or_else(|| context.app.clock.now());
-        context.form.set("since", words::to_the_minute(trouble_began - DAY));
-    }
-    render(&Recover { page: Frame::new(context).await?, form: &context.form, endpoint, matched })
-}
-
-async fn recover(context: &mut RequestContext) -> Response {
-    let (id, dry_run) = (context.id()?, context.form.is_checked("dryRun"));
-    let input = RecoveryInput {
-        since: context.form.time("since")?.ok_or_else(|| Error::invalid("since", "is needed."))?,
-        until: context.form.time("until")?,
-        include_missed: Some(context.form.is_checked("includeMissed")),
-        dry_run: Some(dry_run),
-    };
-    let recovery = recoveries::start(&context.tenant().await?, id, input).await?;
-    if dry_run {
-        return recover_form(context, Some(recovery.matched)).await;
-    }
-    redirect(&format!("{}/recoveries/{}", href(context, id), recovery.id))
-}
-
-#[derive(Template)]
-#[template(path = "endpoints/recovery.html")]
-struct RecoveryPage<'a> {
-    page: Frame,
-    form: &'a Form,
-    endpoint: Endpoint,
-    recovery: Recovery,
-}
-
-impl RecoveryPage<'_> {
-    fn is_running(&self) -> bool {
-        self.recovery.status == RecoveryStatus::Running
-    }
-}
-
-async fn recovery(context: &mut RequestContext) -> Response {
-    let recovery =
-        recoveries::get(&context.tenant().await?, context.id()?, context.param("recoveryId").parse()?).await?;
-    render(&RecoveryPage {
-        endpoint: endpoint(context).await?,
-        recovery,
-        page: Frame::new(context).await?,
-        form: &context.form,
-    })
 }
 
 async fn ask_to_delete(context: &mut RequestContext) -> Response {

@@ -2,6 +2,7 @@
 
 use askama::Template;
 use indexmap::IndexMap;
+use strum::VariantArray;
 
 use super::{
     href,
@@ -23,6 +24,7 @@ use crate::{
         chat::{ChatService, confirming_url},
         endpoint::{DEFAULT_MAX_CONCURRENCY, Endpoint, EndpointInput},
         error::{Error, Result},
+        retry::OnExhausted,
     },
     ops::{catalog, endpoints, profiles},
 };
@@ -140,6 +142,7 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
     form.set("headers", headers.join("\n"));
     form.set_all("retryDelaysSeconds", endpoint.retry_delays_seconds.as_deref().map(delays::write));
     form.set_all("timeoutSeconds", endpoint.timeout_seconds);
+    form.set_all("onExhausted", endpoint.on_exhausted);
     form.set_all("maxConcurrency", Some(endpoint.max_concurrency).filter(|most| *most != DEFAULT_MAX_CONCURRENCY));
     form.set_all("rateLimitPerSecond", endpoint.rate_limit_per_second);
     form.set_all("ordered", endpoint.ordered.then_some(true));
@@ -156,7 +159,7 @@ fn read(form: &Form) -> Result<EndpointInput> {
         api_version: Some(form.choice("apiVersion")?),
         retry_delays_seconds: Some(form.text("retryDelaysSeconds").as_deref().map(delays::read).transpose()?),
         timeout_seconds: Some(form.number("timeoutSeconds")?),
-        on_exhausted: None,
+        on_exhausted: Some(form.choice("onExhausted")?),
         max_concurrency: Some(form.number("maxConcurrency")?),
         headers: Some(Some(headers(form.value("headers"))?)),
         condition: Some(form.text("condition")),

@@ -5,6 +5,7 @@ mod dead_letters;
 mod edit;
 mod list;
 mod picker;
+mod recover;
 mod trial;
 
 use askama::Template;
@@ -56,12 +57,18 @@ pub fn routes(router: &mut PageRouter) {
     list::routes(router);
     edit::routes(router);
     controls::routes(router);
+    recover::routes(router);
     router.get("T/endpoints/{id}", READER, show);
 }
 
 /// The types to offer where one is typed.
 pub fn live_types(catalog: &TenantCatalog) -> Vec<String> {
     catalog.events.iter().filter(|entry| entry.live).map(|entry| entry.name.clone()).collect()
+}
+
+/// The path's.
+async fn endpoint(context: &RequestContext) -> Result<Endpoint> {
+    endpoints::get(&context.tenant().await?, context.id()?).await
 }
 
 fn subject(context: &RequestContext) -> Result<Subject> {

@@ -49,14 +49,6 @@ fn wraps(envelope: &Envelope) -> &'static str {
     }
 }
 
-fn afterwards(on_exhausted: &OnExhausted) -> &'static str {
-    match on_exhausted {
-        OnExhausted::Pause => "Pause the endpoint",
-        OnExhausted::Continue => "Keep sending other deliveries",
-        OnExhausted::PauseIfDown => "Pause the endpoint, if nothing succeeded meanwhile",
-    }
-}
-
 #[derive(Template)]
 #[template(path = "settings/profiles.html")]
 struct List<'a> {

@@ -72,7 +72,6 @@ async fn recover_as_a_customer(browser: &Browser, api: &Api) {
     browser.click("Orders").await;
     browser.click("More actions").await;
     browser.click("Recover from an outage").await;
-    browser.click("Count first").await;
     browser.sees("main", "This would queue 6 deliveries").await;
     assert_eq!(receiver.count(), 6);
     browser.click("Recover").await;

@@ -4,6 +4,7 @@
 
 mod first_steps;
 mod https;
+mod outage;
 mod scripts;
 
 use std::{os::unix::fs::MetadataExt, panic::AssertUnwindSafe};
