@@ -68,8 +68,8 @@ fn why_skipped(endpoint: &Endpoint, skip: Option<Skip>, event: &EventSummary) ->
         Some(Skip::Test) => "A test goes to one endpoint only.",
         Some(Skip::Filters) => "Its filters leave this type out.",
         Some(Skip::Condition) => "Its condition does not match this data.",
-        None if endpoint.created_at >= event.accepted_at => "It was added after this event. A recovery can send it.",
-        None => "It matches today, but did not at the time. A recovery can send it.",
+        None if endpoint.created_at >= event.accepted_at => "It was added after this event.",
+        None => "It matches today, but did not at the time.",
     }
 }
 

@@ -94,3 +94,21 @@ async fn dead_letters_from_a_failing_downgrade_show_on_the_overview_until_they_a
     app.deliveries("succeeded", 2).await;
     assert_eq!(owner.open("/console").await.words("h1"), "No endpoint needs attention");
 }
+
+#[tokio::test]
+async fn a_line_that_was_not_sent_offers_to_send_it_once_and_only_to_those_who_may() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    app.subscribe(&receiver, json!({"condition": "@.total > 100"})).await;
+    let event = format!("/console/t/default/events/{}", app.publish("a.b", json!({"total": 1})).await);
+    Client::customer(&app, true).await.open(&event).await.shows("Not sent").lacks("Send it");
+
+    let customer = Client::customer(&app, false).await;
+    let offer = customer.open(&event).await.attributes("#endpoints .button", "href").remove(0);
+    let other_tab = customer.open(&offer).await.filled(&[]);
+    assert!(customer.submit(&offer, &[]).await.location().contains("/deliveries/dlv_"));
+    app.deliveries("succeeded", 1).await;
+
+    customer.send(reqwest::Method::POST, &offer, &other_tab).await.leads_to(&event);
+    customer.open(&event).await.shows("Nothing more was sent").shows("Delivered to 1 of 1").lacks("Send it");
+    assert_eq!(receiver.count(), 1);
+}

@@ -2,6 +2,7 @@
 //!
 //! Outcomes are waited for without reloading, so the pages' own refreshing is under test too.
 
+mod filtered_out;
 mod first_steps;
 mod https;
 mod outage;
