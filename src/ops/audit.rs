@@ -54,7 +54,7 @@ pub async fn list(permit: &Permit<Inspect>, query: AuditQuery) -> Result<Page<Au
     list.await
 }
 
-/// What a tenant and its endpoints are called is looked up and not stored, so that it goes when the tenant does.
+/// What a tenant and its endpoints are called is looked up and not stored, so that it goes when they do.
 fn add_names(db: &Db, entry: &mut AuditEntry) -> Result<()> {
     if let Ok(id) = entry.actor.parse() {
         entry.actor_name = match keys::get(db, id)? {
@@ -70,7 +70,8 @@ fn add_names(db: &Db, entry: &mut AuditEntry) -> Result<()> {
     } else if let Some(Ok(id)) = entry.target.split(' ').next().map(str::parse)
         && let Some(key) = endpoints::key_of(db, tenants::find(db, &tenant.id)?.key, id)?
     {
-        entry.target_name = endpoints::get(db, key)?.and_then(|endpoint| endpoint.settings.description);
+        let endpoint = endpoints::get(db, key)?.filter(|endpoint| !endpoint.deleted);
+        entry.target_name = endpoint.and_then(|endpoint| endpoint.settings.description);
     }
     entry.tenant_name = tenant.display_name;
     Ok(())

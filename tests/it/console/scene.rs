@@ -116,6 +116,10 @@ impl Scene {
         self.stops().into_iter().filter(|stop| stop.method == Method::GET && !stop.route.ends_with("{token}"))
     }
 
+    fn value(&self, parameter: &str) -> &str {
+        &self.parameters.iter().find(|(pattern, _)| *pattern == parameter).unwrap().1
+    }
+
     fn address(&self, path: &str) -> String {
         let mut address = path.to_owned();
         for (pattern, value) in &self.parameters {
@@ -124,6 +128,7 @@ impl Scene {
         assert!(!address.contains('{'), "give the scene a value for each parameter of {path}");
         match path.rsplit('/').next().unwrap() {
             "erase" => format!("{address}?tag={}", encoded(MARKUP)),
+            "send" => format!("{address}?endpointId={}", self.value("endpoints/{id}")),
             "revoke-invitation" => format!("{address}?email=a{}", encoded(MARKUP_EMAIL)),
             _ => address,
         }

@@ -98,7 +98,7 @@ async fn the_longest_names_leave_room_for_the_rest_of_an_alert() {
 #[tokio::test]
 async fn a_test_links_to_this_console() {
     for service in [Slack, Discord] {
-        let (app, owner) = start().await;
+        let (_app, owner) = start().await;
         let chat = connect(&owner, service).await;
 
         let test = owner.open(ALERTS).await.attributes("a[href$='/test']", "href").remove(0);
