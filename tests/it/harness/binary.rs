@@ -1,6 +1,7 @@
 //! The built binary, and other programs, run as an operator would run them.
 
 use std::io::Write;
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 
@@ -12,14 +13,23 @@ use super::expect::PATIENCE;
 use super::{ADMIN_KEY, Api, eventually};
 
 /// Whether a test that needs `program` can run. If not it says so, and under CI it fails.
-#[expect(clippy::explicit_write, reason = "`eprintln!` is captured, and so hidden for a test that passes")]
 pub fn has_program(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
+    is_installed(program, std::env::split_paths(&path).any(|folder| folder.join(program).is_file()))
+}
+
+/// The same for one of the packages that `.ci/package.json` pins.
+pub fn has_node_package(name: &str) -> bool {
+    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(".ci/node_modules").join(name);
+    has_program("node") && is_installed(name, folder.is_dir())
+}
+
+#[expect(clippy::explicit_write, reason = "`eprintln!` is captured, and so hidden for a test that passes")]
+fn is_installed(name: &str, found: bool) -> bool {
     if !found {
-        assert!(std::env::var_os("CI").is_none(), "`{program}` must be installed under CI");
+        assert!(std::env::var_os("CI").is_none(), "`{name}` must be installed under CI");
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "\nSKIPPED: {test} needs `{program}`, which is not installed").unwrap();
+        writeln!(std::io::stderr(), "\nSKIPPED: {test} needs `{name}`, which is not installed").unwrap();
     }
     found
 }
@@ -43,7 +53,14 @@ impl Installation {
         self.command_under("", arguments)
     }
 
-    /// The same, started by another program such as `prlimit --data=1000`.
+    /// Starts `hookwell serve` as systemd does, with `socket` as the first of `count` descriptors from 3.
+    pub fn activate(&self, socket: impl Into<OwnedFd>, count: usize) -> Process {
+        let script = format!("LISTEN_FDS={count} LISTEN_PID=$$ exec \"$@\" 3<&0 </dev/null");
+        std::fs::write(self.path("activate.sh"), script).unwrap();
+        Process::reading(&mut self.command_under("sh activate.sh", "serve"), Stdio::from(socket.into()))
+    }
+
+    /// As [`Self::command`], started by another program such as `prlimit --data=1000`.
     pub fn command_under(&self, wrapper: &str, arguments: &str) -> Command {
         let binary = env!("CARGO_BIN_EXE_hookwell");
         let mut words = wrapper.split_whitespace().chain([binary]).chain(arguments.split_whitespace());
@@ -78,8 +95,12 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
+        Self::reading(command, Stdio::null())
+    }
+
+    pub fn reading(command: &mut Command, stdin: Stdio) -> Self {
         let (stdout, stderr) = (NamedTempFile::new().unwrap(), NamedTempFile::new().unwrap());
-        command.stdin(Stdio::null()).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
+        command.stdin(stdin).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
         Self { child: command.kill_on_drop(true).spawn().unwrap(), stdout, stderr }
     }
 

@@ -6,6 +6,7 @@ mod app;
 mod binary;
 mod expect;
 mod idle;
+mod oidc;
 mod receiver;
 mod request;
 mod tls;

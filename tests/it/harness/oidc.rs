@@ -1,0 +1,52 @@
+//! The npm package `oidc-provider` on loopback: an OpenID Connect and OAuth2 server that we did not write.
+
+use std::{fs, path::Path};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+use super::{Process, binary::has_node_package};
+
+pub struct OidcProvider {
+    /// Its token endpoint is at `/token`.
+    pub issuer: String,
+    pub process: Process,
+    _folder: TempDir,
+}
+
+impl OidcProvider {
+    /// `configuration` is the package's own, with `clients` and `features`. `None` if it is not installed.
+    pub async fn start(configuration: Value) -> Option<Self> {
+        if !has_node_package("oidc-provider") {
+            return None;
+        }
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("configuration.json"), configuration.to_string()).unwrap();
+        fs::write(folder.path().join("accounts.json"), "{}").unwrap();
+        let mut node = Command::new("node");
+        node.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/oidc-provider.mjs"));
+        let mut process = Process::spawn(node.args(["configuration.json", "accounts.json"]).current_dir(&folder));
+        Some(Self { issuer: process.url().await, process, _folder: folder })
+    }
+
+    pub fn tokens_issued(&self) -> usize {
+        self.process.stdout().matches("issued a token").count()
+    }
+}
+
+#[tokio::test]
+async fn the_provider_runs_and_counts_its_tokens() {
+    let client = serde_json::json!({
+        "client_id": "a", "client_secret": "b", "grant_types": ["client_credentials"], "response_types": [], "redirect_uris": [],
+    });
+    let configuration = serde_json::json!({"clients": [client], "features": {"clientCredentials": {"enabled": true}}});
+    let Some(provider) = OidcProvider::start(configuration).await else { return };
+
+    let api = super::Api::new(provider.issuer.clone()).without_key();
+    let request = api.call(reqwest::Method::POST, "/token").header("authorization", "Basic YTpi");
+    let reply =
+        request.header("content-type", "application/x-www-form-urlencoded").body("grant_type=client_credentials").await;
+
+    assert_eq!((reply.status, provider.tokens_issued()), (200, 1), "{}", reply.text);
+}
