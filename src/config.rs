@@ -1,6 +1,6 @@
 //! How one server is set up. `cli` fills it from flags and the environment.
 
-use std::{fmt, net::SocketAddr, path::PathBuf, str::FromStr};
+use std::{fmt, net::SocketAddr, path::PathBuf, str::FromStr, time::Duration};
 
 use ipnet::IpNet;
 use secrecy::SecretString;
@@ -29,11 +29,15 @@ pub struct Config {
     pub trusted_proxy: Vec<IpNet>,
     pub strict_catalog: bool,
     pub hold: bool,
+    /// How long to wait for another server to leave the data folder.
+    pub wait_for_lock: Duration,
     pub replica: Option<ReplicaUrl>,
     pub replica_keep_hours: u32,
     pub restore_if_empty: bool,
     pub admin_key: Option<SecretString>,
     pub master_key: Option<SecretString>,
+    /// The key to change from. It is set only along with `master_key`.
+    pub previous_master_key: Option<SecretString>,
 }
 
 impl Config {
@@ -52,11 +56,13 @@ impl Config {
             trusted_proxy: Vec::new(),
             strict_catalog: false,
             hold: false,
+            wait_for_lock: Duration::ZERO,
             replica: None,
             replica_keep_hours: DEFAULT_REPLICA_KEEP_HOURS,
             restore_if_empty: false,
             admin_key: None,
             master_key: None,
+            previous_master_key: None,
         }
     }
 

@@ -1,9 +1,12 @@
 //! Builds the parts, starts them, and stops them in order.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, time::Duration};
 
 use anyhow::{Context, bail, ensure};
-use tokio::task::JoinSet;
+use tokio::{
+    task::JoinSet,
+    time::{Instant, sleep},
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -15,15 +18,24 @@ use crate::{
     egress::Egress,
     replica::{self, Replica},
     store::{
-        database::folder::{Folder, Purpose},
+        database::{
+            folder::{self, Folder, InUse},
+            rekey,
+        },
         settings::profiles,
     },
     upkeep,
-    web::{inbound::Inbound, throttle::Throttle},
+    web::{
+        inbound::{Inbound, listener},
+        throttle::Throttle,
+    },
 };
 
 /// The most connections to receivers, where the file descriptor limit allows as many.
 const MAX_OUTBOUND: usize = 4096;
+
+/// How often a server that waits for the data folder looks whether it is free.
+const LOCK_GLANCE: Duration = Duration::from_millis(10);
 
 pub struct Server {
     app: App,
@@ -38,17 +50,17 @@ pub struct Server {
 
 impl Server {
     pub async fn start(mut config: Config, clock: Clock) -> anyhow::Result<Self> {
+        let inherited = listener::inherited()?;
         // A quarter each for requests and attempts. The rest is for idle connections and files.
         let descriptors = rlimit::increase_nofile_limit(1 << 16).context("cannot read the file descriptor limit")?;
         let share = (descriptors as usize / 4).max(8);
 
         let per_shard = share / dispatch::shard_count();
         let egress = (!config.hold).then(|| Egress::new(&config, clock.clone(), per_shard)).transpose()?;
-        replica::prepare(&config, &clock).await?;
-        let mut folder = Folder::prepare(&config.data, config.master_key.as_ref(), Purpose::Serve, clock.now())?;
+        let mut folder = take_folder(&config, &clock).await?;
         folder.has_replica = config.replica.is_some();
-        let listener = bind(config.listen)
-            .with_context(|| format!("cannot listen on {}. Give --listen another address", config.listen))?;
+        // Only now, since a server that had the folder may have had the port too.
+        let listener = inherited.map_or_else(|| listener::bind(config.listen), Ok)?;
         config.listen = listener.local_addr()?;
         let app = App::new(config, clock, folder)?;
 
@@ -121,10 +133,23 @@ impl Server {
     }
 }
 
-/// With a backlog deep enough that a burst of publishers waits rather than being dropped.
-fn bind(address: SocketAddr) -> std::io::Result<std::net::TcpListener> {
-    let socket = if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    socket.listen(2048)?.into_std()
+/// Waits for another server to leave the data folder, if that was asked for. Then restores it, migrates it and changes
+/// its key, as far as each is needed.
+async fn take_folder(config: &Config, clock: &Clock) -> anyhow::Result<Folder> {
+    let deadline = Instant::now() + config.wait_for_lock;
+    let has_time = || Instant::now() < deadline;
+    if has_time() && folder::is_in_use(&config.data) {
+        tracing::info!(seconds = config.wait_for_lock.as_secs(), "waiting for another server to leave the data folder");
+    }
+    loop {
+        while has_time() && folder::is_in_use(&config.data) {
+            sleep(LOCK_GLANCE).await;
+        }
+        let taken = replica::prepare(config, clock).await;
+        match taken.and_then(|()| rekey::prepare(&config.data, config, clock.now())) {
+            // Another that waited was quicker.
+            Err(error) if error.is::<InUse>() && has_time() => {}
+            taken => return taken,
+        }
+    }
 }

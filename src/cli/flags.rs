@@ -2,8 +2,10 @@
 
 use std::{
     env,
+    io::{self, ErrorKind},
     net::{IpAddr, SocketAddr, ToSocketAddrs},
     path::PathBuf,
+    time::Duration,
 };
 
 use anyhow::{Context, bail, ensure};
@@ -64,6 +66,9 @@ pub struct ServerFlags {
     /// Serve, but send and prune nothing: for inspecting a restored backup
     #[arg(long, env = "HOOKWELL_HOLD", value_parser = BoolishValueParser::new())]
     hold: bool,
+    /// If another server has the data folder, wait this long for it to stop, and take over
+    #[arg(long, env = "HOOKWELL_WAIT_FOR_LOCK", value_name = "SECONDS", default_value_t = 0)]
+    wait_for_lock: u32,
     /// Keep an off-site copy current: s3://bucket/prefix, with the AWS_* variables, or file:///path
     #[arg(long, env = "HOOKWELL_REPLICA", value_name = "URL")]
     replica: Option<ReplicaUrl>,
@@ -91,6 +96,7 @@ impl ServerFlags {
             trusted_proxy: self.trusted_proxy.concat(),
             strict_catalog: self.strict_catalog,
             hold: self.hold,
+            wait_for_lock: Duration::from_secs(self.wait_for_lock.into()),
             replica: self.replica,
             replica_keep_hours: self.replica_keep_hours,
             restore_if_empty: self.restore_if_empty,
@@ -102,7 +108,20 @@ impl ServerFlags {
 
 /// What a command needs to open the data folder.
 pub fn config(data: PathBuf) -> anyhow::Result<Config> {
-    Ok(Config { master_key: secret("HOOKWELL_MASTER_KEY", 16)?, ..Config::new(data) })
+    let master_key = secret("HOOKWELL_MASTER_KEY", 16)?;
+    let previous_master_key = match secret("HOOKWELL_PREVIOUS_MASTER_KEY", 16) {
+        // The change of key removes the old master.key, and the next start may have the same variables.
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::NotFound) => {
+            tracing::warn!("{error:#}. Going on without it");
+            None
+        }
+        previous => previous?,
+    };
+    ensure!(
+        master_key.is_some() || previous_master_key.is_none(),
+        "HOOKWELL_PREVIOUS_MASTER_KEY is set, but HOOKWELL_MASTER_KEY is not. Set that to the new key"
+    );
+    Ok(Config { master_key, previous_master_key, ..Config::new(data) })
 }
 
 /// Reads a variable, or the file that `…_FILE` names. An empty variable counts as unset.

@@ -1,11 +1,18 @@
 //! `hookwell serve`.
 
+use std::pin::pin;
+
 use super::{say, stop_signal};
 use crate::{clock::Clock, config::Config, ops::sessions, server::Server};
 
 pub async fn run(config: Config) -> anyhow::Result<()> {
-    let stop = stop_signal()?;
-    let server = Server::start(config, Clock::system()).await?;
+    let mut stop = pin!(stop_signal()?);
+    // A start can take long, waiting for the lock or restoring. Giving it up leaves no more behind than a kill does.
+    let server = tokio::select! {
+        biased;
+        started = Server::start(config, Clock::system()) => started?,
+        () = &mut stop => return Ok(()),
+    };
     let config = &server.app().config;
     say(format_args!("Hookwell is listening on http://{}", server.address()));
     match sessions::setup_link(server.app()).await {

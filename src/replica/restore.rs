@@ -49,7 +49,7 @@ pub async fn assemble(config: &Config, until: Option<Time>) -> anyhow::Result<As
     let key = config.master_key.as_ref().context(
         "the replica is sealed under the master key. Set HOOKWELL_MASTER_KEY to the one that the server had",
     )?;
-    let keys: Arc<[MasterKey]> = [key].into_iter().map(MasterKey::new).collect();
+    let keys: Arc<[MasterKey]> = [key].into_iter().chain(&config.previous_master_key).map(MasterKey::new).collect();
     Staging::ensure_vacant(&config.data)?;
     let bucket = Bucket::open(url, RETRIES)?;
     let listing = async { bucket.list("", None).await?.try_collect().await };

@@ -17,6 +17,7 @@ use super::{
     connection,
     db::first,
     integrity::{self, Verified},
+    permissions::{self, Permission},
     schema::{self, MIGRATIONS},
 };
 use crate::{
@@ -29,12 +30,15 @@ use crate::{
 };
 
 pub(super) const DATABASE: &str = "hookwell.db";
-const MASTER_KEY: &str = "master.key";
+pub(super) const MASTER_KEY: &str = "master.key";
 const LOCK: &str = "hookwell.lock";
 /// A backup's database until it is whole. It stays if the backup fails, and so marks the folder as unfinished.
 const PARTIAL: &str = "hookwell.db.partial";
 /// The folder in which a restore works, which is a mark in the same way.
 pub(super) const RESTORING: &str = "restoring";
+
+/// The database with what SQLite keeps beside it.
+const DATABASE_FILES: [&str; 3] = [DATABASE, "hookwell.db-wal", "hookwell.db-shm"];
 
 /// A command holds the lock for a moment while it sets a folder up. A server holds it for good.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
@@ -46,6 +50,20 @@ pub enum Purpose {
     /// Works beside a server, or alone.
     Command,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "another Hookwell server is already using it. Stop that one, give --data another folder, or serve with \
+     --wait-for-lock to take over from it"
+)]
+pub struct InUse;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the master key in {0} is wrong for this database. Use the one that it was last served with. To change the key, \
+     serve with that one in HOOKWELL_PREVIOUS_MASTER_KEY"
+)]
+pub(super) struct WrongKey(&'static str);
 
 pub struct Folder {
     path: PathBuf,
@@ -61,6 +79,7 @@ impl Folder {
     /// Opens the folder for writing, creating or migrating it if no server has it.
     pub fn prepare(path: &Path, key: Option<&SecretString>, purpose: Purpose, now: Time) -> anyhow::Result<Self> {
         let prepare = || {
+            ensure_writable(path)?;
             ensure_finished(path)?;
             create_private(path)?;
             let lock = lock(path, purpose)?;
@@ -83,8 +102,13 @@ impl Folder {
     /// Opens a folder that exists, and changes nothing in it.
     pub fn inspect(path: &Path, key: Option<&SecretString>) -> anyhow::Result<Self> {
         let inspect = || {
+            permissions::ensure(path, &[Permission::Enter])?;
+            DATABASE_FILES.iter().try_for_each(|name| permissions::ensure(&path.join(name), &[Permission::Read]))?;
             ensure_finished(path)?;
-            ensure!(is_set_up(path)?, "it holds no {DATABASE}. Check --data");
+            // To read a database that has been served, SQLite may have to make its WAL.
+            let is_set_up =
+                is_set_up(path).or_else(|error| permissions::ensure(path, &[Permission::Write]).and(Err(error)))?;
+            ensure!(is_set_up, "it holds no {DATABASE}. Check --data");
             let folder = Self::unchecked(path, key)?;
             ensure_current(folder.check()?)?;
             Ok(folder)
@@ -93,11 +117,13 @@ impl Folder {
     }
 
     fn unchecked(path: &Path, key: Option<&SecretString>) -> anyhow::Result<Self> {
+        let file = path.join(MASTER_KEY);
         let master_key = match key {
             Some(key) => MasterKey::new(key),
-            None => MasterKey::new(&read_secret(&path.join(MASTER_KEY)).context(
-                "the master key is missing. Put master.key back, or set HOOKWELL_MASTER_KEY. A new one would open nothing",
-            )?),
+            None if file.exists() => MasterKey::new(&read_secret(&file).context("cannot read the master key")?),
+            None => bail!(
+                "the master key is missing. Put master.key back, or set HOOKWELL_MASTER_KEY. A new one would open nothing"
+            ),
         };
         Ok(Self {
             path: path.to_owned(),
@@ -115,8 +141,7 @@ impl Folder {
         integrity::glance(&connection)?;
         let sealed: Vec<u8> = Db::new(&connection).one("SELECT master_key_check FROM instance", [], first)?;
         if self.master_key.open::<String>(MASTER_KEY.as_bytes(), &sealed).is_err() {
-            let source = if self.key_is_in_file { MASTER_KEY } else { "HOOKWELL_MASTER_KEY" };
-            bail!("the master key in {source} is wrong for this database. Use the one that it was created with");
+            bail!(WrongKey(if self.key_is_in_file { MASTER_KEY } else { "HOOKWELL_MASTER_KEY" }));
         }
         Ok(version)
     }
@@ -199,9 +224,21 @@ impl Folder {
 }
 
 /// Reads a key from a file, as any editor may have saved it.
-pub fn read_secret(path: &Path) -> std::io::Result<SecretString> {
-    let bytes = fs::read(path)?;
+pub fn read_secret(path: &Path) -> anyhow::Result<SecretString> {
+    let bytes =
+        fs::read(path).or_else(|error| permissions::ensure(path, &[Permission::Read]).and(Err(error.into())))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.trim().into())
+}
+
+/// Whether a server has the folder at this moment.
+pub fn is_in_use(path: &Path) -> bool {
+    File::open(path.join(LOCK)).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+}
+
+fn ensure_writable(path: &Path) -> anyhow::Result<()> {
+    permissions::ensure_writable_folder(path)?;
+    let mut files = DATABASE_FILES.into_iter().chain([LOCK]);
+    files.try_for_each(|name| permissions::ensure(&path.join(name), &[Permission::Read, Permission::Write]))
 }
 
 fn unusable(path: &Path, error: anyhow::Error) -> anyhow::Error {
@@ -222,6 +259,7 @@ fn ensure_finished(path: &Path) -> anyhow::Result<()> {
 
 /// Marks a folder that is new, empty or unfinished as the target of a copy. The lock keeps a second copy out.
 fn begin_copy(target: &Path) -> anyhow::Result<File> {
+    permissions::ensure_writable_folder(target)?;
     let is_free = create_private(target)? || is_unfinished(target);
     ensure!(is_free, "{} is not empty. Give a new folder", target.display());
     let lock = File::open(target)?;
@@ -255,10 +293,12 @@ fn is_set_up(path: &Path) -> anyhow::Result<bool> {
 
 /// For a restore, which takes the folder as a server does.
 pub(super) fn create_and_lock(path: &Path) -> anyhow::Result<Option<File>> {
-    create_private(path)
-        .map_err(anyhow::Error::from)
-        .and_then(|_| lock(path, Purpose::Serve))
-        .map_err(|error| unusable(path, error))
+    let take = || {
+        ensure_writable(path)?;
+        create_private(path)?;
+        lock(path, Purpose::Serve)
+    };
+    take().map_err(|error| unusable(path, error))
 }
 
 /// `None` if a command finds a server there.
@@ -273,9 +313,7 @@ fn lock(path: &Path, purpose: Purpose) -> anyhow::Result<Option<File>> {
             Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => {
                 std::thread::sleep(Duration::from_millis(20));
             }
-            Err(TryLockError::WouldBlock) => {
-                bail!("another Hookwell server is already using it. Stop that one, or give --data another folder")
-            }
+            Err(TryLockError::WouldBlock) => bail!(InUse),
         }
     }
 }

@@ -10,6 +10,8 @@ pub mod integrity;
 pub mod lineage;
 pub(super) mod lull;
 pub mod pages;
+mod permissions;
+pub mod rekey;
 pub mod schema;
 pub mod snapshot;
 pub mod space;

@@ -12,10 +12,11 @@ use anyhow::{Context, ensure};
 use super::{
     connection,
     db::Db,
-    folder::{self, DATABASE, Folder, Purpose, RESTORING},
+    folder::{self, DATABASE, RESTORING},
     integrity::Verified,
     lineage::{self, Lineage},
-    trail,
+    permissions::{self, Permission},
+    rekey, trail,
 };
 use crate::{config::Config, domain::time::Time};
 
@@ -26,8 +27,9 @@ pub struct Staging {
     _lock: Option<File>,
 }
 
-pub fn has_database(data: &Path) -> io::Result<bool> {
-    data.join(DATABASE).try_exists()
+pub fn has_database(data: &Path) -> anyhow::Result<bool> {
+    permissions::ensure(data, &[Permission::Enter])?;
+    Ok(data.join(DATABASE).try_exists()?)
 }
 
 impl Staging {
@@ -56,9 +58,9 @@ impl Staging {
         File::options().write(true).create_new(true).mode(0o600).open(self.path.join(DATABASE))
     }
 
-    /// Brings the database up to this release, reads all of it, and readies it for new events.
+    /// Brings the database up to this release and the present master key, reads all of it, and readies it for new events.
     pub fn verify(&self, config: &Config, now: Time) -> anyhow::Result<(Verified, Lineage)> {
-        let folder = Folder::prepare(&self.path, config.master_key.as_ref(), Purpose::Serve, now)?;
+        let folder = rekey::prepare(&self.path, config, now)?;
         let verified = folder.verify()?;
         let connection = connection::open_writer(&folder.database())?;
         lineage::skip_lost_keys(&Db::new(&connection), now)?;

@@ -5,6 +5,7 @@
 
 mod connection;
 mod exchange;
+pub mod listener;
 mod roster;
 mod socket;
 mod worker;

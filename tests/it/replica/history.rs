@@ -152,3 +152,45 @@ async fn a_replica_that_has_been_emptied_is_written_anew() {
 
     assert_eq!(site.restore("").await, [first, second]);
 }
+
+#[tokio::test]
+async fn a_folder_that_is_missing_at_the_start_is_waited_for_and_a_new_one_is_begun() {
+    let site = Site::new();
+    site.serve("").await.0.stop().await;
+    fs::rename(site.path("replica"), site.path("unmounted")).unwrap();
+    let (mut server, api) = site.spawn("serve").serving().await;
+    let id = api.publish("a.b", json!(1)).await;
+    assert!(!site.path("replica").exists());
+    fs::rename(site.path("unmounted"), site.path("replica")).unwrap();
+    caught_up(&api).await;
+    server.stop().await;
+    assert_eq!(site.bases().len(), 1);
+
+    let elsewhere = format!("--replica file://{}", site.path("elsewhere").display());
+    site.serve(&elsewhere).await.0.stop().await;
+
+    assert_eq!(site.restore(&elsewhere).await, [id]);
+}
+
+#[tokio::test]
+async fn a_change_of_the_master_key_begins_a_generation_and_older_history_needs_the_old_key() {
+    const NEW_KEY: &str = "the master key that comes after";
+    let (mut site, receiver) = (Site::new(), Receiver::start());
+    let (mut server, api) = site.serve("").await;
+    api.subscribe(&receiver, json!({"eventFilters": ["none"]})).await;
+    let old = publish_copied(&api).await;
+    server.stop().await;
+    let before = format!("--at {}", hookwell::clock::Clock::system().now());
+    site.variables
+        .extend([("HOOKWELL_MASTER_KEY", NEW_KEY.into()), ("HOOKWELL_PREVIOUS_MASTER_KEY", MASTER_KEY.into())]);
+
+    let (mut server, api) = site.serve("").await;
+    let new = publish_copied(&api).await;
+    server.stop().await;
+
+    assert_eq!(site.restore(&before).await, [&*old]);
+    site.variables.pop();
+    site.spawn("check --data restored").succeeds().await;
+    assert_eq!(site.restore("").await, [old, new]);
+    site.spawn(&format!("restore --data early {before}")).fails("another master key").await;
+}

@@ -1,5 +1,7 @@
 //! Stopping, politely and not: every event that got a 202 is delivered.
 
+mod restarts;
+
 use std::collections::HashSet;
 use std::time::Duration;
 
