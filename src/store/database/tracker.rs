@@ -48,7 +48,8 @@ pub struct Tracker {
 #[derive(Default)]
 struct Tracked {
     trail: Trail,
-    is_lost: bool,
+    /// Whether the saved trail says that the replica is behind.
+    is_saved_as_behind: bool,
     /// The newest frame of each page in the WAL, and how many frames that covers.
     frames: HashMap<u32, u32>,
     mapped: u32,
@@ -75,7 +76,7 @@ impl Tracker {
         let path = folder.path().join(trail::FILE);
         let state = match Trail::load(&path) {
             Some((trail, cut)) => Tracked { trail, cut, ..Tracked::default() },
-            None => Tracked { is_lost: true, ..Tracked::default() },
+            None => Tracked { trail: Trail { is_lost: true, ..Trail::default() }, ..Tracked::default() },
         };
         let tracker = Self {
             files: Arc::new(Files::open(&folder.database(), page_bytes)?),
@@ -94,11 +95,21 @@ impl Tracker {
     pub(super) fn follow(&self, connection: &Connection) -> Result<bool> {
         for _ in 0..LOOKS {
             if let Some(has_news) = self.look(connection)? {
+                self.save_if_newly_behind();
                 return Ok(has_news);
             }
         }
         self.lose();
         Ok(false)
+    }
+
+    /// Or a start after a crash would count the lag from itself, and so report older changes as copied.
+    fn save_if_newly_behind(&self) {
+        let state = self.state.lock();
+        if state.trail.behind_since.is_some() && !state.is_saved_as_behind {
+            drop(state);
+            self.save(false);
+        }
     }
 
     /// `None` if the files changed under it.
@@ -148,12 +159,12 @@ impl Tracker {
 
     /// Gives up: some change may have gone unseen.
     pub(super) fn lose(&self) {
-        let _saving = self.saved_salt.lock();
         let mut state = self.state.lock();
         state.note_change(self.clock.now());
-        if !std::mem::replace(&mut state.is_lost, true) {
-            // If it will not go, its stamp no longer fits, so the next start is lost all the same.
-            std::fs::remove_file(&self.path).ok();
+        if !std::mem::replace(&mut state.trail.is_lost, true) {
+            drop(state);
+            // If this fails, the saved stamp no longer fits, so the next start is lost all the same.
+            self.save(true);
         }
         self.changed.notify_one();
     }
@@ -192,10 +203,10 @@ impl Tracker {
     /// A trail that is stale or torn costs the next start a larger upload and nothing worse, so failing is no error.
     pub fn save(&self, syncs: bool) {
         let mut saved_salt = self.saved_salt.lock();
-        let (trail, pages) = match &*self.state.lock() {
-            Tracked { is_lost: true, .. } => return,
-            state => (state.trail, &state.cut | &state.fresh),
-        };
+        let mut state = self.state.lock();
+        let (trail, pages) = (state.trail, &state.cut | &state.fresh);
+        state.is_saved_as_behind = trail.behind_since.is_some();
+        drop(state);
         match trail.save(&pages, &self.path).and_then(|file| if syncs { file.sync_data() } else { Ok(()) }) {
             Ok(()) => *saved_salt = trail.salt,
             Err(error) => tracing::warn!(%error, "cannot save {}", self.path.display()),
@@ -210,7 +221,7 @@ impl Tracker {
         let in_file = (stamp.bytes / self.files.wal.page_bytes as u64) as u32;
         let pages = if state.frames.is_empty() { in_file } else { state.pages };
         let snapshot = || Snapshot::new(&self.files, stamp, salt.unwrap_or_default(), state.frames.clone(), pages);
-        Ok((!state.is_lost).then(snapshot))
+        Ok((!state.trail.is_lost).then(snapshot))
     }
 
     /// The pages that the replica lacks of a snapshot that has just been taken. Later changes are counted apart.
@@ -240,14 +251,14 @@ impl Tracker {
     /// Forgets all changes so far, because every page is about to be sent.
     pub fn start_over(&self) {
         let mut state = self.state.lock();
-        (state.is_lost, state.fresh, state.cut) = Default::default();
+        (state.trail.is_lost, state.fresh, state.cut) = Default::default();
         state.note_change(self.clock.now());
         drop(state);
         self.save(true);
     }
 
     pub fn is_lost(&self) -> bool {
-        self.state.lock().is_lost
+        self.state.lock().trail.is_lost
     }
 
     pub fn behind_since(&self) -> Option<Time> {

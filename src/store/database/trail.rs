@@ -27,6 +27,8 @@ pub(super) struct Trail {
     /// Whether a checkpoint of ours has copied all of those. Only then can the WAL start afresh and take none with it.
     pub is_checkpointed: bool,
     pub stamp: Stamp,
+    /// Whether some change may have gone unseen.
+    pub is_lost: bool,
     /// When the oldest change was made that a restore would not have.
     pub behind_since: Option<Time>,
 }

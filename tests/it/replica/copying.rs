@@ -147,6 +147,32 @@ async fn an_absent_bucket_stops_nothing_fills_no_disk_and_is_shown_until_it_has_
 }
 
 #[tokio::test]
+async fn after_a_kill_the_lag_still_counts_from_the_oldest_change_that_is_not_copied() {
+    let site = Site::new();
+    // First with a log that goes on, and then in a restored folder that has yet to begin one.
+    let (mut server, mut api) = site.serve("").await;
+    for _ in 0..2 {
+        if site.path("replica").exists() {
+            fs::rename(site.path("replica"), site.path("away")).unwrap();
+        }
+        api.publish("a.b", json!(1)).await;
+        let published = std::time::Instant::now();
+        server.kill().await;
+
+        (server, api) = site.spawn("serve").serving().await;
+
+        // The server's times are in whole milliseconds.
+        assert!(published.elapsed().as_secs_f64() <= lag_seconds(&api).await + 0.002);
+        server.kill().await;
+        fs::remove_dir_all(site.path("data")).unwrap();
+        fs::rename(site.path("away"), site.path("replica")).unwrap();
+        site.spawn("restore").succeeds().await;
+        fs::rename(site.path("replica"), site.path("away")).unwrap();
+        (server, api) = site.spawn("serve").serving().await;
+    }
+}
+
+#[tokio::test]
 async fn a_snapshot_puts_checkpoints_off_only_so_far_and_then_knows_that_it_is_overtaken() {
     let site = Site::new();
     let app = site.app().await;
