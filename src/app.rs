@@ -79,12 +79,12 @@ impl App {
         now - self.config.retention_days * DAY
     }
 
-    pub async fn routing(&self, tenant_id: &str) -> Result<Arc<Routing>> {
+    pub async fn routing(&self, tenant_id: &str, party: Party) -> Result<Arc<Routing>> {
         if let Some(routing) = self.signals.routing.get(tenant_id) {
             return Ok(routing);
         }
         let id: Arc<str> = tenant_id.into();
-        self.signals.routing.load(id.clone(), self.store.read(move |db| endpoints::routing(db, &id))).await
+        self.signals.routing.load(id.clone(), self.store.read_for(party, move |db| endpoints::routing(db, &id))).await
     }
 
     pub async fn catalog(&self) -> Result<Arc<Catalog>> {

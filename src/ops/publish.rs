@@ -1,7 +1,10 @@
 //! Publishing. Schemas and conditions run first, outside the writer, which then checks that the settings they used
 //! still hold. Downgrades and templates run after the reply, in the lanes.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::{TenantPermit, idempotency, permit::Publish};
 use crate::{
@@ -33,6 +36,8 @@ const MAX_DELIVERIES: usize = 10_000;
 const LIGHT_BYTES: usize = 32 * 1024;
 const LIGHT_CONDITIONS: usize = 8;
 const LIGHT_MATCHES: usize = 2000;
+/// A costly batch is planned in turns of about this length, with other tenants' jobs between them.
+const TURN: Duration = Duration::from_millis(10);
 
 /// Writing this much data takes the writer about as long as a row does.
 const BYTES_PER_ROW: usize = 1024;
@@ -73,7 +78,15 @@ struct Submission {
 struct Plan {
     /// How often the tenant's routing and the catalog had changed.
     changes: (i64, i64),
+    /// For the entries that have been planned so far.
     deliveries: Vec<Result<Vec<Planned>>>,
+    count: usize,
+}
+
+impl Plan {
+    fn new(routing: &Routing, catalog: &Catalog) -> Self {
+        Self { changes: (routing.changes, catalog.changes), deliveries: Vec::new(), count: 0 }
+    }
 }
 
 async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch: bool) -> Result<Vec<Receipt>> {
@@ -84,19 +97,16 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
         let entry = submission.entry(event, &catalog).map_err(|error| submission.locate(index, error))?;
         submission.entries.push(entry);
     }
-    let sizes = || submission.entries.iter().map(|entry| entry.event.data.len());
-    let (bytes, largest) = (sizes().sum::<usize>(), sizes().max().unwrap_or(0));
+    let bytes: usize = submission.entries.iter().map(|entry| entry.event.data.len()).sum();
     let submission = Arc::new(submission);
     let rollback = if is_batch { Rollback::ToSavepoint } else { Rollback::NotNeeded };
 
     for replans_left in (0..=REPLANS).rev() {
-        let routing = app.routing(&permit.tenant.id).await?;
+        let routing = app.routing(&permit.tenant.id, permit.party()).await?;
         let is_costly = submission.is_costly(&routing, &catalog);
-        let plan = if !is_costly {
-            submission.plan(&routing, &catalog)
-        } else {
-            let submission = submission.clone();
-            app.heavy(permit.party(), largest, move || submission.plan(&routing, &catalog)).await?
+        let plan = match is_costly {
+            true => submission.plan_in_turns(&routing, &catalog).await?,
+            false => submission.plan(&routing, &catalog),
         };
         let rows =
             bytes / BYTES_PER_ROW + plan.deliveries.iter().flatten().map(|planned| 1 + planned.len()).sum::<usize>();
@@ -161,13 +171,34 @@ impl Submission {
     }
 
     fn plan(&self, routing: &Routing, catalog: &Catalog) -> Plan {
-        let mut count = 0;
+        let mut plan = Plan::new(routing, catalog);
+        while self.plan_next(&mut plan, routing, catalog) {}
+        plan
+    }
+
+    async fn plan_in_turns(self: &Arc<Self>, routing: &Arc<Routing>, catalog: &Arc<Catalog>) -> Result<Plan> {
+        let largest = self.entries.iter().map(|entry| entry.event.data.len()).max().unwrap_or(0);
+        let mut plan = Plan::new(routing, catalog);
+        while plan.deliveries.len() < self.entries.len() {
+            let (this, routing, catalog) = (self.clone(), routing.clone(), catalog.clone());
+            let turn = move || {
+                let began = Instant::now();
+                while this.plan_next(&mut plan, &routing, &catalog) && began.elapsed() < TURN {}
+                plan
+            };
+            plan = self.permit.app.heavy(self.permit.party(), largest, turn).await?;
+        }
+        Ok(plan)
+    }
+
+    /// False if there was no entry left to plan.
+    fn plan_next(&self, Plan { deliveries, count, .. }: &mut Plan, routing: &Routing, catalog: &Catalog) -> bool {
         let plan_one = |Entry { event, .. }: &Entry| {
             self.permit.rules(catalog).check_type(&event.event_type).map_err(|error| error.at("type"))?;
             catalog.check_schema(event)?;
             let within_limits = |planned: Planned| {
-                count += 1;
-                if count > MAX_DELIVERIES {
+                *count += 1;
+                if *count > MAX_DELIVERIES {
                     Err(too_large(format_args!("brings the deliveries to more than {MAX_DELIVERIES}")))
                 } else {
                     Ok(planned)
@@ -175,7 +206,7 @@ impl Submission {
             };
             routing.plan(event, catalog).map(within_limits).collect()
         };
-        Plan { changes: (routing.changes, catalog.changes), deliveries: self.entries.iter().map(plan_one).collect() }
+        self.entries.get(deliveries.len()).map(plan_one).map(|planned| deliveries.push(planned)).is_some()
     }
 
     /// Returns the receipts, and how many of them are for new events.

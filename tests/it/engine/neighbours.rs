@@ -95,7 +95,7 @@ async fn templates_that_wait_their_turn_delay_no_publish_and_no_other_tenants_te
     for tenant in [&app, &other] {
         tenant.subscribe(&receiver, json!({"bodyTemplate": "{{ tenant }}"})).await;
     }
-    let party = Party::Deliveries(parts.routing("default").await.unwrap().tenant.key);
+    let party = Party::Deliveries(parts.routing("default", Party::Instance).await.unwrap().tenant.key);
     let busy = Vec::from_iter(std::iter::from_fn(|| parts.budgets.heavy_jobs.try_take(Claim::new(party, 1))));
 
     app.publish("a.b", json!("x".repeat(900_000))).await;

@@ -121,7 +121,7 @@ async fn large_replies_wait_their_turn_and_arrive_whole() {
     let app = TestApp::start().await;
     let event = app.publish("a.b", json!("x".repeat(1_000_000))).await;
     let parts = app.server().app();
-    let party = Party::Requests(parts.routing("default").await.unwrap().tenant.key);
+    let party = Party::Requests(parts.routing("default", Party::Instance).await.unwrap().tenant.key);
     let all_there_is = parts.budgets.replies.take(Claim::new(party, usize::MAX)).await;
     let reserve = parts.budgets.replies.take(Claim::new(party, 1 << 20)).await;
 

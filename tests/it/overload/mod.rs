@@ -90,7 +90,7 @@ async fn one_tenants_uploads_wait_their_turn_and_leave_another_room() {
 async fn when_too_many_publishes_wait_the_next_is_refused_at_once() {
     let app = TestApp::start().await;
     let store = &app.server().app().store;
-    let party = Party::Requests(app.server().app().routing("default").await.unwrap().tenant.key);
+    let party = Party::Requests(app.server().app().routing("default", Party::Instance).await.unwrap().tenant.key);
     let (open, gate) = std::sync::mpsc::channel::<()>();
     let (entered, is_busy) = tokio::sync::oneshot::channel();
     let busy = store.write(move |_| Ok(entered.send(()).map(|()| gate.recv())));
@@ -118,7 +118,7 @@ async fn one_tenants_slow_work_does_not_hold_up_anothers() {
     let other = app.new_tenant("other").await;
     other.subscribe(&receiver, json!({"bodyTemplate": "{}"})).await;
     let parts = app.server().app();
-    let tenant = parts.routing("default").await.unwrap().tenant.key;
+    let tenant = parts.routing("default", Party::Instance).await.unwrap().tenant.key;
     let (open, gates): (Vec<_>, Vec<_>) = (0..8).map(|_| std::sync::mpsc::channel::<()>()).unzip();
     let slow = join_all(gates.into_iter().map(|gate| parts.heavy(Party::Requests(tenant), 0, move || gate.recv())));
 
