@@ -4,7 +4,7 @@
 //! hanging attempt holds cannot be taken back, so there is also a *reserve*, which is open at once to a party that holds
 //! nothing. One attempt at a time would not keep up with a healthy receiver, so a party may go on drawing on it, up to an
 //! eighth of what the others have left there. One endpoint may have half of that. Endpoints whose receivers are not
-//! answering have a sixteenth between them, and a claim each.
+//! prompt have a sixteenth between them, and a claim each. Small claims go first there, and large ones leave room for them.
 
 use std::collections::{BTreeSet, HashMap, hash_map::Entry};
 
@@ -30,7 +30,7 @@ impl Limits {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Grant {
+pub struct Share {
     pub claim: Claim,
     is_from_reserve: bool,
 }
@@ -46,10 +46,20 @@ struct Holding {
 struct Account {
     holding: Holding,
     /// The party's claims in the rota: those that are not prompt, and those that are.
-    waiting: [BTreeSet<Ticket>; 2],
+    waiting: [BTreeSet<BySize>; 2],
 }
 
-/// `W` is how a claim that had to wait is told of its grant.
+/// A waiting claim's amount, and its place in the rota.
+type BySize = (usize, Ticket);
+
+impl Account {
+    /// Its smallest claim, if it holds nothing.
+    fn first_need(&self) -> Option<BySize> {
+        self.waiting.iter().filter_map(BTreeSet::first).min().copied().filter(|_| self.holding.total == 0)
+    }
+}
+
+/// `W` is how a claim that had to wait is told of its share.
 pub struct Accounts<W> {
     limits: Limits,
     common_free: usize,
@@ -57,6 +67,8 @@ pub struct Accounts<W> {
     parties: HashMap<Party, Account>,
     endpoints: HashMap<EndpointKey, Holding>,
     waiting: Rota<(Claim, W)>,
+    /// One for each party that waits and holds nothing.
+    first_needs: BTreeSet<BySize>,
 }
 
 impl<W> Accounts<W> {
@@ -68,6 +80,7 @@ impl<W> Accounts<W> {
             parties: HashMap::new(),
             endpoints: HashMap::new(),
             waiting: Rota::default(),
+            first_needs: BTreeSet::new(),
         }
     }
 
@@ -79,48 +92,56 @@ impl<W> Accounts<W> {
         self.waiting.len()
     }
 
-    pub fn try_take(&mut self, claim: Claim) -> Option<Grant> {
-        let grant = self.offer(self.charged(claim), self.waiting.is_empty())?;
-        self.hand_out(grant);
-        Some(grant)
+    pub fn try_take(&mut self, claim: Claim) -> Option<Share> {
+        let share = self.offer(self.charged(claim), self.waiting.is_empty())?;
+        self.hand_out(share);
+        Some(share)
     }
 
     /// Queues a claim. Follow it with [`Self::serve`], since its turn may have come already.
     pub fn queue(&mut self, claim: Claim, waiter: W) -> Ticket {
         let claim = self.charged(claim);
         let ticket = self.waiting.push(claim.party, claim.amount, (claim, waiter));
-        self.parties.entry(claim.party).or_default().waiting[usize::from(claim.is_prompt)].insert(ticket);
+        self.change_account(claim.party, |account| {
+            account.waiting[usize::from(claim.is_prompt)].insert((claim.amount, ticket));
+        });
         ticket
     }
 
     /// Takes a claim out of the queue, unless it has been met.
     pub fn withdraw(&mut self, ticket: Ticket) -> Option<W> {
         let (claim, waiter) = self.waiting.remove(ticket)?;
-        self.change_account(claim.party, |account| _ = account.waiting[usize::from(claim.is_prompt)].remove(&ticket));
+        self.unlist(claim, ticket);
         Some(waiter)
     }
 
-    pub fn give_back(&mut self, grant: Grant) {
-        self.book(grant, |held, amount| held - amount, |free, amount| free + amount);
+    fn unlist(&mut self, claim: Claim, ticket: Ticket) {
+        self.change_account(claim.party, |account| {
+            account.waiting[usize::from(claim.is_prompt)].remove(&(claim.amount, ticket));
+        });
+    }
+
+    pub fn give_back(&mut self, share: Share) {
+        self.book(share, |held, amount| held - amount, |free, amount| free + amount);
     }
 
     /// Meets one waiting claim, if any can be met. Call it until it gives none, after anything of `party`'s has changed.
-    pub fn serve(&mut self, party: Party) -> Option<(Grant, W)> {
+    pub fn serve(&mut self, party: Party) -> Option<(Share, W)> {
         let (first, (claim, _)) = self.waiting.peek()?;
-        if let Some(grant) = self.offer(*claim, true) {
+        if let Some(share) = self.offer(*claim, true) {
             let (_, waiter) = self.waiting.pop()?;
-            self.change_account(grant.claim.party, |account| {
-                account.waiting[usize::from(grant.claim.is_prompt)].remove(&first);
-            });
-            self.hand_out(grant);
-            return Some((grant, waiter));
+            self.unlist(share.claim, first);
+            self.hand_out(share);
+            return Some((share, waiter));
         }
         // The first in the queue waits for the common part, which is no reason to leave the reserve unused.
-        let own = self.parties.get(&party)?.waiting.iter().rev().filter_map(BTreeSet::first);
-        let (ticket, grant) =
-            own.into_iter().find_map(|ticket| Some((*ticket, self.offer(self.waiting.get(*ticket)?.0, false)?)))?;
-        self.hand_out(grant);
-        Some((grant, self.withdraw(ticket)?))
+        let own = self.parties.get(&party).into_iter().flat_map(|account| account.waiting.iter().rev());
+        let (ticket, share) = std::iter::once(&self.first_needs).chain(own).find_map(|claims| {
+            let (_, smallest) = *claims.first()?;
+            Some((smallest, self.offer(self.waiting.get(smallest)?.0, false)?))
+        })?;
+        self.hand_out(share);
+        Some((share, self.withdraw(ticket)?))
     }
 
     fn charged(&self, claim: Claim) -> Claim {
@@ -128,11 +149,11 @@ impl<W> Accounts<W> {
     }
 
     /// The common part goes only to the claim that `is_next`, or small claims would keep a large one out for ever.
-    fn offer(&self, claim: Claim, is_next: bool) -> Option<Grant> {
+    fn offer(&self, claim: Claim, is_next: bool) -> Option<Share> {
         if is_next && claim.amount <= self.common_free {
-            return Some(Grant { claim, is_from_reserve: false });
+            return Some(Share { claim, is_from_reserve: false });
         }
-        self.reserve_admits(claim).then_some(Grant { claim, is_from_reserve: true })
+        self.reserve_admits(claim).then_some(Share { claim, is_from_reserve: true })
     }
 
     fn reserve_admits(&self, Claim { party, amount, endpoint, is_prompt }: Claim) -> bool {
@@ -147,15 +168,16 @@ impl<W> Accounts<W> {
             Some(own) => is_prompt && own.from_reserve[1] + amount <= allotment / 2,
             None => true,
         };
-        is_modest && drawn + amount <= allotment && amount <= self.reserve_free
+        let left_for_smaller = (amount - self.limits.smallest) / 2;
+        is_modest && drawn + amount + left_for_smaller <= allotment && amount <= self.reserve_free
     }
 
-    fn hand_out(&mut self, grant: Grant) {
-        self.book(grant, |held, amount| held + amount, |free, amount| free - amount);
+    fn hand_out(&mut self, share: Share) {
+        self.book(share, |held, amount| held + amount, |free, amount| free - amount);
     }
 
-    fn book(&mut self, grant: Grant, held: fn(usize, usize) -> usize, free: fn(usize, usize) -> usize) {
-        let Grant { claim: Claim { party, amount, endpoint, is_prompt }, is_from_reserve } = grant;
+    fn book(&mut self, share: Share, held: fn(usize, usize) -> usize, free: fn(usize, usize) -> usize) {
+        let Share { claim: Claim { party, amount, endpoint, is_prompt }, is_from_reserve } = share;
         let part = if is_from_reserve { &mut self.reserve_free } else { &mut self.common_free };
         *part = free(*part, amount);
         let change = |holding: &mut Holding| {
@@ -179,7 +201,13 @@ impl<W> Accounts<W> {
             Entry::Occupied(account) => account,
             Entry::Vacant(place) => place.insert_entry(Account::default()),
         };
+        let before = account.get().first_need();
         change(account.get_mut());
+        let after = account.get().first_need();
+        if before != after {
+            before.map(|need| self.first_needs.remove(&need));
+            self.first_needs.extend(after);
+        }
         if account.get().holding.total == 0 && account.get().waiting.iter().all(BTreeSet::is_empty) {
             account.remove();
         }
@@ -207,20 +235,20 @@ mod tests {
         (0..5_i64, 0..4_i64, amount, any::<bool>()).prop_map(|(a, b, c, d)| claim(a, b, c, d))
     }
 
-    /// Accounts whose waiters are numbers, with what they have granted, oldest first.
+    /// Accounts whose waiters are numbers, with what they have handed out, oldest first.
     struct Books {
         accounts: Accounts<usize>,
-        granted: VecDeque<(Grant, usize)>,
+        shares: VecDeque<(Share, usize)>,
     }
 
     impl Books {
         fn new() -> Self {
-            Self { accounts: Accounts::new(LIMITS), granted: VecDeque::new() }
+            Self { accounts: Accounts::new(LIMITS), shares: VecDeque::new() }
         }
 
         fn ask(&mut self, claim: Claim, number: usize) -> Option<Ticket> {
-            if let Some(grant) = self.accounts.try_take(claim) {
-                self.granted.push_back((grant, number));
+            if let Some(share) = self.accounts.try_take(claim) {
+                self.shares.push_back((share, number));
                 return None;
             }
             let ticket = self.accounts.queue(claim, number);
@@ -228,15 +256,15 @@ mod tests {
             Some(ticket)
         }
 
-        fn give_back(&mut self, place: usize) -> Option<(Grant, usize)> {
-            let (grant, number) = self.granted.remove(place % self.granted.len().max(1))?;
-            self.accounts.give_back(grant);
-            self.serve(grant.claim.party);
-            Some((grant, number))
+        fn give_back(&mut self, place: usize) -> Option<(Share, usize)> {
+            let (share, number) = self.shares.remove(place % self.shares.len().max(1))?;
+            self.accounts.give_back(share);
+            self.serve(share.claim.party);
+            Some((share, number))
         }
 
         fn serve(&mut self, party: Party) {
-            self.granted.extend(std::iter::from_fn(|| self.accounts.serve(party)));
+            self.shares.extend(std::iter::from_fn(|| self.accounts.serve(party)));
         }
 
         /// Takes all that endpoints which never answer can get, and keeps it.
@@ -267,12 +295,13 @@ mod tests {
                     }
                     _ => tickets.extend(books.ask(claim, 0).map(|ticket| (ticket, claim.party))),
                 }
-                let held: usize = books.granted.iter().map(|(grant, _)| grant.claim.amount).sum();
+                let held: usize = books.shares.iter().map(|(share, _)| share.claim.amount).sum();
                 prop_assert!(held == books.accounts.held() && held <= LIMITS.common + LIMITS.reserve);
             }
             while books.give_back(0).is_some() {}
-            let Accounts { parties, endpoints, waiting, .. } = &books.accounts;
-            prop_assert!(books.accounts.held() == 0 && parties.is_empty() && endpoints.is_empty() && waiting.is_empty());
+            let Accounts { parties, endpoints, waiting, first_needs, .. } = &books.accounts;
+            prop_assert!(books.accounts.held() == 0 && parties.is_empty() && endpoints.is_empty());
+            prop_assert!(waiting.is_empty() && first_needs.is_empty());
         }
 
         #[test]
@@ -282,8 +311,8 @@ mod tests {
             books.ask(own, 1);
             // Each gives back in time, and asks again at once.
             let mut rounds = std::iter::from_fn(|| {
-                let (grant, number) = books.give_back(0)?;
-                books.ask(grant.claim, 0);
+                let (share, number) = books.give_back(0)?;
+                books.ask(share.claim, 0);
                 Some(number)
             });
             prop_assert!(rounds.by_ref().take(100_000).any(|number| number == 1));
@@ -296,6 +325,29 @@ mod tests {
             prop_assert!(books.accounts.held() >= LIMITS.common, "those that hang have all of the common part");
             prop_assert!(books.can_take(claim(own, 0, 1, true)) >= 16);
         }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn large_claims_of_a_tenants_other_endpoints_leave_room_for_a_small_one(amount in 4..200_usize, is_prompt: bool) {
+            let mut books = Books::new();
+            (1..2000).for_each(|endpoint| _ = books.ask(claim(0, endpoint, amount, is_prompt), 0));
+            prop_assert!(books.accounts.waiting() > 0 && books.can_take(claim(0, 0, 1, is_prompt)) > 0);
+        }
+    }
+
+    #[test]
+    fn reserve_that_one_party_gives_back_goes_to_another_that_holds_nothing() {
+        let mut books = Books::new();
+        books.ask(claim(0, 0, LIMITS.common, true), 0);
+        books.ask(claim(0, 0, LIMITS.common, true), 0);
+        assert!(books.ask(claim(1, 0, 500, true), 1).is_none() && books.ask(claim(2, 0, 500, true), 2).is_some());
+
+        books.give_back(1);
+
+        assert_eq!(books.shares.back().map(|(_, number)| *number), Some(2));
     }
 
     #[test]

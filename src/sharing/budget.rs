@@ -9,7 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 
 use super::{
-    accounts::{Accounts, Grant, Limits},
+    accounts::{Accounts, Limits, Share},
     claim::{Claim, Party},
     rota::Ticket,
 };
@@ -56,11 +56,11 @@ impl Budget {
     /// `None` if it would have to wait.
     pub fn try_take(&self, claim: Claim) -> Option<Lease> {
         let mut state = self.0.state.lock();
-        let grant = state.accounts.try_take(claim);
-        if grant.is_none() {
+        let share = state.accounts.try_take(claim);
+        if share.is_none() {
             self.note_shortage(&mut state, claim.party);
         }
-        grant.map(|grant| self.lease(grant))
+        share.map(|share| self.lease(share))
     }
 
     /// Waits for the claim's turn. Dropping the future withdraws it.
@@ -93,16 +93,16 @@ impl Budget {
         }
     }
 
-    fn lease(&self, grant: Grant) -> Lease {
-        Lease { budget: self.clone(), grant }
+    fn lease(&self, share: Share) -> Lease {
+        Lease { budget: self.clone(), share }
     }
 
     fn serve(&self, mut state: MutexGuard<State>, party: Party) {
         let served = Vec::from_iter(std::iter::from_fn(|| state.accounts.serve(party)));
         // A lease whose waiter has just left is dropped here, which takes the lock.
         drop(state);
-        for (grant, waiter) in served {
-            waiter.send(self.lease(grant)).ok();
+        for (share, waiter) in served {
+            waiter.send(self.lease(share)).ok();
         }
     }
 }
@@ -126,15 +126,15 @@ impl Drop for Place<'_> {
 /// A share of a budget, which is given back when this is dropped.
 pub struct Lease {
     budget: Budget,
-    grant: Grant,
+    share: Share,
 }
 
 impl Lease {
     /// Moves what a claim for `amount` costs to a lease of its own, if there is that much in this one.
     pub fn split(&mut self, amount: usize) -> Option<Self> {
-        let mut part = self.grant;
+        let mut part = self.share;
         part.claim.amount = self.budget.0.limits.charge(amount);
-        self.grant.claim.amount = self.grant.claim.amount.checked_sub(part.claim.amount)?;
+        self.share.claim.amount = self.share.claim.amount.checked_sub(part.claim.amount)?;
         Some(self.budget.lease(part))
     }
 }
@@ -142,8 +142,8 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         let mut state = self.budget.0.state.lock();
-        state.accounts.give_back(self.grant);
-        self.budget.serve(state, self.grant.claim.party);
+        state.accounts.give_back(self.share);
+        self.budget.serve(state, self.share.claim.party);
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Claim {
     pub amount: usize,
     /// The endpoint that it is for, among the party's.
     pub endpoint: Option<EndpointKey>,
-    /// Whether it is likely to be given back soon. An endpoint's claims are, while its receiver answers.
+    /// Whether it is likely to be given back soon. An endpoint's claims are, while its receiver answers quickly.
     pub is_prompt: bool,
 }
 
