@@ -43,12 +43,12 @@ pub struct Outlet {
 }
 
 /// Whose turn a lane's work takes. The scheduler reads it while the lane is not running.
-pub struct Seat {
+pub struct Owner {
     inbox: Arc<Inbox>,
     is_backlogged: AtomicBool,
 }
 
-impl Seat {
+impl Owner {
     pub fn new(inbox: Arc<Inbox>) -> Self {
         Self { inbox, is_backlogged: false.into() }
     }
@@ -69,7 +69,7 @@ type Pending = Option<BoxFuture<'static, News>>;
 
 pub struct Driver {
     outlet: Arc<Outlet>,
-    seat: Arc<Seat>,
+    owner: Arc<Owner>,
     lane: Lane,
     actions: Vec<Action>,
     sender: Option<Arc<Sender>>,
@@ -81,18 +81,19 @@ pub struct Driver {
     /// Ends when storage, which is failing, may have recovered.
     recovery: Pending,
     probes: Vec<oneshot::Sender<usize>>,
+    is_crowded: bool,
     is_stopping: bool,
     is_closed: bool,
 }
 
 impl Driver {
-    pub fn new(outlet: Arc<Outlet>, seat: Arc<Seat>) -> Self {
+    pub fn new(outlet: Arc<Outlet>, owner: Arc<Owner>) -> Self {
         let mut storage = outlet.app.store.failing();
         storage.mark_changed();
         Self {
             lane: Lane::new(outlet.app.clock.now()),
             outlet,
-            seat,
+            owner,
             actions: Vec::new(),
             sender: None,
             attempts: FuturesUnordered::new(),
@@ -102,6 +103,7 @@ impl Driver {
             storage,
             recovery: None,
             probes: Vec::new(),
+            is_crowded: false,
             is_stopping: false,
             is_closed: false,
         }
@@ -125,17 +127,18 @@ impl Driver {
                 News::Settings(read) => {
                     let (settings, sender) = read.unzip();
                     self.sender = sender.map(Arc::new);
-                    self.sender.iter().for_each(|sender| _ = self.seat.inbox.tenant.set(sender.tenant.key));
+                    self.sender.iter().for_each(|sender| _ = self.owner.inbox.tenant.set(sender.tenant.key));
                     self.step(Input::Settings(settings));
                 }
                 News::Input(input) => self.step(input),
             }
+            self.look_at_budget();
         }
     }
 
     /// Mail comes first, so that a pause or a rotation that has been answered holds for the next attempt.
     fn poll_news(&mut self, context: &mut Context) -> Poll<News> {
-        if let Some(mail) = self.seat.inbox.take(context) {
+        if let Some(mail) = self.owner.inbox.take(context) {
             return Poll::Ready(News::Mail(mail));
         }
         if self.storage.has_changed().unwrap_or(false) {
@@ -164,6 +167,14 @@ impl Driver {
         Input::StorageFails(fails)
     }
 
+    /// Lanes that keep moving are spared the budget's lock.
+    fn look_at_budget(&mut self) {
+        if self.lane.is_silent(self.outlet.app.clock.now()) && self.outlet.supply.is_crowded() != self.is_crowded {
+            self.is_crowded = !self.is_crowded;
+            self.step(Input::Crowded(self.is_crowded));
+        }
+    }
+
     fn open_mail(&mut self, Mail { fresh, mut is_due, has_changed, should_stop, mut probes }: Mail) {
         if should_stop {
             (self.is_stopping, self.reading) = (true, None);
@@ -177,6 +188,7 @@ impl Driver {
             self.step(input);
         }
         for fresh in fresh {
+            self.look_at_budget();
             let now = self.outlet.app.clock.now();
             let sender =
                 self.sender.as_ref().filter(|_| self.lane.takes_fresh(fresh.event_key, fresh.event.data.len(), now));
@@ -201,13 +213,13 @@ impl Driver {
     fn step(&mut self, input: Input) {
         let (now, mut actions) = (self.outlet.app.clock.now(), std::mem::take(&mut self.actions));
         self.lane.step(input, now, &mut actions);
-        self.seat.is_backlogged.store(self.lane.is_backlogged(), Relaxed);
+        self.owner.is_backlogged.store(self.lane.is_backlogged(), Relaxed);
         actions.drain(..).for_each(|action| self.carry_out(action, now));
         self.actions = actions;
     }
 
     fn carry_out(&mut self, action: Action, now: Time) {
-        let (outlet, endpoint, party) = (self.outlet.clone(), self.seat.inbox.endpoint, self.seat.party());
+        let (outlet, endpoint, party) = (self.outlet.clone(), self.owner.inbox.endpoint, self.owner.party());
         let sender = || self.sender.clone().expect("a lane reads and sends only once it has settings");
         match action {
             Action::ReadSettings => {
@@ -227,7 +239,7 @@ impl Driver {
                     async move { outlet.app.clock.sleep_until(time).map(|()| News::Input(Input::Timer)).await }.boxed(),
                 );
             }
-            Action::Close => self.is_closed = outlet.app.signals.lanes.close(&self.seat.inbox),
+            Action::Close => self.is_closed = outlet.app.signals.lanes.close(&self.owner.inbox),
         }
     }
 }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio::{sync::Notify, task::coop};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::driver::{Driver, Outlet, Seat};
+use super::driver::{Driver, Outlet, Owner};
 use crate::{sharing::Rota, signals::Inbox};
 
 const MAX_SHARDS: usize = 8;
@@ -75,11 +75,11 @@ impl Shard {
 
     /// If the lane panics, so does awaiting its task.
     pub fn open_lane(&self, inbox: Arc<Inbox>) -> Task<()> {
-        let (seat, queue) = (Arc::new(Seat::new(inbox)), Arc::downgrade(&self.queue));
-        let driver = Driver::new(self.outlet.clone(), seat.clone());
+        let (owner, queue) = (Arc::new(Owner::new(inbox)), Arc::downgrade(&self.queue));
+        let driver = Driver::new(self.outlet.clone(), owner.clone());
         let schedule = move |lane| {
             if let Some(queue) = queue.upgrade() {
-                queue.lanes.lock().push(seat.party(), 1, lane);
+                queue.lanes.lock().push(owner.party(), 1, lane);
                 queue.arrival.notify_one();
             }
         };

@@ -47,12 +47,12 @@ pub struct Supply {
 }
 
 /// What one read of the queue came to.
-enum Found {
+enum QueueRead {
     Deliveries(Fetched),
     /// The budget has no room for the first delivery. This much would do for the first few.
     NoRoom(usize),
     Unmade(Vec<Unmade>),
-    /// Retries are due later than their schedule allows: the clock was ahead, or the schedule has been shortened.
+    /// Retries are due later than their schedule allows, because the clock was ahead.
     RetriesTooLate,
 }
 
@@ -66,6 +66,12 @@ impl Supply {
         let (limits, transforms) = (app.budgets.sending.limits(), Arc::new(Transforms::new(app.clone())));
         let least_cost = limits.charge((limits.common + limits.reserve) / max_connections);
         Self { app, least_cost, large_messages: WeakMap::default(), transforms }
+    }
+
+    /// What is left beyond this point is enough for one small delivery to each endpoint that a tenant may have.
+    pub fn is_crowded(&self) -> bool {
+        let budget = &self.app.budgets.sending;
+        budget.usage().held > budget.limits().common / 2
     }
 
     /// `None` if nothing may be sent.
@@ -92,7 +98,7 @@ impl Supply {
     pub async fn fetch(self: &Arc<Self>, to: &Sender, request: &ReadRequest) -> Result<Fetched> {
         let (app, endpoint, party) = (&self.app, to.endpoint, party(to.tenant.key, request.is_backlogged));
         // While others wait for the budget, a read without a share of it would most likely be in vain.
-        let rows = request.wanted.rows.min(GULP_BYTES / self.least_cost).max(1);
+        let rows = if request.is_silent { 1 } else { request.wanted.rows.min(GULP_BYTES / self.least_cost).max(1) };
         let mut shortfall = (app.budgets.sending.usage().waiting > 0).then_some(rows * self.least_cost);
         loop {
             let mut paid = None;
@@ -101,10 +107,10 @@ impl Supply {
             }
             let (this, tenant, asked) = (self.clone(), to.tenant.clone(), request.clone());
             match app.store.read_for(party, move |db| this.read(db, &tenant, endpoint, &asked, paid)).await? {
-                Found::Deliveries(fetched) => return Ok(fetched),
-                Found::NoRoom(bytes) => shortfall = Some(bytes),
-                Found::Unmade(unmade) => self.transforms.make(&to.tenant, endpoint, party, unmade).await?,
-                Found::RetriesTooLate => {
+                QueueRead::Deliveries(fetched) => return Ok(fetched),
+                QueueRead::NoRoom(bytes) => shortfall = Some(bytes),
+                QueueRead::Unmade(unmade) => self.transforms.make(&to.tenant, endpoint, party, unmade).await?,
+                QueueRead::RetriesTooLate => {
                     let longest = request.longest_delay;
                     app.store
                         .write_for(party, 500, move |tx| deliveries::cap_retries(tx, endpoint, tx.now + longest))
@@ -121,10 +127,16 @@ impl Supply {
         endpoint: EndpointKey,
         request: &ReadRequest,
         mut paid: Option<Lease>,
-    ) -> Result<Found> {
-        let due = queue::due(db, endpoint, self.app.clock.now(), &request.wanted)?;
-        if due.last_retry_at > Some(self.app.clock.now() + request.longest_delay) {
-            return Ok(Found::RetriesTooLate);
+    ) -> Result<QueueRead> {
+        let now = self.app.clock.now();
+        let mut due = queue::due(db, endpoint, now, &request.wanted)?;
+        if due.last_retry_at > Some(now + request.longest_delay) && deliveries::clock_was_ahead(db, endpoint, now)? {
+            return Ok(QueueRead::RetriesTooLate);
+        }
+        // Many lanes may have asked for a full window before any of them had taken its share.
+        if request.is_silent && due.keys.len() > 1 && self.is_crowded() {
+            due.keys.truncate(1);
+            due.more = true;
         }
         let mut fetched = Fetched { deliveries: Vec::new(), more: due.more, next_retry_at: due.next_retry_at };
         let mut bytes_ahead = 0;
@@ -141,15 +153,15 @@ impl Supply {
                     let (progress, message) = (queued.progress, self.message(db, tenant, event_key, queued)?);
                     fetched.deliveries.push(Loaded { delivery: DueDelivery { event_key, progress, message }, lease });
                 }
-                _ if place > 0 => return Ok(Found::Deliveries(Fetched { more: true, ..fetched })),
+                _ if place > 0 => return Ok(QueueRead::Deliveries(Fetched { more: true, ..fetched })),
                 (None, Some(bytes)) => {
                     let cost = self.cost(bytes);
-                    return Ok(Found::NoRoom(cost * due.keys.len().min(GULP_BYTES / cost).max(1)));
+                    return Ok(QueueRead::NoRoom(cost * due.keys.len().min(GULP_BYTES / cost).max(1)));
                 }
-                (None, None) => return unmade(db, endpoint, &due.keys).map(Found::Unmade),
+                (None, None) => return unmade(db, endpoint, &due.keys).map(QueueRead::Unmade),
             }
         }
-        Ok(Found::Deliveries(fetched))
+        Ok(QueueRead::Deliveries(fetched))
     }
 
     fn message(&self, db: &Db, tenant: &TenantRef, key: EventKey, queued: Queued) -> Result<Arc<Message>> {

@@ -61,7 +61,7 @@ pub struct Circumstances {
     pub ended_at: Time,
     /// If a person brought this attempt forward, when its schedule wanted it.
     pub scheduled_at: Option<Time>,
-    /// False for a test, for an answer from an old URL, and for a delivery that has arrived before.
+    /// False for a test, and for a delivery that has arrived before.
     pub may_pause: bool,
     /// Whether anything has succeeded on the endpoint since the first of those attempts.
     pub endpoint_was_up: bool,

@@ -140,6 +140,12 @@ impl<'a> Batch<'a> {
             row.progress.cycle_start += u32::from(was_redriven);
             return deliveries::update(tx, before.state, &row).map(|()| (row, None));
         }
+        if report.livemode && report.outcome.cause.is_some() && !self.is_from_todays_url(report) {
+            // Whoever corrected the URL expects all that was waiting to go there, and this was only in flight.
+            row.progress.extra_attempts += 1;
+            let row = DeliveryRow { state: State::Retrying, retry_at: Some(report.ended_at), scheduled_at, ..row };
+            return Ok((order::save(tx, before, row)?, None));
+        }
         row.progress.extra_attempts += u32::from(scheduled_at.is_some());
         let Decision { state, retry_at, pause } = self.decide(tx, &row, report, scheduled_at)?;
         Ok((order::save(tx, before, DeliveryRow { state, retry_at, scheduled_at: None, ..row })?, pause))
@@ -155,7 +161,7 @@ impl<'a> Batch<'a> {
             attempts_made: row.progress.attempt_count - row.progress.uncounted(),
             ended_at: report.ended_at,
             scheduled_at,
-            may_pause: report.livemode && self.is_from_todays_url(report) && !has_arrived_before,
+            may_pause: report.livemode && !has_arrived_before,
             endpoint_was_up: self.standing.health.last_success_at > first_attempt_at,
         };
         Ok(report.config.policy.decide(&report.outcome, circumstances))

@@ -33,6 +33,8 @@ pub enum Input {
     /// Answers [`Action::SleepUntil`]. It may come early, and unasked.
     Timer,
     StorageFails(bool),
+    /// Whether much of the sending budget is held. It matters only to a lane that [`super::Lane::is_silent`].
+    Crowded(bool),
     Stop,
 }
 
@@ -98,9 +100,10 @@ pub struct ReadRequest {
     /// How many of the rows can be sent at once. The others are read ahead, and may have `bytes_ahead` between them.
     pub rows_now: usize,
     pub bytes_ahead: usize,
-    /// No retry may be due later than this, from now.
+    /// A retry that is further off than this may have been scheduled by a clock that was ahead.
     pub longest_delay: Duration,
     pub is_prompt: bool,
+    pub is_silent: bool,
     pub is_backlogged: bool,
 }
 

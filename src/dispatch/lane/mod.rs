@@ -3,7 +3,7 @@
 //! It does no I/O and reads no clock. `driver` carries its actions out, and so does the simulation.
 
 mod hold;
-mod holdings;
+mod in_hand;
 mod io;
 mod pace;
 mod pushback;
@@ -13,7 +13,7 @@ mod tests;
 use std::time::Duration;
 
 use hold::Hold;
-use holdings::Holdings;
+use in_hand::InHand;
 pub use io::{Action, Fetched, Input, LaneSettings, Loaded, ReadRequest};
 use pace::{Meter, RateLimit, Window};
 use pushback::Pushback;
@@ -43,19 +43,20 @@ pub struct Lane {
     is_reading_settings: bool,
     /// `None` until the first settings have come, and again once the endpoint has been paused.
     era: Option<Era>,
-    holdings: Holdings,
+    in_hand: InHand,
     window: Window,
     rate_limit: RateLimit,
     pushback: Pushback,
     hold: Hold,
     answers: Meter,
-    /// Whether the last attempt that ended got an answer in time.
-    is_answering: bool,
+    /// How long the last attempt that ended took. `None` if there was none, or it timed out.
+    answer_time: Option<Duration>,
+    is_crowded: bool,
     in_flight: usize,
     unsettled: Vec<Report>,
     /// The deliveries whose results are with the writer. What ends meanwhile makes up the next batch.
     settling: Option<Vec<EventKey>>,
-    /// Whether one of those may have been redriven already. Reads pass over it while it is held.
+    /// Whether one of those may have been redriven already. Reads pass over it while it is in hand.
     is_behind_once_settled: bool,
     /// When a delivery was last started, or came to an empty lane.
     moved_at: Time,
@@ -72,13 +73,14 @@ impl Lane {
             settings: None,
             is_reading_settings: false,
             era: None,
-            holdings: Holdings::default(),
+            in_hand: InHand::default(),
             window: Window::default(),
             rate_limit: RateLimit::default(),
             pushback: Pushback::default(),
             hold: Hold::default(),
             answers: Meter::new(MOMENT),
-            is_answering: false,
+            answer_time: None,
+            is_crowded: false,
             in_flight: 0,
             unsettled: Vec::new(),
             settling: None,
@@ -93,16 +95,17 @@ impl Lane {
 
     pub fn step(&mut self, input: Input, now: Time, actions: &mut Vec<Action>) {
         // The clock may have stepped back.
-        self.moved_at = if self.holdings.ready().0 == 0 && input.brings_work() { now } else { self.moved_at.min(now) };
+        self.moved_at = if self.in_hand.ready().0 == 0 && input.brings_work() { now } else { self.moved_at.min(now) };
+        self.pushback.age(now, self.has_work());
         self.take(input, now, actions);
         if let Some(settings) = &self.settings {
-            self.holdings.look_at_clock(now, now + settings.longest_delay);
+            self.in_hand.look_at_clock(now, settings.longest_delay);
             self.hold.cap(now + settings.longest_hold);
         }
         self.settle(actions);
         self.start_attempts(now, actions);
         if now.since(self.moved_at) >= STALLED {
-            self.holdings.put_back_ready();
+            self.in_hand.put_back_ready();
         }
         self.read(now, actions);
         self.sleep(now, actions);
@@ -110,51 +113,59 @@ impl Lane {
 
     /// Whether a new delivery can be taken in as it is. If not, it is only [`Input::Due`], and is read in its turn.
     pub fn takes_fresh(&mut self, key: EventKey, bytes: usize, now: Time) -> bool {
-        let ((rows, rows_now), (ready, ready_bytes)) = (self.room(now), self.holdings.ready());
+        let ((rows, rows_now), (ready, ready_bytes)) = (self.room(now), self.in_hand.ready());
         self.settings.as_ref().is_some_and(|settings| settings.is_open)
-            && self.holdings.is_next(key)
+            && self.in_hand.is_next(key)
             && ready < rows
             && (ready < rows_now || ready_bytes + bytes <= BYTES_AHEAD)
     }
 
     /// Whether what it takes of a budget is likely to come back soon.
     pub fn is_prompt(&self, now: Time) -> bool {
-        self.is_answering && (self.in_flight == 0 || now.since(self.silent_since) < STALLED)
+        !self.is_silent(now) && self.answer_time < Some(STALLED)
+    }
+
+    /// Whether its receiver may be hanging. While the budget is crowded such a lane makes one attempt at a time, so
+    /// that a tenant's sick endpoints leave room for the first attempt of one that has never been tried.
+    pub fn is_silent(&self, now: Time) -> bool {
+        let patience = |answer_time: Duration| STALLED + 2 * answer_time;
+        self.answer_time.is_none_or(|time| self.in_flight > 0 && now.since(self.silent_since) >= patience(time))
     }
 
     /// Whether it has more work than it can take on, and so can wait for lanes that are keeping up.
     pub fn is_backlogged(&self) -> bool {
-        self.holdings.is_backlogged()
+        self.in_hand.is_backlogged()
     }
 
     fn take(&mut self, input: Input, now: Time, actions: &mut Vec<Action>) {
         self.is_behind_once_settled |= self.settling.is_some() && matches!(input, Input::Changed | Input::Due);
         match input {
             Input::Changed => {
-                self.holdings.start_over();
+                self.in_hand.start_over();
                 (self.settings, self.is_reading_settings) = (None, !self.is_stopping);
                 actions.extend(self.is_reading_settings.then_some(Action::ReadSettings));
             }
-            Input::Due => self.holdings.fall_behind(),
-            Input::Fresh(loaded) => self.holdings.take_in(loaded),
+            Input::Due => self.in_hand.fall_behind(),
+            Input::Fresh(loaded) => self.in_hand.take_in(loaded),
             Input::Settings(settings) => self.take_settings(settings),
-            Input::Read(fetched) => self.holdings.end_read(fetched),
+            Input::Read(fetched) => self.in_hand.end_read(fetched, now),
             Input::Answered(report) => self.take_answer(report, now),
             Input::NotSent(key) => {
                 self.in_flight -= 1;
                 self.hold.ended(key);
-                self.holdings.let_go(key);
-                self.holdings.fall_behind();
+                self.in_hand.let_go(key);
+                self.in_hand.fall_behind();
             }
             Input::Settled(due_again) => {
-                self.settling.take().into_iter().flatten().for_each(|key| self.holdings.let_go(key));
-                self.holdings.expect_retry(due_again);
+                self.settling.take().into_iter().flatten().for_each(|key| self.in_hand.let_go(key));
+                self.in_hand.expect_retry(due_again);
                 if std::mem::take(&mut self.is_behind_once_settled) {
-                    self.holdings.fall_behind();
+                    self.in_hand.fall_behind();
                 }
             }
             Input::Timer => self.timer = None,
             Input::StorageFails(fails) => self.storage_fails = fails,
+            Input::Crowded(is_crowded) => self.is_crowded = is_crowded,
             Input::Stop => self.is_stopping = true,
         }
     }
@@ -168,7 +179,7 @@ impl Lane {
             }
             (_, Some(new)) => {
                 (self.hold, self.pushback) = (Hold::new(new.held_until), Pushback::default());
-                self.is_answering = new.was_working;
+                self.answer_time = new.was_working.then_some(Duration::ZERO);
                 self.rate_limit.remember(new.last_attempt_at);
             }
             (_, None) => {}
@@ -179,8 +190,9 @@ impl Lane {
 
     fn take_answer(&mut self, report: Report, now: Time) {
         self.in_flight -= 1;
-        (self.is_answering, self.silent_since) = (report.outcome.cause != Some(Cause::Timeout), now);
-        if self.is_answering {
+        let is_answer = report.outcome.cause != Some(Cause::Timeout);
+        (self.answer_time, self.silent_since) = (is_answer.then(|| report.ended_at.since(report.started_at)), now);
+        if is_answer {
             self.answers.add(now);
         }
         if let Some(settings) = &self.settings {
@@ -210,8 +222,15 @@ impl Lane {
         self.settings.as_ref().filter(|_| may_send)
     }
 
-    fn free_slots(&self) -> usize {
-        self.sending().map_or(0, |settings| self.window.size(settings.max_concurrency).saturating_sub(self.in_flight))
+    fn free_slots(&self, now: Time) -> usize {
+        let Some(settings) = self.sending() else { return 0 };
+        let most = if self.is_crowded && self.is_silent(now) { 1 } else { settings.max_concurrency };
+        self.window.size(most).saturating_sub(self.in_flight)
+    }
+
+    /// Whether something is due that it has not started.
+    fn has_work(&self) -> bool {
+        self.settings.is_some() && (self.in_hand.next_is_retry().is_some() || self.in_hand.needs_read())
     }
 
     /// The lower of the endpoint's own limit and pushback's.
@@ -221,10 +240,10 @@ impl Lane {
     }
 
     fn start_attempts(&mut self, now: Time, actions: &mut Vec<Action>) {
-        while let Some(is_retry) = self.holdings.next_is_retry()
-            && self.free_slots().min(self.hold.allows(now)) > 0
+        while let Some(is_retry) = self.in_hand.next_is_retry()
+            && self.free_slots(now).min(self.hold.allows(now)) > 0
             && self.rate_limit.blocked_until(self.rate(is_retry), now).is_none()
-            && let Some(loaded) = self.holdings.start_next()
+            && let Some(loaded) = self.in_hand.start_next()
         {
             self.rate_limit.started(self.rate(is_retry), now);
             self.hold.started(loaded.delivery.event_key);
@@ -246,15 +265,16 @@ impl Lane {
         }
         let allowed = self.rate_limit.starts_within(self.rate(false), now, MOMENT).min(self.hold.allows(now));
         let ahead = (self.answers.count(now) as usize).min(ROWS_AHEAD);
-        ((self.free_slots() + ahead).min(allowed), self.free_slots())
+        let free_slots = self.free_slots(now);
+        ((free_slots + ahead).min(allowed), free_slots)
     }
 
     /// In big gulps, since each read costs a thread switch.
     fn read(&mut self, now: Time, actions: &mut Vec<Action>) {
-        if !self.holdings.needs_read() {
+        if !self.in_hand.needs_read() {
             return;
         }
-        let ((rows, rows_now), (ready, ready_bytes)) = (self.room(now), self.holdings.ready());
+        let ((rows, rows_now), (ready, ready_bytes)) = (self.room(now), self.in_hand.ready());
         let is_half_empty = rows > 0 && ready * 2 <= rows && ready_bytes * 2 <= BYTES_AHEAD;
         if let Some(settings) = self.settings.as_ref().filter(|_| is_half_empty) {
             actions.push(Action::Read(ReadRequest {
@@ -262,18 +282,18 @@ impl Lane {
                 bytes_ahead: BYTES_AHEAD - ready_bytes,
                 longest_delay: settings.longest_delay,
                 is_prompt: self.is_prompt(now),
+                is_silent: self.is_silent(now),
                 is_backlogged: self.is_backlogged(),
-                wanted: self.holdings.begin_read(rows - ready),
+                wanted: self.in_hand.begin_read(rows - ready),
             }));
         }
     }
 
     /// A timer is moved only to an earlier time. One that fires for nothing costs less than setting one at each step.
     fn sleep(&mut self, now: Time, actions: &mut Vec<Action>) {
-        let (next, is_off) = (self.holdings.next_is_retry(), self.settings.is_none());
-        let has_work = !is_off && (next.is_some() || self.holdings.needs_read());
-        let retry_at = self.holdings.next_retry_at().filter(|_| !is_off);
-        let is_idle = self.holdings.holds_nothing() && !self.is_reading_settings && !has_work && retry_at.is_none();
+        let (next, has_work) = (self.in_hand.next_is_retry(), self.has_work());
+        let retry_at = self.in_hand.next_retry_at().filter(|_| self.settings.is_some());
+        let is_idle = self.in_hand.is_empty() && !self.is_reading_settings && !has_work && retry_at.is_none();
         if is_idle && now.since(self.moved_at) >= LINGER {
             actions.push(Action::Close);
             self.moved_at = now;

@@ -5,7 +5,7 @@
 //! comes back quickly to just under where it was refused, then creeps upwards, and grows faster the longer that goes
 //! well. Retries never do that probing, since a second refusal costs them a longer delay.
 
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 use super::pace::Meter;
 use crate::domain::{ids::EventKey, report::Report, time::Time};
@@ -20,16 +20,21 @@ const QUICK_GROWTH: f64 = 0.25;
 const CAREFUL_GROWTH: f64 = 0.002;
 /// Refusals for this long were an outage, which says nothing of what the receiver can take when it is up.
 const OUTAGE: Duration = Duration::from_secs(5);
+/// A rate that has kept nothing waiting for this long is forgotten, since nothing would ever show it to be too low.
+const UNNEEDED: Duration = Duration::from_secs(30);
+/// How many of the events that were refused last are remembered.
+const SUSPECTS: usize = 4;
 
 pub struct Pushback {
-    throttle: Option<Throttle>,
+    slowdown: Option<Slowdown>,
     accepted: Meter,
     /// A bit for each of the last 32 answers, set for a refusal. The lowest is the newest.
     history: u32,
-    last_refused: Option<EventKey>,
+    /// The events that were refused last, the newest first.
+    suspects: VecDeque<EventKey>,
 }
 
-struct Throttle {
+struct Slowdown {
     rate: f64,
     /// The rate at which the last run of refusals began.
     refused_at_rate: f64,
@@ -38,6 +43,8 @@ struct Throttle {
     growth: f64,
     /// Answers to attempts that began no later than this say nothing of the present rate.
     cut_at: Time,
+    /// When something last waited, or was refused.
+    needed_at: Time,
     /// Cuts since the last success, and when the first was.
     run: (u32, Time),
     /// Since the last refusal.
@@ -47,37 +54,52 @@ struct Throttle {
 
 impl Default for Pushback {
     fn default() -> Self {
-        Self { throttle: None, accepted: Meter::new(Duration::from_secs(1)), history: 0, last_refused: None }
+        Self { slowdown: None, accepted: Meter::new(Duration::from_secs(1)), history: 0, suspects: VecDeque::new() }
     }
 }
 
 impl Pushback {
     /// `None` is no limit.
     pub fn rate(&self, is_retry: bool) -> Option<f64> {
-        self.throttle.as_ref().map(|throttle| match is_retry && throttle.protects_retries() {
+        self.slowdown.as_ref().map(|slowdown| match is_retry && slowdown.protects_retries() {
             // The longer gap lets the receiver's allowance fill again after a stretch of probing.
-            true if throttle.rate > throttle.safe_rate * 1.02 => throttle.rate / 4.0,
-            true => throttle.rate / 2.0,
-            false => throttle.rate,
+            true if slowdown.rate > slowdown.safe_rate * 1.02 => slowdown.rate / 4.0,
+            true => slowdown.rate / 2.0,
+            false => slowdown.rate,
         })
     }
 
+    /// `is_needed` if deliveries have been waiting until `now`.
+    pub fn age(&mut self, now: Time, is_needed: bool) {
+        match &mut self.slowdown {
+            Some(slowdown) if is_needed => slowdown.needed_at = now,
+            Some(slowdown) if slowdown.run.0 < 2 && now.since(slowdown.needed_at) >= UNNEEDED => {
+                (self.slowdown, self.history) = (None, 0);
+            }
+            _ => {}
+        }
+    }
+
     pub fn retry_started(&mut self) {
-        if let Some(throttle) = self.throttle.as_mut().filter(|throttle| throttle.protects_retries()) {
-            throttle.rate = throttle.rate.min(throttle.safe_rate);
+        if let Some(slowdown) = self.slowdown.as_mut().filter(|slowdown| slowdown.protects_retries()) {
+            slowdown.rate = slowdown.rate.min(slowdown.safe_rate);
         }
     }
 
     /// For when a person wants something sent now. It does not forget a limit, or a script that redrives deliveries
     /// one by one would have them all refused again.
     pub fn relent(&mut self) {
-        if let Some(throttle) = &mut self.throttle {
-            throttle.rate = throttle.rate.max(FIRST_RATE);
+        if let Some(slowdown) = &mut self.slowdown {
+            slowdown.rate = slowdown.rate.max(FIRST_RATE);
         }
     }
 
     pub fn note(&mut self, report: &Report) {
         let refusal = report.outcome.status_code.filter(|status| matches!(status, 429 | 502..=504));
+        // An event that is refused again, though others are let in, is a bad event and says nothing of the rate.
+        if refusal.is_some() && self.history & 1 == 0 && self.suspects.contains(&report.event_key) {
+            return;
+        }
         self.history = self.history << 1 | u32::from(refusal.is_some());
         match refusal {
             Some(status) => self.refused(report, status),
@@ -89,14 +111,16 @@ impl Pushback {
 
     fn admitted(&mut self, report: &Report) {
         self.accepted.add(report.ended_at);
-        if let Some(throttle) = self.throttle.as_mut().filter(|throttle| throttle.is_judged_by(report)) {
-            throttle.raise(report.progress.is_retry());
+        if let Some(slowdown) = self.slowdown.as_mut().filter(|slowdown| slowdown.is_judged_by(report)) {
+            slowdown.raise(report.progress.is_retry());
         }
-        self.throttle.take_if(|throttle| throttle.rate > FULL_RATE);
+        self.slowdown.take_if(|slowdown| slowdown.rate > FULL_RATE);
     }
 
     fn refused(&mut self, report: &Report, status: u16) {
-        let is_another_event = self.last_refused.replace(report.event_key).is_some_and(|last| last != report.event_key);
+        let is_another_event = self.suspects.front().is_some_and(|last| *last != report.event_key);
+        self.suspects.truncate(SUSPECTS - 1);
+        self.suspects.push_front(report.event_key);
         // A gateway does not answer 502 or 504 to enforce a limit. Unless most attempts get one, slowing would not help.
         let accepted = self.accepted.count(report.ended_at);
         let is_mostly_refused = accepted == 0.0 || (self.history as u16).count_ones() > 8;
@@ -104,19 +128,19 @@ impl Pushback {
             return;
         }
         let accepted_rate = accepted.max(FIRST_RATE);
-        match &mut self.throttle {
-            Some(throttle) if throttle.is_judged_by(report) => throttle.cut(report.ended_at, accepted_rate, status),
+        match &mut self.slowdown {
+            Some(slowdown) if slowdown.is_judged_by(report) => slowdown.cut(report.ended_at, accepted_rate, status),
             Some(_) => {}
             // One event that is refused, however often, may only be a bad event.
             None if is_another_event && self.history.count_ones() > 1 => {
-                self.throttle = Some(Throttle::new(report.ended_at, accepted_rate));
+                self.slowdown = Some(Slowdown::new(report.ended_at, accepted_rate));
             }
             None => {}
         }
     }
 }
 
-impl Throttle {
+impl Slowdown {
     fn new(now: Time, accepted_rate: f64) -> Self {
         Self {
             rate: accepted_rate,
@@ -124,6 +148,7 @@ impl Throttle {
             safe_rate: if accepted_rate > FIRST_RATE { accepted_rate * CUT } else { f64::INFINITY },
             growth: CAREFUL_GROWTH,
             cut_at: now,
+            needed_at: now,
             run: (1, now),
             successes: 0,
             accepted_retries: 0,
@@ -168,7 +193,8 @@ impl Throttle {
             _ => self.rate /= 2.0,
         }
         (self.rate, self.safe_rate) = (self.rate.max(floor), self.safe_rate.max(floor));
-        (self.run.0, self.cut_at, self.successes, self.accepted_retries) = (self.run.0 + 1, now, 0, 0);
+        (self.run.0, self.successes, self.accepted_retries) = (self.run.0 + 1, 0, 0);
+        (self.cut_at, self.needed_at) = (now, now);
     }
 
     fn begin_run(&mut self, now: Time, accepted_rate: f64, status: u16) {

@@ -78,7 +78,12 @@ impl Run {
     }
 }
 
-fn drain(events: i64, rate_limit_per_second: Option<f64>, mut receiver: Receiver) -> Run {
+fn drain(events: i64, rate_limit_per_second: Option<f64>, receiver: Receiver) -> Run {
+    play(&vec![0; events as usize], rate_limit_per_second, receiver)
+}
+
+/// Event 1 is published after the first of these seconds, and so on.
+fn play(published: &[u64], rate_limit_per_second: Option<f64>, mut receiver: Receiver) -> Run {
     let policy = Policy {
         delays_seconds: vec![30, 60, 120, 240],
         timeout: Duration::from_secs(10),
@@ -102,7 +107,8 @@ fn drain(events: i64, rate_limit_per_second: Option<f64>, mut receiver: Receiver
     let budget = Budget::new("test", Limits { common: 1000, reserve: 0, smallest: 1 });
 
     // Each waiting delivery's attempts so far and due time, and the inputs to come.
-    let mut waiting = BTreeMap::from_iter((1..=events).map(|number| (EventKey(number), (0, START))));
+    let times = published.iter().map(|seconds| (0, START + Duration::from_secs(*seconds)));
+    let mut waiting = BTreeMap::from_iter((1..).map(EventKey).zip(times));
     let mut future = BTreeMap::from([((START, 0), Input::Changed)]);
     let (mut lane, mut run, mut order, mut timer) = (Lane::new(START), Run::default(), 1.., (START, 0));
     let mut in_flight = BTreeSet::new();
@@ -215,6 +221,25 @@ fn one_bad_event_costs_the_good_ones_nothing() {
         let run = drain(500, None, Box::new(move |event, _| (if event == bad { status } else { 200 }, None)));
         assert!(run.arrivals[498] <= undisturbed + 0.01 && run.dead_letters == 1, "{status}: {}", run.arrivals[498]);
     }
+}
+
+#[test]
+fn a_bad_event_and_a_stray_refusal_on_a_quiet_endpoint_do_not_slow_a_later_burst() {
+    for burst_at in [20, 45, 100, 300] {
+        let published = Vec::from_iter((0..burst_at).chain([burst_at; 1000]));
+        let receiver = |event, now| (if event == 2 || (event == 5 && now < 10.0) { 503 } else { 200 }, None);
+        let last = play(&published, None, Box::new(receiver)).arrivals[published.len() - 3];
+        assert!(last < burst_at as f64 + 3.0, "the burst at {burst_at} s ended at {last} s");
+    }
+}
+
+#[test]
+fn a_rate_that_has_long_kept_nothing_waiting_is_forgotten() {
+    let published = Vec::from_iter([0; 50].into_iter().chain((100..400).step_by(5)).chain([400; 1000]));
+    let mut limited = token_bucket(2.0, 2.0, None);
+    let run =
+        play(&published, None, Box::new(move |event, now| if now < 90.0 { limited(event, now) } else { (200, None) }));
+    assert_eq!(run.starts_between(400.0, 401.0), 1000);
 }
 
 #[test]

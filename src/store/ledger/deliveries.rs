@@ -12,7 +12,7 @@ use crate::{
         time::Time,
         version::ApiVersion,
     },
-    store::{Db, Tx},
+    store::{Db, Tx, database::db::first},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -173,12 +173,27 @@ pub fn set_format(tx: &Tx, row: &DeliveryRow) -> Result<()> {
     .map(drop)
 }
 
-/// Moves a batch of the endpoint's retries that are due after `latest` to that time.
+/// Whether the endpoint's furthest retry follows an attempt that is still in the future. One that is far off only
+/// because its schedule has since been shortened does not, and keeps its time.
+pub fn clock_was_ahead(db: &Db, endpoint: EndpointKey, now: Time) -> Result<bool> {
+    let attempted_at: Option<Option<Time>> = db.optional(
+        "SELECT (SELECT at FROM attempts a
+                 WHERE (a.event_key, a.endpoint_key, number) = (d.event_key, d.endpoint_key, attempt_count))
+         FROM deliveries d WHERE endpoint_key = ?1 AND retry_at > ?2 ORDER BY retry_at DESC, event_key DESC LIMIT 1",
+        params![endpoint, now],
+        first,
+    )?;
+    Ok(attempted_at.flatten() > Some(now))
+}
+
+/// Of the endpoint's retries that a clock which was ahead made due after `latest`, moves a batch to that time.
 pub fn cap_retries(tx: &Tx, endpoint: EndpointKey, latest: Time) -> Result<()> {
     tx.run(
         "UPDATE deliveries SET retry_at = ?2 WHERE endpoint_key = ?1 AND event_key IN
-             (SELECT event_key FROM deliveries WHERE endpoint_key = ?1 AND retry_at > ?2 LIMIT 500)",
-        params![endpoint, latest],
+             (SELECT event_key FROM deliveries d CROSS JOIN attempts a USING (event_key, endpoint_key)
+              WHERE d.endpoint_key = ?1 AND retry_at > ?2 AND number = attempt_count AND +at > ?3
+              ORDER BY retry_at DESC LIMIT 500)",
+        params![endpoint, latest, tx.now],
     )
     .map(drop)
 }

@@ -105,3 +105,23 @@ async fn templates_that_wait_their_turn_delay_no_publish_and_no_other_tenants_te
     drop(busy);
     assert_eq!(receiver.request(2).await.json(), json!("default"));
 }
+
+#[tokio::test]
+async fn endpoints_that_have_never_answered_leave_room_for_the_first_attempt_of_another() {
+    let (app, hanging) = (TestApp::start().await, Receiver::start());
+    for _ in 0..100 {
+        app.subscribe(&hanging, json!({"eventFilters": ["large"], "timeoutSeconds": 60})).await;
+    }
+    hanging.hold();
+
+    for _ in 0..4 {
+        app.publish("large", json!("x".repeat(MIB / 4))).await;
+    }
+
+    hanging.request(100).await;
+    until_idle().await;
+    assert!(sending(&app).waiting == 0 && hanging.count() < 300, "{} sent: {:?}", hanging.count(), sending(&app));
+    assert_moves(&app, 5).await;
+    hanging.release();
+    hanging.request(400).await;
+}

@@ -62,7 +62,7 @@ async fn a_retry_that_is_brought_forward_and_fails_keeps_its_time_and_its_attemp
 }
 
 #[tokio::test]
-async fn a_late_answer_from_the_old_url_does_not_pause_or_hold_the_endpoint() {
+async fn a_late_failure_at_the_old_url_pauses_and_holds_nothing_and_is_sent_to_the_new_one_at_once() {
     for (status, delays) in [(410, json!([60])), (500, json!([])), (429, json!([60]))] {
         let (app, new) = (TestApp::start().await, Receiver::start());
         let old = Receiver::scripted(move |_| Answer::response(status, &[("retry-after", "60")], ""));
@@ -74,11 +74,27 @@ async fn a_late_answer_from_the_old_url_does_not_pause_or_hold_the_endpoint() {
         app.edit(&endpoint, json!({"url": new.url()})).await;
         old.release();
 
-        app.delivery(&endpoint, &event, json!({"responseStatusCode": status})).await;
+        app.delivery(&endpoint, &event, json!({"status": "succeeded", "attemptCount": 2})).await;
         assert_eq!(app.read(&endpoint.path).await["status"], "active", "{status}");
         app.publish("a.b", json!(2)).await;
-        new.stays_at(1).await;
+        new.stays_at(2).await;
     }
+}
+
+#[tokio::test]
+async fn a_shorter_schedule_leaves_a_waiting_retry_its_time() {
+    let (app, receiver) = (TestApp::start().await, Receiver::answering(500));
+    let endpoint = app.subscribe(&receiver, json!({"retryDelaysSeconds": [600]})).await;
+    let event = app.publish("a.b", json!(1)).await;
+    app.delivery(&endpoint, &event, json!({"status": "retrying"})).await;
+
+    app.edit(&endpoint, json!({"retryDelaysSeconds": []})).await;
+
+    receiver.stays_at(1).await;
+    app.delivery(&endpoint, &event, json!({"status": "retrying"})).await;
+    receiver.answer(200);
+    app.advance(10 * MINUTE);
+    app.deliveries("succeeded", 1).await;
 }
 
 #[tokio::test]

@@ -89,7 +89,7 @@ impl Model {
             self.seen.insert("result after removal");
             return;
         };
-        delivery.attempts += 1;
+        (delivery.attempts, delivery.last_start) = (delivery.attempts + 1, Some(started_at));
         let has_arrived_before = delivery.has_arrived;
         delivery.has_arrived |= outcome.cause.is_none();
         if !has_old_url {
@@ -100,7 +100,12 @@ impl Model {
             self.seen.insert(if redriven { "result after a redrive" } else { "result after deletion" });
             return;
         }
+        let is_misdirected = has_old_url && outcome.cause.is_some() && self.events[&pair.0].livemode;
         let retry_at = match delivery.scheduled_at.take().filter(|scheduled| started_at < *scheduled) {
+            scheduled_at if is_misdirected => {
+                delivery.scheduled_at = scheduled_at;
+                Some(ended_at)
+            }
             Some(scheduled) => {
                 self.seen.insert("extra attempt");
                 Some(scheduled.min(ended_at + settings.longest_delay()))
@@ -151,8 +156,12 @@ impl Model {
     /// A lane does this as it reads.
     pub fn cap_retries(&mut self, at: usize) {
         let latest = Some(self.now + self.endpoints[at].settings.longest_delay());
-        for (_, delivery) in self.deliveries.iter_mut().filter(|(pair, found)| pair.1 == at && found.retry_at > latest)
-        {
+        let is_wrong = |delivery: &Delivery| delivery.retry_at > latest && delivery.last_start > Some(self.now);
+        let furthest = self.deliveries_to(at).max_by_key(|(_, delivery)| delivery.retry_at);
+        if !furthest.is_some_and(|(_, delivery)| is_wrong(delivery)) {
+            return;
+        }
+        for (_, delivery) in self.deliveries.iter_mut().filter(|(pair, found)| pair.1 == at && is_wrong(found)) {
             (delivery.retry_at, delivery.has_been_due) = (latest, delivery.has_been_due || latest <= Some(self.now));
             self.seen.insert("retry capped");
         }

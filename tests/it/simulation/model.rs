@@ -71,6 +71,7 @@ pub struct Event {
 pub struct Delivery {
     pub status: Status,
     pub attempts: u32,
+    pub last_start: Option<Time>,
     pub retry_at: Option<Time>,
     /// The starts of the attempts that today's schedule has been charged with.
     pub used: Vec<Time>,
@@ -192,6 +193,7 @@ impl Model {
         let delivery = Delivery {
             status: Status::Pending,
             attempts: 0,
+            last_start: None,
             retry_at: None,
             used: Vec::new(),
             has_been_due: false,

@@ -1,10 +1,13 @@
-//! The deliveries that a lane holds, and what it knows of those that it does not.
+//! The deliveries that a lane has in hand, and what it knows of those that it does not.
 //!
-//! A delivery is *held* from when the lane takes it in until its result is committed. Reads pass over what is held, so
-//! nothing is sent twice at once. While a read is under way the lane takes in nothing else, so that read cannot bring
+//! A delivery is *in hand* from when the lane takes it in until its result is committed. Reads pass over what is in hand,
+//! so nothing is sent twice at once. While a read is under way the lane takes in nothing else, so that read cannot bring
 //! back a delivery that was sent and let go meanwhile.
 
-use std::collections::{HashSet, VecDeque};
+use std::{
+    collections::{HashSet, VecDeque},
+    time::Duration,
+};
 
 use super::io::{Fetched, Loaded};
 use crate::{
@@ -13,23 +16,25 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct Holdings {
-    held: HashSet<EventKey>,
-    /// Held, and not yet started.
+pub struct InHand {
+    keys: HashSet<EventKey>,
+    /// In hand, and not yet started.
     ready: VecDeque<Loaded>,
     ready_bytes: usize,
     last_was_retry: bool,
     /// The newest event that a read has brought. A hand-over that is no newer may have been overtaken by that read.
     read_through: EventKey,
     is_reading: bool,
-    /// Whether the database may have due deliveries that are not held.
+    /// Whether the database may have due deliveries that are not in hand.
     is_behind: bool,
     /// Whether the last read had to leave some there.
     is_backlogged: bool,
     next_retry_at: Option<Time>,
+    /// How far off the last read found the next retry. It may be further than a schedule that was shortened allows.
+    wait_found: Duration,
 }
 
-impl Holdings {
+impl InHand {
     pub fn ready(&self) -> (usize, usize) {
         (self.ready.len(), self.ready_bytes)
     }
@@ -46,8 +51,8 @@ impl Holdings {
         self.is_backlogged
     }
 
-    pub fn holds_nothing(&self) -> bool {
-        self.held.is_empty() && !self.is_reading
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty() && !self.is_reading
     }
 
     pub fn next_retry_at(&self) -> Option<Time> {
@@ -67,13 +72,14 @@ impl Holdings {
         self.next_retry_at = self.next_retry_at.into_iter().chain(due).min();
     }
 
-    /// A retry that is further off than `latest` was scheduled by a clock that was ahead, and a read corrects it.
-    pub fn look_at_clock(&mut self, now: Time, latest: Time) {
+    /// A retry that is too far off may have been scheduled by a clock that was ahead, which a read corrects.
+    pub fn look_at_clock(&mut self, now: Time, longest_delay: Duration) {
+        let latest = now + longest_delay.max(self.wait_found);
         self.is_behind |= self.next_retry_at.take_if(|due| *due <= now || *due > latest).is_some();
     }
 
     pub fn take_in(&mut self, loaded: Loaded) {
-        self.held.insert(loaded.delivery.event_key);
+        self.keys.insert(loaded.delivery.event_key);
         self.ready_bytes += loaded.delivery.message.data_bytes();
         self.last_was_retry = loaded.delivery.progress.is_retry();
         self.ready.push_back(loaded);
@@ -82,10 +88,11 @@ impl Holdings {
     /// What is learned while the read runs is kept beside what it finds.
     pub fn begin_read(&mut self, rows: usize) -> Wanted {
         (self.is_reading, self.is_behind, self.next_retry_at) = (true, false, None);
-        Wanted { rows, held: self.held.clone(), starts_with_retry: !self.last_was_retry }
+        Wanted { rows, held: self.keys.clone(), starts_with_retry: !self.last_was_retry }
     }
 
-    pub fn end_read(&mut self, Fetched { deliveries, more, next_retry_at }: Fetched) {
+    pub fn end_read(&mut self, Fetched { deliveries, more, next_retry_at }: Fetched, now: Time) {
+        self.wait_found = next_retry_at.map_or(Duration::ZERO, |due| due.since(now));
         (self.is_reading, self.is_backlogged) = (false, more);
         self.is_behind |= more;
         self.expect_retry(next_retry_at);
@@ -102,7 +109,7 @@ impl Holdings {
     }
 
     pub fn let_go(&mut self, key: EventKey) {
-        self.held.remove(&key);
+        self.keys.remove(&key);
     }
 
     /// Leaves what has not been started to be read again, and so gives its share of the budget back.
