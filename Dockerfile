@@ -14,7 +14,7 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /data --shell /usr/sbin/nologin hookwell \
-    && install --directory --owner hookwell --group hookwell --mode 0700 /data
+    && install --directory --owner hookwell --group hookwell --mode 0700 /data /backups
 COPY --from=build /usr/local/bin/hookwell /usr/local/bin/hookwell
 
 # A number, so that an orchestrator can tell that it is not root.
