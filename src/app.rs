@@ -19,7 +19,7 @@ use crate::{
     store::{
         Store,
         database::folder::{Folder, Purpose},
-        settings::{catalog, endpoints},
+        settings::{catalog, commands, endpoints},
     },
     telemetry::Metrics,
 };
@@ -92,6 +92,14 @@ impl App {
             Some(catalog) => Ok(catalog),
             None => self.signals.catalog.load((), self.store.read(catalog::load)).await,
         }
+    }
+
+    /// Drops what is in memory, if a command has changed it. A publish finds that out for itself, in the writer.
+    pub async fn heed_commands(&self) -> Result<()> {
+        if self.store.read(commands::has_note).await? {
+            self.store.write(commands::take_note).await?;
+        }
+        Ok(())
     }
 
     /// Runs work that may take much time or memory off the async threads, in `party`'s turn. `json_bytes` is the most

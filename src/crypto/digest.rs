@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::domain::ids::TenantKey;
+use crate::domain::{ids::TenantKey, markers::Marker};
 
 /// Half a SHA-256: collision-free for looking things up, at half the index.
 pub type ShortHash = [u8; 16];
@@ -27,4 +27,15 @@ pub fn short_hash<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> ShortHash {
 /// Hashes a tag or a publish key, which mean something only within their tenant.
 pub fn tenant_hash(tenant: TenantKey, text: &str) -> ShortHash {
     short_hash([&tenant.0.to_be_bytes(), text.as_bytes()])
+}
+
+/// A marker is trimmed, as it was when it was published. Two of different kinds never have the same hash.
+pub fn marker_hash(tenant: TenantKey, marker: Marker) -> ShortHash {
+    let of_kind =
+        |kind: &str, name: &str| short_hash([&tenant.0.to_be_bytes(), kind.as_bytes(), name.trim().as_bytes()]);
+    match marker {
+        Marker::Tag(tag) => tenant_hash(tenant, tag.trim()),
+        Marker::Channel(name) => of_kind("channel", name),
+        Marker::ExternalId(name) => of_kind("external id", name),
+    }
 }

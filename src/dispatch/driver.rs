@@ -61,7 +61,7 @@ impl Owner {
 /// Something that has happened.
 enum News {
     Mail(Mail),
-    Settings(Option<(LaneSettings, Sender)>),
+    Settings(Box<Option<(LaneSettings, Sender)>>),
     Input(Input),
 }
 
@@ -223,7 +223,8 @@ impl Driver {
         let sender = || self.sender.clone().expect("a lane reads and sends only once it has settings");
         match action {
             Action::ReadSettings => {
-                let read = async move { News::Settings(persist(|| outlet.supply.settings(endpoint, party)).await) };
+                let read =
+                    async move { News::Settings(Box::new(persist(|| outlet.supply.settings(endpoint, party)).await)) };
                 self.reading = Some(read.boxed());
             }
             Action::Read(request) => {

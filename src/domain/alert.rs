@@ -91,11 +91,9 @@ pub fn event_types() -> &'static [EventType] {
 
 fn entry(alert: Alert) -> EventType {
     EventType {
-        name: alert.to_string(),
         object_type: Some("alert".to_owned()),
         description: Some(alert.description().to_owned()),
-        live: true,
-        schema: None,
         sample: Some(alert.sample("https://hookwell.example.com/console".to_owned(), Time::default())),
+        ..EventType::named(alert.to_string())
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    ids::{EndpointId, EventId},
+    ids::{AttemptId, EndpointId, EventId},
     time::Time,
 };
 
@@ -75,6 +75,7 @@ pub enum Trigger {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Attempt {
+    pub id: AttemptId,
     /// When it started.
     pub at: Time,
     pub trigger: Trigger,

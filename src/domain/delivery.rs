@@ -6,6 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{
     attempt::{Attempt, Cause},
     ids::{DeliveryId, EndpointId, EventId},
+    markers::Marker,
     time::Time,
 };
 
@@ -154,6 +155,11 @@ pub struct DeliveryQuery {
     pub event_id: Option<String>,
     pub event_type: Option<String>,
     pub tag: Option<String>,
+    pub channel: Option<String>,
+    /// Any of these exact types, in place of `eventType`.
+    #[serde(skip)]
+    #[param(ignore)]
+    pub event_types: Vec<String>,
     pub status: Option<Status>,
     /// Only those that are pending or retrying, which is what a backlog counts. For the console.
     #[serde(skip)]
@@ -170,6 +176,15 @@ pub struct DeliveryQuery {
 }
 
 impl DeliveryQuery {
+    pub fn markers(&self) -> Vec<Marker<'_>> {
+        Marker::asked(None, self.tag.as_deref(), self.channel.as_deref())
+    }
+
+    /// Whether it selects by markers or by a list of types.
+    pub fn asks_of_events(&self) -> bool {
+        !self.event_types.is_empty() || !self.markers().is_empty()
+    }
+
     pub fn admits(&self, status: Status) -> bool {
         self.status.is_none_or(|only| only == status)
             && (!self.waiting || matches!(status, Status::Pending | Status::Retrying))

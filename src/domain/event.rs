@@ -11,12 +11,15 @@ use super::{
     ids::EventId,
     input::{self, Object},
     json,
+    markers::Marker,
+    names,
     time::Time,
     version::ApiVersion,
 };
 
 pub const MAX_BATCH_EVENTS: usize = 1000;
 const MAX_TAGS: usize = 10;
+const MAX_CHANNELS: usize = 5;
 
 /// All that goes into a delivery's body. Immutable.
 #[derive(Clone, Debug)]
@@ -47,6 +50,13 @@ pub struct NewEvent {
     #[serde(default, deserialize_with = "input::bounded::<MAX_TAGS, _, _>")]
     #[schema(max_items = 10)]
     pub tags: Vec<String>,
+    /// An endpoint that names channels gets only events that share one.
+    #[serde(default, deserialize_with = "input::bounded::<MAX_CHANNELS, _, _>")]
+    #[schema(max_items = 5)]
+    pub channels: Vec<String>,
+    /// Your own id for it. While it is kept, another event of the tenant with the same one is refused.
+    #[schema(min_length = 1, max_length = 256)]
+    pub external_id: Option<String>,
     /// An `ordered` endpoint gets events with the same key one at a time.
     pub ordering_key: Option<String>,
     /// In a batch, what the `Idempotency-Key` header is to a single event.
@@ -61,12 +71,14 @@ impl NewEvent {
             occurred_at: None,
             api_version: None,
             tags: Vec::new(),
+            channels: Vec::new(),
+            external_id: None,
             ordering_key: None,
             idempotency_key: None,
         }
     }
 
-    /// Checks all that does not depend on the catalog, and trims the tags.
+    /// Checks all that does not depend on the catalog, and trims the names.
     pub fn check(&mut self, max_payload_bytes: usize) -> Result<()> {
         event_type::check(&self.event_type).map_err(|error| error.at("type"))?;
         check_data(self.data.get(), max_payload_bytes).map_err(|error| error.at("data"))?;
@@ -74,6 +86,11 @@ impl NewEvent {
         for (index, tag) in self.tags.iter_mut().enumerate() {
             *tag = tag.trim().to_owned();
             input::length(format_args!("tags[{index}]"), tag, 1..=128)?;
+        }
+        self.channels = names::channels(&self.channels, MAX_CHANNELS)?;
+        if let Some(id) = &mut self.external_id {
+            *id = id.trim().to_owned();
+            input::length("externalId", id, 1..=256)?;
         }
         for (field, key) in [("orderingKey", &self.ordering_key), ("idempotencyKey", &self.idempotency_key)] {
             key.as_ref().map_or(Ok(()), |key| input::length(field, key, 1..=255))?;
@@ -113,6 +130,8 @@ pub struct Receipt {
     pub occurred_at: Time,
     /// How many endpoints will get it.
     pub deliveries: usize,
+    #[serde(skip)]
+    pub accepted_at: Time,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -124,6 +143,10 @@ pub struct EventSummary {
     pub occurred_at: Time,
     pub api_version: ApiVersion,
     pub tags: Vec<String>,
+    pub channels: Vec<String>,
+    pub external_id: Option<String>,
+    /// Its data has been removed, and it can no longer be sent.
+    pub expunged: bool,
     pub livemode: bool,
     #[serde(skip)]
     pub accepted_at: Time,
@@ -148,6 +171,13 @@ pub struct EventQuery {
     #[serde(rename = "type")]
     pub event_type: Option<String>,
     pub tag: Option<String>,
+    pub channel: Option<String>,
+    #[serde(rename = "externalId")]
+    pub external_id: Option<String>,
+    /// Any of these exact types, in place of `type`.
+    #[serde(skip)]
+    #[param(ignore)]
+    pub event_types: Vec<String>,
     /// Text in the event's data, in any letter case. A page ends early when it has read enough, so follow `nextCursor`.
     #[param(min_length = 1, max_length = 256)]
     pub contains: Option<String>,
@@ -159,4 +189,10 @@ pub struct EventQuery {
     pub limit: Option<usize>,
     /// The previous page's `nextCursor`.
     pub cursor: Option<String>,
+}
+
+impl EventQuery {
+    pub fn markers(&self) -> Vec<Marker<'_>> {
+        Marker::asked(self.external_id.as_deref(), self.tag.as_deref(), self.channel.as_deref())
+    }
 }

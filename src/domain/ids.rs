@@ -86,6 +86,34 @@ impl FromStr for DeliveryId {
 
 as_text!(DeliveryId, None, "dlv_019f1d8c6a007c3e9b41d27f5e08a6c45d1e77a09b32");
 
+/// Its delivery's id and its number, so nothing is stored for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AttemptId {
+    pub delivery: DeliveryId,
+    pub number: u32,
+}
+
+impl fmt::Display for AttemptId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "att_{}{:012x}{:04x}", self.delivery.event.0.simple(), self.delivery.suffix, self.number)
+    }
+}
+
+impl FromStr for AttemptId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let parse = || {
+            let (delivery, number) = text.trim().strip_prefix("att_")?.split_at_checked(44)?;
+            let number = u32::from_str_radix(number, 16).ok().filter(|_| number.len() >= 4)?;
+            Some(Self { delivery: format!("dlv_{delivery}").parse().ok()?, number })
+        };
+        parse().ok_or_else(|| Error::not_found("attempt"))
+    }
+}
+
+as_text!(AttemptId, None, "att_019f1d8c6a007c3e9b41d27f5e08a6c45d1e77a09b320001");
+
 /// Which row a delivery is. Sorts as the ledger does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DeliveryKey {

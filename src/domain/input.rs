@@ -152,6 +152,13 @@ pub fn within<T: PartialOrd + Display>(field: impl Display, value: T, range: Ran
     Err(Error::invalid(field, format_args!("must be from {} to {}, not {value}.", range.start(), range.end())))
 }
 
+pub fn rate_limit(per_second: Option<f64>) -> Result<()> {
+    if per_second.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
+        return Err(Error::invalid("rateLimitPerSecond", "must be above 0, or null for no limit."));
+    }
+    Ok(())
+}
+
 /// Checks a text's length in characters.
 pub fn length(field: impl Display, text: &str, range: RangeInclusive<usize>) -> Result<()> {
     count(field, text.chars().count(), range, "characters")

@@ -11,6 +11,8 @@ use super::{
     shaping::envelope::Envelope,
 };
 
+/// The built-in profile of endpoints that are made through Svix's API, or imported from it.
+pub const SVIX: &str = "svix.v1";
 /// Every delivery carries the Standard Webhooks headers under this prefix.
 const STANDARD_PREFIX: &str = "webhook";
 

@@ -26,6 +26,7 @@ pub struct Subscription {
     pub endpoint: EndpointKey,
     pub ordered: bool,
     filters: Vec<String>,
+    channels: Vec<String>,
     /// With what it parses to, if it still does.
     condition: Option<(Source, Option<Condition>)>,
     envelope: Envelope,
@@ -37,6 +38,7 @@ pub struct Subscription {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Skip {
     Filters,
+    Channels,
     Condition,
     /// A test goes to the one endpoint that it was sent to.
     Test,
@@ -77,6 +79,7 @@ impl Subscription {
             endpoint: endpoint.key,
             ordered: settings.ordered,
             filters: settings.event_filters.clone(),
+            channels: settings.channels.clone(),
             ..Self::draft(condition, template, endpoint.profile.envelope, settings.api_version)
         }
     }
@@ -87,6 +90,7 @@ impl Subscription {
             endpoint: EndpointKey::default(),
             ordered: false,
             filters: vec!["*".to_owned()],
+            channels: Vec::new(),
             condition: condition.map(|text| (Source::new(text), Condition::parse(text).ok())),
             envelope,
             api_version,
@@ -94,20 +98,32 @@ impl Subscription {
         }
     }
 
-    pub fn skips(&self, event: &Event) -> Option<Skip> {
-        Self::each_skips(std::slice::from_ref(self), event).find_map(|(_, skip)| skip)
+    pub fn skips(&self, event: &Event, channels: &[String]) -> Option<Skip> {
+        Self::each_skips(std::slice::from_ref(self), event, channels).find_map(|(_, skip)| skip)
     }
 
     /// Judges an event for many subscriptions. Its data is parsed once, and only if a condition needs it.
-    pub fn each_skips<'a>(all: &'a [Self], event: &'a Event) -> impl Iterator<Item = (&'a Self, Option<Skip>)> {
+    pub fn each_skips<'a>(
+        all: &'a [Self],
+        event: &'a Event,
+        channels: &'a [String],
+    ) -> impl Iterator<Item = (&'a Self, Option<Skip>)> {
         let data = LazyCell::new(|| json::to_value(&event.data));
-        all.iter().map(move |subscription| (subscription, subscription.skips_parsed(event, &data)))
+        all.iter().map(move |subscription| (subscription, subscription.skips_parsed(event, channels, &data)))
     }
 
-    fn skips_parsed(&self, event: &Event, data: &LazyCell<Value, impl FnOnce() -> Value>) -> Option<Skip> {
+    fn skips_parsed(
+        &self,
+        event: &Event,
+        channels: &[String],
+        data: &LazyCell<Value, impl FnOnce() -> Value>,
+    ) -> Option<Skip> {
         match &self.condition {
             _ if !event.livemode => Some(Skip::Test),
             _ if !event_type::selects(&self.filters, &event.event_type) => Some(Skip::Filters),
+            _ if !self.channels.is_empty() && !self.channels.iter().any(|own| channels.contains(own)) => {
+                Some(Skip::Channels)
+            }
             Some((_, Some(condition))) if !condition.matches(data) => Some(Skip::Condition),
             _ => None,
         }
@@ -142,13 +158,13 @@ impl Subscription {
 
     /// About how much memory it takes. A parsed condition is many times the size of its text.
     fn bytes(&self) -> usize {
-        let filters: usize = self.filters.iter().map(|filter| size_of::<String>() + filter.len()).sum();
+        let names: usize = self.filters.iter().chain(&self.channels).map(|name| size_of::<String>() + name.len()).sum();
         let condition = self.condition.as_ref().map_or(0, |(source, _)| 24 * source.text().len());
-        size_of::<Self>() + filters + condition + self.template.as_ref().map_or(0, |source| source.text().len())
+        size_of::<Self>() + names + condition + self.template.as_ref().map_or(0, |source| source.text().len())
     }
 }
 
-/// A tenant's subscriptions, as they were after a number of changes.
+/// A tenant's subscriptions, as they were after a number of changes. An endpoint whose pause skips events has none.
 #[derive(Debug)]
 pub struct Routing {
     pub tenant: TenantRef,
@@ -158,8 +174,13 @@ pub struct Routing {
 
 impl Routing {
     /// The deliveries that an event needs. Lazy, so that a caller can stop at its limits.
-    pub fn plan<'a>(&'a self, event: &'a Event, catalog: &'a Catalog) -> impl Iterator<Item = Planned> + 'a {
-        let judged = Subscription::each_skips(&self.subscriptions, event);
+    pub fn plan<'a>(
+        &'a self,
+        event: &'a Event,
+        channels: &'a [String],
+        catalog: &'a Catalog,
+    ) -> impl Iterator<Item = Planned> + 'a {
+        let judged = Subscription::each_skips(&self.subscriptions, event, channels);
         judged.filter(|(_, skip)| skip.is_none()).map(|(subscription, _)| subscription.plan(event, catalog))
     }
 

@@ -9,6 +9,7 @@ use crate::{
         error::Result,
         event::{Event, Receipt},
         ids::{DeliveryId, DeliveryKey, EventKey, TenantKey},
+        markers::Markers,
         message::FreshDelivery,
         routing::{BodyFormat, Planned},
         time::Time,
@@ -28,21 +29,21 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub event: Arc<Event>,
-    pub tags: Vec<String>,
+    pub markers: Markers,
     pub ordering_key: Option<String>,
     pub publish_key: Option<PublishKey>,
 }
 
 impl Entry {
     pub fn plain(event: Event) -> Self {
-        Self { event: Arc::new(event), tags: Vec::new(), ordering_key: None, publish_key: None }
+        Self { event: Arc::new(event), markers: Markers::default(), ordering_key: None, publish_key: None }
     }
 }
 
 pub fn accept(tx: &mut Tx, tenant: TenantKey, entry: &Entry, plan: Vec<Planned>) -> Result<(EventKey, Receipt)> {
-    let Entry { event, tags, ordering_key, publish_key } = entry;
+    let Entry { event, markers, ordering_key, publish_key } = entry;
     let fan_out = plan.len();
-    let key = events::insert(tx, tenant, &NewRow { event, tags, fan_out, publish_key: *publish_key })?;
+    let key = events::insert(tx, tenant, &NewRow { event, markers, fan_out, publish_key: *publish_key })?;
     for planned in plan {
         let line = planned.ordered.then(|| order::line(ordering_key.as_deref()));
         let row = add_delivery(tx, tenant, (key, event), &planned, line, None)?;
@@ -63,6 +64,7 @@ pub fn accept(tx: &mut Tx, tenant: TenantKey, entry: &Entry, plan: Vec<Planned>)
         event_type: event.event_type.clone(),
         occurred_at: event.occurred_at,
         deliveries: fan_out,
+        accepted_at: tx.now,
     };
     Ok((key, receipt))
 }

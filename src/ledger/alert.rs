@@ -111,6 +111,6 @@ fn raise(tx: &mut Tx, alert: Alert, data: &AlertData) -> Result<()> {
         livemode: true,
         data: data.to_json().into(),
     };
-    let plan = routing.plan(&event, &catalog).collect();
+    let plan = routing.plan(&event, &[], &catalog).collect();
     accept(tx, routing.tenant.key, &Entry::plain(event), plan).map(drop)
 }

@@ -121,15 +121,19 @@ impl Stretch {
             };
             recovery.remaining[0].start = key.0 + 1;
             match deliveries::get(db, DeliveryKey { event: key, endpoint: recovery.endpoint })? {
-                Some(row) if row.state == State::DeadLettered => return Ok(Some(Find::DeadLettered(row))),
+                Some(row) if row.state == State::DeadLettered => {
+                    if !events::markers(db, key)?.expunged {
+                        return Ok(Some(Find::DeadLettered(row)));
+                    }
+                }
                 // One that a dead letter has just blocked is brought forward when its turn comes.
                 Some(row) if row.state == State::Retrying || row.scheduled_at.is_some() => {
                     return Ok(Some(Find::Retrying(row)));
                 }
                 Some(_) => {}
                 None => {
-                    let event = events::get(db, key)?;
-                    if wanted.skips(&event).is_none() {
+                    let (event, markers) = (events::get(db, key)?, events::markers(db, key)?);
+                    if !markers.expunged && wanted.skips(&event, &markers.channels).is_none() {
                         return Ok(Some(Find::Missed(key, event)));
                     }
                 }

@@ -10,7 +10,7 @@ use super::{TenantPermit, alerts, permit::ManageWebhooks};
 use crate::{
     domain::{
         catalog::Catalog,
-        endpoint::{Endpoint, PausedReason, Secret},
+        endpoint::{Endpoint, EndpointRecord, PausedReason, Secret},
         error::{Code, Error, Result},
         event::{Event, check_data},
         event_type,
@@ -23,6 +23,7 @@ use crate::{
         recover, redrive,
     },
     store::{
+        Tx,
         ledger::{deliveries, queue, recoveries::RecoveryRow, timeline},
         settings::endpoints,
     },
@@ -30,16 +31,29 @@ use crate::{
 
 type Permit = TenantPermit<ManageWebhooks>;
 
-/// An endpoint that is paused already keeps its reason.
-pub async fn pause(permit: &Permit, id: EndpointId) -> Result<Endpoint> {
+#[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PauseInput {
+    /// Events that are accepted during the pause get no delivery. A recovery with `includeMissed` can still send them.
+    pub skip: Option<bool>,
+}
+
+/// An endpoint that is paused already keeps its reason, and whether it skips unless that is stated.
+pub async fn pause(permit: &Permit, id: EndpointId, input: PauseInput) -> Result<Endpoint> {
     let pause = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
-        if endpoints::set_paused(tx, endpoint.key, Some(PausedReason::Manual))? {
-            permit.audit(tx, "endpoint.pause", &endpoint.label())?;
-        }
+        begin_pause(tx, permit, &endpoint, input)?;
         Ok(endpoints::find(tx, permit.tenant.key, id)?.view(tx.now))
     });
     pause.await
+}
+
+pub(super) fn begin_pause(tx: &mut Tx, permit: &Permit, endpoint: &EndpointRecord, input: PauseInput) -> Result<()> {
+    let has_paused = endpoints::set_paused(tx, endpoint.key, Some(PausedReason::Manual))?;
+    if endpoints::set_skipping(tx, endpoint, input.skip.unwrap_or(endpoint.is_skipping))? || has_paused {
+        permit.audit(tx, "endpoint.pause", &endpoint.label())?;
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]
@@ -54,31 +68,37 @@ pub struct ResumeInput {
 pub async fn resume(permit: &Permit, id: EndpointId, input: ResumeInput) -> Result<Endpoint> {
     let resume = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
-        let (was_paused, redrives) = (endpoint.is_paused(), input.redrive_dead_lettered == Some(true));
-        if was_paused {
-            endpoints::set_paused(tx, endpoint.key, None)?;
-            permit.audit(tx, "endpoint.resume", &endpoint.label())?;
-        }
-        if redrives {
-            permit.audit(tx, "endpoint.recover", &endpoint.label())?;
-        }
-        if was_paused || redrives {
-            let mut recovery = RecoveryRow {
-                id: RecoveryId(tx.clock.uuid()),
-                endpoint: endpoint.key,
-                redrives,
-                include_missed: false,
-                rejoins: redrives && redrive::can_rejoin(&endpoint),
-                remaining: timeline::ranges(tx, None, None)?,
-                matched: if redrives { endpoint.health.dead_lettered } else { 0 },
-                queued: 0,
-            };
-            endpoints::end_hold(tx, endpoint.key)?;
-            recover::step(tx, &mut recovery)?;
-        }
+        end_pause(tx, permit, &endpoint, input)?;
         Ok(endpoints::find(tx, permit.tenant.key, id)?.view(tx.now))
     });
     resume.await
+}
+
+pub(super) fn end_pause(tx: &mut Tx, permit: &Permit, endpoint: &EndpointRecord, input: ResumeInput) -> Result<()> {
+    let (was_paused, redrives) = (endpoint.is_paused(), input.redrive_dead_lettered == Some(true));
+    if was_paused {
+        endpoints::set_paused(tx, endpoint.key, None)?;
+        endpoints::set_skipping(tx, endpoint, false)?;
+        permit.audit(tx, "endpoint.resume", &endpoint.label())?;
+    }
+    if redrives {
+        permit.audit(tx, "endpoint.recover", &endpoint.label())?;
+    }
+    if was_paused || redrives {
+        let mut recovery = RecoveryRow {
+            id: RecoveryId(tx.clock.uuid()),
+            endpoint: endpoint.key,
+            redrives,
+            include_missed: false,
+            rejoins: redrives && redrive::can_rejoin(endpoint),
+            remaining: timeline::ranges(tx, None, None)?,
+            matched: if redrives { endpoint.health.dead_lettered } else { 0 },
+            queued: 0,
+        };
+        endpoints::end_hold(tx, endpoint.key)?;
+        recover::step(tx, &mut recovery)?;
+    }
+    Ok(())
 }
 
 #[derive(Clone, Default, Deserialize, ToSchema)]
@@ -111,18 +131,29 @@ async fn set_secrets(
     grace: Duration,
 ) -> Result<Endpoint> {
     let set = permit.change(move |tx, permit| {
-        let master_key = permit.app.master_key();
         let mut endpoint = endpoints::find(tx, permit.tenant.key, id)?;
-        let mut credentials = master_key.open_credentials(&endpoint)?;
-        credentials.previous_secret = (!grace.is_zero()).then(|| credentials.secret.clone());
-        credentials.secret = new.clone().unwrap_or(credentials.secret);
-        endpoint.previous_secret_expires_at = (!grace.is_zero()).then(|| tx.now + grace);
-        endpoint.sealed_credentials = master_key.seal_credentials(id, &credentials)?;
-        endpoints::update(tx, &endpoint)?;
+        replace_secret(tx, permit, &mut endpoint, new.clone(), grace)?;
         permit.audit(tx, action, &endpoint.label())?;
         Ok(Endpoint { secret: new, ..endpoint.view(tx.now) })
     });
     set.await
+}
+
+pub(super) fn replace_secret(
+    tx: &mut Tx,
+    permit: &Permit,
+    endpoint: &mut EndpointRecord,
+    new: Option<Secret>,
+    grace: Duration,
+) -> Result<()> {
+    let master_key = permit.app.master_key();
+    let mut credentials = master_key.open_credentials(endpoint)?;
+    credentials.previous_secret = (!grace.is_zero()).then(|| credentials.secret.clone());
+    credentials.secret = new.unwrap_or(credentials.secret);
+    endpoint.previous_secret_expires_at = (!grace.is_zero()).then(|| tx.now + grace);
+    endpoint.sealed_credentials = master_key.seal_credentials(endpoint.id, &credentials)?;
+    endpoint.updated_at = tx.now;
+    endpoints::update(tx, endpoint)
 }
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]

@@ -46,7 +46,7 @@ pub async fn get(permit: &TenantPermit<ReadWebhooks>, id: DeliveryId) -> Result<
     let read = permit.read(move |db, permit| {
         let row = deliveries::find(db, permit.tenant.key, id)?;
         let event = events::get(db, row.key.event)?;
-        let attempts = attempts::of_delivery(db, row.key, &(&event).into())?;
+        let attempts = attempts::of_delivery(db, &row, &(&event).into())?;
         let delivery = Describer::new(db, permit.app.clock.now()).describe(&row)?;
         Ok((delivery, attempts, bodies::of_delivery(db, &row)?, bodies::format(db, &row, event.api_version)?, event))
     });

@@ -1,5 +1,7 @@
 //! Creating, reading, editing and deleting endpoints.
 
+use std::sync::Arc;
+
 use ::url::Url;
 
 use super::{
@@ -10,7 +12,10 @@ use super::{
 use crate::{
     domain::{
         access::Identity,
-        endpoint::{Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, url},
+        catalog::{Catalog, Rules},
+        endpoint::{
+            Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, Provenance, Secret, Settings, url,
+        },
         error::{Code, Error, Result},
         ids::{EndpointId, EndpointKey},
         page::{List, Page, PageQuery},
@@ -19,7 +24,7 @@ use crate::{
     },
     egress,
     store::{
-        Db,
+        Db, Tx,
         ledger::attempts,
         settings::{endpoints, profiles, tenants},
     },
@@ -28,77 +33,143 @@ use crate::{
 const MAX_PER_TENANT: u64 = 1000;
 
 pub async fn create(permit: &TenantPermit<ManageWebhooks>, input: EndpointInput) -> Result<Endpoint> {
-    let (admitted, catalog) = (admit(permit, &input.url).await, permit.app.catalog().await?);
+    let (admitted, catalog) = prepare(permit, Some(&input.url)).await?;
     let create = permit.change(move |tx, permit| {
-        let TenantPermit { app, tenant, .. } = permit;
         admitted?;
-        let profile_name = input.profile_name(None, &app.config.default_profile);
-        let profile = profile(tx, &profile_name)?;
-        let (settings, credentials) = input.apply(None, &profile, permit.rules(&catalog))?;
-        let (active, paused) = endpoints::count(tx, tenant.key)?;
-        if active + paused >= MAX_PER_TENANT {
-            let detail = format!("This tenant has {MAX_PER_TENANT} endpoints, which is the limit. Delete one first.");
-            return Err(Error::new(Code::Conflict, detail));
-        }
-        let id = EndpointId(tx.clock.uuid());
-        let endpoint = EndpointRecord {
-            key: EndpointKey::default(),
-            id,
-            tenant: tenant.clone(),
-            profile_name,
-            profile,
-            settings,
-            sealed_credentials: app.master_key().seal_credentials(id, &credentials)?,
-            previous_secret_expires_at: None,
-            paused_at: None,
-            paused_reason: None,
-            created_at: tx.now,
-            deleted: false,
-            health: Health::default(),
-        };
-        endpoints::insert(tx, &endpoint)?;
-        tenants::routing_changed(tx, tenant)?;
-        permit.audit(tx, "endpoint.create", &endpoint.label())?;
-        Ok(Endpoint { secret: Some(credentials.secret), ..endpoint.view(tx.now) })
+        let (endpoint, secret) = insert(tx, permit, permit.rules(&catalog), input, Provenance::default())?;
+        Ok(Endpoint { secret: Some(secret), ..endpoint.view(tx.now) })
     });
     create.await
 }
 
+/// Refuses only before it writes.
+pub(super) fn insert(
+    tx: &mut Tx,
+    permit: &TenantPermit<ManageWebhooks>,
+    rules: Rules,
+    input: EndpointInput,
+    provenance: Provenance,
+) -> Result<(EndpointRecord, Secret)> {
+    let TenantPermit { app, tenant, .. } = permit;
+    let profile_name = input.profile_name(None, &app.config.default_profile);
+    let profile = profile(tx, &profile_name)?;
+    let (settings, credentials) = input.apply(None, &profile, rules)?;
+    let (active, paused) = endpoints::count(tx, tenant.key)?;
+    if active + paused >= MAX_PER_TENANT {
+        let detail = format!("This tenant has {MAX_PER_TENANT} endpoints, which is the limit. Delete one first.");
+        return Err(Error::new(Code::Conflict, detail));
+    }
+    let id = EndpointId(tx.clock.uuid());
+    check_uid_is_free(tx, permit, id, &settings)?;
+    if provenance
+        .imported_id
+        .as_ref()
+        .map(|name| endpoints::named(tx, tenant.key, name))
+        .transpose()?
+        .flatten()
+        .is_some()
+    {
+        return Err(name_taken().at("id"));
+    }
+    let endpoint = EndpointRecord {
+        key: EndpointKey::default(),
+        id,
+        tenant: tenant.clone(),
+        profile_name,
+        profile,
+        settings,
+        sealed_credentials: app.master_key().seal_credentials(id, &credentials)?,
+        previous_secret_expires_at: None,
+        paused_at: None,
+        paused_reason: None,
+        is_skipping: false,
+        default_rate_limit: None,
+        provenance,
+        created_at: tx.now,
+        updated_at: tx.now,
+        deleted: false,
+        health: Health::default(),
+    };
+    endpoints::insert(tx, &endpoint)?;
+    tenants::routing_changed(tx, tenant)?;
+    permit.audit(tx, "endpoint.create", &endpoint.label())?;
+    Ok((endpoints::find(tx, tenant.key, id)?, credentials.secret))
+}
+
 pub async fn update(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: EndpointInput) -> Result<Endpoint> {
-    let (admitted, catalog) = (admit(permit, &input.url).await, permit.app.catalog().await?);
+    let (admitted, catalog) = prepare(permit, Some(&input.url)).await?;
     let update = permit.change(move |tx, permit| {
-        let TenantPermit { app, tenant, .. } = permit;
-        let old = endpoints::find(tx, tenant.key, id)?;
+        let old = endpoints::find(tx, permit.tenant.key, id)?;
         admitted?;
-        let profile_name = input.profile_name(Some(&old.profile_name), &app.config.default_profile);
-        let profile = profile(tx, &profile_name)?;
-        let before = Snapshot::of_endpoint(&old, app.master_key())?;
-        let stored = (&old.settings, app.master_key().open_credentials(&old)?);
-        // Or whoever may edit an endpoint could read its headers, by sending them to a host of their own. Programs
-        // are trusted with that, and rely on it to move an endpoint.
-        if matches!(permit.caller.identity, Identity::User(_) | Identity::Portal { .. }) {
-            input.check_headers_stay_with_their_host(&stored.1)?;
-        }
-        let old_url = Url::parse(&stored.1.url);
-        let (settings, credentials) = input.apply(Some(stored), &profile, permit.rules(&catalog))?;
-        if Url::parse(&credentials.url) != old_url {
-            endpoints::note_new_url(tx, old.key)?;
-        }
-        if old.settings.ordered && !settings.ordered {
-            endpoints::set_needs_sweep(tx, old.key, true)?;
-        }
-        if settings.secret_url && !old.settings.secret_url {
-            attempts::mask_urls(tx, old.key)?;
-        }
-        let sealed_credentials = app.master_key().seal_credentials(id, &credentials)?;
-        let endpoint = EndpointRecord { profile_name, profile, settings, sealed_credentials, ..old };
-        endpoints::update(tx, &endpoint)?;
-        tenants::routing_changed(tx, tenant)?;
-        let changed = before.changed_fields(&Snapshot::of_endpoint(&endpoint, app.master_key())?);
-        permit.audit_edit(tx, "endpoint.update", &endpoint.label(), &changed)?;
-        Ok(endpoint.view(tx.now))
+        Ok(edit(tx, permit, permit.rules(&catalog), old, input)?.view(tx.now))
     });
     update.await
+}
+
+/// Refuses only before it writes.
+pub(super) fn edit(
+    tx: &mut Tx,
+    permit: &TenantPermit<ManageWebhooks>,
+    rules: Rules,
+    old: EndpointRecord,
+    input: EndpointInput,
+) -> Result<EndpointRecord> {
+    let (TenantPermit { app, tenant, .. }, id) = (permit, old.id);
+    let profile_name = input.profile_name(Some(&old.profile_name), &app.config.default_profile);
+    let profile = profile(tx, &profile_name)?;
+    let before = Snapshot::of_endpoint(&old, app.master_key())?;
+    let stored = (&old.settings, app.master_key().open_credentials(&old)?);
+    // Or whoever may edit an endpoint could read its headers, by sending them to a host of their own. Programs
+    // are trusted with that, and rely on it to move an endpoint.
+    if matches!(permit.caller.identity, Identity::User(_) | Identity::Portal { .. }) {
+        input.check_headers_stay_with_their_host(&stored.1)?;
+    }
+    let old_url = Url::parse(&stored.1.url);
+    let (settings, credentials) = input.apply(Some(stored), &profile, rules)?;
+    check_uid_is_free(tx, permit, id, &settings)?;
+    if Url::parse(&credentials.url) != old_url {
+        endpoints::note_new_url(tx, old.key)?;
+    }
+    if old.settings.ordered && !settings.ordered {
+        endpoints::set_needs_sweep(tx, old.key, true)?;
+    }
+    if settings.secret_url && !old.settings.secret_url {
+        attempts::mask_urls(tx, old.key)?;
+    }
+    let sealed_credentials = app.master_key().seal_credentials(id, &credentials)?;
+    let endpoint = EndpointRecord { profile_name, profile, settings, sealed_credentials, updated_at: tx.now, ..old };
+    endpoints::update(tx, &endpoint)?;
+    tenants::routing_changed(tx, tenant)?;
+    let changed = before.changed_fields(&Snapshot::of_endpoint(&endpoint, app.master_key())?);
+    permit.audit_edit(tx, "endpoint.update", &endpoint.label(), &changed)?;
+    Ok(endpoint)
+}
+
+fn check_uid_is_free(
+    db: &Db,
+    permit: &TenantPermit<ManageWebhooks>,
+    id: EndpointId,
+    settings: &Settings,
+) -> Result<()> {
+    let holder = settings.uid.as_ref().map(|uid| endpoints::named(db, permit.tenant.key, uid)).transpose()?.flatten();
+    if holder.is_some_and(|holder| holder.id != id) { Err(name_taken().at("uid")) } else { Ok(()) }
+}
+
+fn name_taken() -> Error {
+    Error::new(Code::Conflict, "is the id or the uid of another endpoint of this tenant. Choose another.")
+}
+
+/// What saving an endpoint needs from outside the writer: the verdict on its URL, if one is given, and the catalog.
+pub(super) async fn prepare(
+    permit: &TenantPermit<ManageWebhooks>,
+    url: Option<&str>,
+) -> Result<(Result<()>, Arc<Catalog>)> {
+    let admitted = match url {
+        Some(url) => admit(permit, url).await,
+        None => Ok(()),
+    };
+    permit.app.heed_commands().await?;
+    Ok((admitted, permit.app.catalog().await?))
 }
 
 /// The guard's verdict. It needs a lookup, so it is reached before the writer; it is heeded inside, so that a

@@ -39,13 +39,13 @@ pub async fn get(permit: &TenantPermit<ReadEvents>, id: EventId) -> Result<Event
 /// Each of the tenant's endpoints, and why today's settings would skip the event, if they would.
 pub async fn skips(permit: &TenantPermit<ReadWebhooks>, id: EventId) -> Result<Vec<(Endpoint, Option<Skip>)>> {
     let read = permit.read(move |db, permit| {
-        let event = events::get(db, events::find(db, permit.tenant.key, id)?)?;
-        Ok((event, endpoints::of_tenant(db, permit.tenant.key)?))
+        let key = events::find(db, permit.tenant.key, id)?;
+        Ok((events::get(db, key)?, events::markers(db, key)?.channels, endpoints::of_tenant(db, permit.tenant.key)?))
     });
-    let ((event, endpoints), now) = (read.await?, permit.app.clock.now());
+    let ((event, channels, endpoints), now) = (read.await?, permit.app.clock.now());
     let judge = permit.heavy(move || {
         let subscriptions = Vec::from_iter(endpoints.iter().map(Subscription::new));
-        let skips = Subscription::each_skips(&subscriptions, &event).map(|(_, skip)| skip);
+        let skips = Subscription::each_skips(&subscriptions, &event, &channels).map(|(_, skip)| skip);
         Ok(endpoints.into_iter().map(|endpoint| endpoint.view(now)).zip(skips).collect())
     });
     judge.await?

@@ -30,7 +30,8 @@ pub struct IdempotencyKey(Arc<Use>);
 
 struct Use {
     key: String,
-    fingerprint: ShortHash,
+    /// `None` if any later use counts as a repeat.
+    fingerprint: Option<ShortHash>,
     replayed: AtomicBool,
 }
 
@@ -38,7 +39,18 @@ impl IdempotencyKey {
     /// `request` is whatever must be the same for a later use to count as a repeat.
     pub fn new<'a>(key: &str, request: impl IntoIterator<Item = &'a [u8]>) -> Result<Self> {
         input::length("Idempotency-Key", key, 1..=255)?;
-        Ok(Self(Arc::new(Use { key: key.to_owned(), fingerprint: short_hash(request), replayed: false.into() })))
+        Ok(Self(Arc::new(Use { key: key.to_owned(), fingerprint: Some(short_hash(request)), replayed: false.into() })))
+    }
+
+    /// A key that is one route's own, where any later use is a repeat whatever its body.
+    pub fn for_route(key: &str, route: &str) -> Result<Self> {
+        input::length("Idempotency-Key", key, 1..=255)?;
+        let key = hex::encode(short_hash([route.as_bytes(), key.as_bytes()]));
+        Ok(Self(Arc::new(Use { key, fingerprint: None, replayed: false.into() })))
+    }
+
+    pub(super) fn compares_requests(&self) -> bool {
+        self.0.fingerprint.is_some()
     }
 
     pub fn was_replayed(&self) -> bool {
@@ -61,7 +73,7 @@ impl IdempotencyKey {
         now: Time,
     ) -> Result<Option<T>> {
         let Some(first) = replies::get(db, hash, now)? else { return Ok(None) };
-        if first.fingerprint != self.0.fingerprint {
+        if first.fingerprint != self.0.fingerprint.unwrap_or_default() {
             return Err(reused().at("Idempotency-Key"));
         }
         self.mark_replayed();
@@ -77,7 +89,8 @@ impl IdempotencyKey {
         lifetime: Lifetime,
         reply: &impl Serialize,
     ) -> Result<()> {
-        let reply = StoredReply { fingerprint: self.0.fingerprint, sealed: master_key.seal(&hash, reply)? };
+        let reply =
+            StoredReply { fingerprint: self.0.fingerprint.unwrap_or_default(), sealed: master_key.seal(&hash, reply)? };
         replies::put(tx, hash, tenant, lifetime, &reply)
     }
 }

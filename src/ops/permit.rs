@@ -94,7 +94,7 @@ impl<N: Need> TenantPermit<N> {
     }
 
     pub(super) fn rules<'a>(&'a self, catalog: &'a Catalog) -> Rules<'a> {
-        Rules { catalog, tenant: &self.tenant, strict: self.app.config.strict_catalog }
+        Rules { catalog, tenant: &self.tenant, strict: self.app.config.strict_catalog, admits_archived: false }
     }
 }
 

@@ -146,7 +146,9 @@ impl Snapshot {
     pub(super) fn of(subject: &impl Serialize) -> Result<Self> {
         // By way of text, which keeps the order and the digits of stored JSON.
         let json = serde_json::to_string(subject).map_err(Error::internal)?;
-        let fields: IndexMap<String, &RawValue> = serde_json::from_str(&json).map_err(Error::internal)?;
+        let mut fields: IndexMap<String, &RawValue> = serde_json::from_str(&json).map_err(Error::internal)?;
+        // It moves with every save, whether or not that changed anything.
+        fields.shift_remove("updatedAt");
         fields.iter().try_fold(Self::default(), |all, (name, value)| all.with(&camel_case(name), value, &()))
     }
 

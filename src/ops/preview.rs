@@ -61,7 +61,7 @@ pub async fn preview(permit: &TenantPermit<ManageWebhooks>, input: PreviewInput)
             event_type: specimen,
         });
         let body = draft.plan(&event, &catalog).format.make(&event, &shared.tenant.id);
-        Ok(Preview { matches: draft.skips(&event).is_none(), body })
+        Ok(Preview { matches: draft.skips(&event, &[]).is_none(), body })
     });
     preview.await?
 }

@@ -53,7 +53,10 @@ pub async fn put(permit: &Permit<Administer>, name: String, input: ProfileInput)
 }
 
 async fn save(permit: &Permit<Administer>, name: String, input: ProfileInput, existing: Existing) -> Result<Profile> {
-    profile::check_name(&name)?;
+    // Reserved by having a dot, but it deserves the same answer as the other built-in ones.
+    if name != profile::SVIX {
+        profile::check_name(&name)?;
+    }
     let put = permit.change(move |tx, permit| {
         let stored = profiles::get(tx, &name)?;
         existing.check("name", stored.is_some())?;

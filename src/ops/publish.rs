@@ -8,7 +8,7 @@ use std::{
 
 use super::{TenantPermit, idempotency, permit::Publish};
 use crate::{
-    crypto::digest::{short_hash, tenant_hash},
+    crypto::digest::{ShortHash, short_hash, tenant_hash},
     domain::{
         access::Identity,
         catalog::Catalog,
@@ -16,6 +16,7 @@ use crate::{
         event::{Event, MAX_BATCH_EVENTS, NewEvent, Receipt},
         ids::{EventId, EventKey},
         input,
+        markers::Markers,
         routing::{Planned, Routing},
     },
     ledger::accept::{Entry, accept},
@@ -25,7 +26,7 @@ use crate::{
             events::{self, PublishKey},
             replies::{self, Lifetime},
         },
-        settings::{catalog, endpoints, tenants},
+        settings::{catalog, commands, endpoints, tenants},
     },
 };
 
@@ -115,7 +116,7 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
             let tenant = &submission.permit.tenant;
             let plan = match tenants::revisions(tx, tenant.key)? {
                 changes if changes == plan.changes => plan,
-                _ if replans_left > 0 => return Ok(None),
+                _ if replans_left > 0 => return commands::take_note(tx).map(|()| None),
                 _ if is_costly => {
                     return Err(Error::new(
                         Code::Overloaded,
@@ -147,8 +148,15 @@ impl Submission {
         // Over the fields rather than the body, so that a repeat may come alone or in a batch.
         let publish_key = new.idempotency_key.as_ref().map(|key| {
             let options = (new.occurred_at, new.api_version, &new.tags, &new.ordering_key);
-            let options = serde_json::to_vec(&options).expect("times and strings are JSON");
-            let fingerprint = short_hash([new.event_type.as_bytes(), new.data.get().as_bytes(), &options]);
+            let mut options = serde_json::to_vec(&options).expect("times and strings are JSON");
+            // Only where they are used, so that the fingerprints of events from earlier releases still match.
+            if !new.channels.is_empty() || new.external_id.is_some() {
+                serde_json::to_writer(&mut options, &(&new.channels, &new.external_id)).expect("strings are JSON");
+            }
+            let fingerprint = match &self.permit.idempotency_key {
+                Some(key) if !key.compares_requests() => ShortHash::default(),
+                _ => short_hash([new.event_type.as_bytes(), new.data.get().as_bytes(), &options]),
+            };
             PublishKey { hash: tenant_hash(tenant.key, key), fingerprint }
         });
         let event = Event {
@@ -159,7 +167,8 @@ impl Submission {
             livemode: true,
             data: new.data.into(),
         };
-        Ok(Entry { event: Arc::new(event), tags: new.tags, ordering_key: new.ordering_key, publish_key })
+        let markers = Markers { tags: new.tags, channels: new.channels, external_id: new.external_id, expunged: false };
+        Ok(Entry { event: Arc::new(event), markers, ordering_key: new.ordering_key, publish_key })
     }
 
     fn is_costly(&self, routing: &Routing, catalog: &Catalog) -> bool {
@@ -193,7 +202,7 @@ impl Submission {
 
     /// False if there was no entry left to plan.
     fn plan_next(&self, Plan { deliveries, count, .. }: &mut Plan, routing: &Routing, catalog: &Catalog) -> bool {
-        let plan_one = |Entry { event, .. }: &Entry| {
+        let plan_one = |Entry { event, markers, .. }: &Entry| {
             self.permit.rules(catalog).check_type(&event.event_type).map_err(|error| error.at("type"))?;
             catalog.check_schema(event)?;
             let within_limits = |planned: Planned| {
@@ -204,7 +213,7 @@ impl Submission {
                     Ok(planned)
                 }
             };
-            routing.plan(event, catalog).map(within_limits).collect()
+            routing.plan(event, &markers.channels, catalog).map(within_limits).collect()
         };
         self.entries.get(deliveries.len()).map(plan_one).map(|planned| deliveries.push(planned)).is_some()
     }
@@ -232,6 +241,7 @@ impl Submission {
                 Some(first) => first,
                 None => {
                     let deliveries = deliveries.map_err(|error| self.locate(index, error))?;
+                    self.check_external_id(tx, entry).map_err(|error| self.locate(index, error))?;
                     accepted += 1;
                     if let Identity::User(_) = caller.identity {
                         self.permit.audit(tx, "event.publish", &entry.event.id.to_string())?;
@@ -252,6 +262,16 @@ impl Submission {
             _ => {}
         }
         Ok((receipts, accepted))
+    }
+
+    fn check_external_id(&self, tx: &Tx, entry: &Entry) -> Result<()> {
+        let Some(id) = &entry.markers.external_id else { return Ok(()) };
+        match events::with_external_id(tx, self.permit.tenant.key, id)? {
+            Some(_) => {
+                Err(Error::new(Code::Conflict, "is that of an earlier event. Give each its own.").at("externalId"))
+            }
+            None => Ok(()),
+        }
     }
 
     /// What an earlier event with the same key was answered.

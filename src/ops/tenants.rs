@@ -11,6 +11,7 @@ use crate::{
         page::{List, Page, PageQuery},
         tenant::{self, BUILT_IN_TENANTS, Tenant, TenantInput},
     },
+    signals::{Effect, LaneSignal},
     store::{
         Tx,
         access::{audit, keys},
@@ -57,25 +58,32 @@ pub async fn put(permit: &Permit<ManageTenants>, id: String, input: TenantInput)
     permit.change(move |tx, permit| save(tx, permit, id, input)).await
 }
 
-fn check(permit: &Permit<ManageTenants>, id: &str, input: &TenantInput) -> Result<()> {
+pub(super) fn check(permit: &Permit<ManageTenants>, id: &str, input: &TenantInput) -> Result<()> {
     permit.caller.require_grant(id)?;
     tenant::check_id("id", id)?;
     input.check()
 }
 
-fn save(tx: &Tx, permit: &Permit<ManageTenants>, id: String, input: TenantInput) -> Result<Tenant> {
+pub(super) fn save(tx: &mut Tx, permit: &Permit<ManageTenants>, id: String, input: TenantInput) -> Result<Tenant> {
     let stored = tenants::get(tx, &id)?;
     let action = if stored.is_some() { "tenant.update" } else { "tenant.create" };
     let entry = audit::write(tx, &permit.caller.actor, action, Some(&id), &id)?;
-    let before =
-        stored.clone().unwrap_or(Tenant { id, display_name: None, external_reference: None, created_at: tx.now });
-    let tenant = Tenant {
-        display_name: input.display_name.unwrap_or(before.display_name),
-        external_reference: input.external_reference.unwrap_or(before.external_reference),
-        ..before
-    };
+    let tenant = Tenant { updated_at: tx.now, ..input.apply(stored.clone().unwrap_or(Tenant::new(id, tx.now)))? };
+    for (field, name) in [("id", Some(&tenant.id)), ("uid", tenant.uid.as_ref())] {
+        if name.map(|name| tenants::named(tx, name)).transpose()?.flatten().is_some_and(|other| other.id != tenant.id) {
+            return Err(Error::new(Code::Conflict, "is taken, as an id or a uid. Choose another.").at(field));
+        }
+    }
     if let Some(stored) = stored {
         entry.changed(&Snapshot::of(&stored)?.changed_fields(&Snapshot::of(&tenant)?))?;
+        if stored.uid != tenant.uid {
+            tx.after_commit(Effect::UidsChanged);
+        }
+        if stored.rate_limit_per_second != tenant.rate_limit_per_second {
+            for (endpoint, _) in endpoints::keys_of_tenant(tx, tenants::find(tx, &tenant.id)?.key)? {
+                tx.after_commit(Effect::Lane(endpoint, LaneSignal::Changed));
+            }
+        }
     }
     tenants::put(tx, &tenant).map(|()| tenant)
 }

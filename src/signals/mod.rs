@@ -35,6 +35,8 @@ pub enum Effect {
     RoutingChanged(Arc<str>),
     CatalogChanged,
     KeysChanged,
+    /// A tenant has given up its uid.
+    UidsChanged,
     Published(TenantKey),
     /// Something was marked for `upkeep` to finish.
     ChoresDue,
@@ -52,6 +54,7 @@ pub struct KnownKey {
 /// Enough for tens of thousands of ordinary endpoints.
 const ROUTING_BYTES: usize = 16 << 20;
 const KNOWN_KEYS: usize = 10_000;
+const KNOWN_UIDS: usize = 50_000;
 
 pub struct Signals {
     pub lanes: Lanes,
@@ -59,6 +62,8 @@ pub struct Signals {
     pub keys: Cache<[u8; 32], KnownKey>,
     /// By tenant id.
     pub routing: Cache<Arc<str>, Routing>,
+    /// Tenants' ids, by their uids.
+    pub uids: Cache<Arc<str>, String>,
     pub catalog: Cache<(), Catalog>,
     feeds: Mutex<HashMap<TenantKey, watch::Sender<()>>>,
     chores: watch::Sender<()>,
@@ -70,6 +75,7 @@ impl Default for Signals {
             lanes: Lanes::default(),
             keys: Cache::new(KNOWN_KEYS, |_| 1),
             routing: Cache::new(ROUTING_BYTES, Routing::bytes),
+            uids: Cache::new(KNOWN_UIDS, |_| 1),
             catalog: Cache::new(1, |_| 1),
             feeds: Mutex::default(),
             chores: watch::Sender::default(),
@@ -89,6 +95,7 @@ impl Signals {
             Effect::RoutingChanged(tenant_id) => self.routing.forget(&tenant_id),
             Effect::CatalogChanged => self.catalog.clear(),
             Effect::KeysChanged => self.keys.clear(),
+            Effect::UidsChanged => self.uids.clear(),
             // Dropping the sender wakes every reader.
             Effect::Published(tenant) => drop(self.feeds.lock().remove(&tenant)),
             Effect::ChoresDue => self.chores.send_replace(()),

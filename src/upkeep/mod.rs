@@ -49,6 +49,7 @@ pub async fn run(app: App) -> anyhow::Result<()> {
             repeat(&app, "compaction", || compaction::pass(&app)),
             repeat(&app, "sweep", || sweep::pass(&app)),
             repeat(&app, "recoveries", || recoveries::pass(&app)),
+            repeat(&app, "commands", || async { app.heed_commands().await.map(|()| Pass::Done) }),
             unattended,
         )
     };

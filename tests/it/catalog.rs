@@ -42,7 +42,8 @@ async fn a_schema_is_enforced_on_current_data_with_the_path() {
     let schema = json!({"required": ["lines"], "properties": {"lines": {"items": {"type": "integer"}}}});
     let entry = json!({"description": "An order.", "objectType": "order", "schema": schema, "sample": {"lines": [1]}});
     app.put("/api/v1/catalog/events/order.placed", entry.clone()).await.expect(200);
-    let listed = merged(entry, json!({"type": "order.placed", "live": true}));
+    let unstated = json!({"live": true, "deprecated": false, "archived": false, "enforceSchema": true});
+    let listed = merged(merged(entry, json!({"type": "order.placed"})), unstated);
     assert_eq!(app.read("T/webhooks/catalog").await, json!({"currentApiVersion": "2026-07-01", "events": [listed]}));
 
     let broken = json!({"type": "order.placed", "data": {"lines": [1, "two"]}});

@@ -25,6 +25,7 @@ mod manual;
 mod master_key;
 mod migrations;
 mod monitoring;
+mod names;
 mod openapi;
 mod overload;
 mod pacing;

@@ -9,14 +9,16 @@ async fn a_tenant_is_created_by_post_or_put_and_updated_by_put() {
     let app = TestApp::start().await;
     let acme = json!({"id": "acme:eu-1.x_y", "displayName": "Acme", "externalReference": "cus_1"});
     let created = app.post("/api/v1/tenants", acme.clone()).await.expect(201);
-    assert_eq!(created, merged(acme.clone(), json!({"createdAt": START})));
+    let unstated =
+        json!({"uid": null, "metadata": {}, "rateLimitPerSecond": null, "createdAt": START, "updatedAt": START});
+    assert_eq!(created, merged(acme.clone(), unstated));
     app.post("/api/v1/tenants", acme).await.refused(409, "id");
     for id in ["", "-a", "a b", "é", &"a".repeat(65)] {
         app.post("/api/v1/tenants", json!({"id": id})).await.refused(400, "id");
     }
 
     app.advance(HOUR);
-    let renamed = merged(created, json!({"displayName": "Acme Ltd"}));
+    let renamed = merged(created, json!({"displayName": "Acme Ltd", "updatedAt": app.now()}));
     assert_eq!(app.put("/api/v1/tenants/acme:eu-1.x_y", renamed.clone()).await.expect(200), renamed);
     assert_eq!(app.read("/api/v1/tenants/acme:eu-1.x_y").await, renamed);
     assert_has(

@@ -18,7 +18,7 @@ use crate::{
     },
     ops::{
         Permit, TenantPermit,
-        controls::{self, ResumeInput, RotateInput, TestInput, TestSent},
+        controls::{self, PauseInput, ResumeInput, RotateInput, TestInput, TestSent},
         deliveries::{self, SendInput},
         endpoints::{self, TenantEndpoint},
         permit::{Inspect, ManageWebhooks, ReadWebhooks},
@@ -38,6 +38,9 @@ const READ_ONLY: &[&str] = &[
     "pausedAt",
     "pausedReason",
     "createdAt",
+    "updatedAt",
+    "skipping",
+    "importedId",
     "lastDelivery",
     "expiredUnsent",
 ];
@@ -56,7 +59,7 @@ pub fn routes(router: &mut Router) {
         .add("DELETE T/webhooks/{id}", "deleteEndpoint", "Delete an endpoint, and cancel what waits for it", delete)
         .needs_idempotency_key();
     router
-        .add("POST T/webhooks/{id}/pause", "pauseEndpoint", "Hold an endpoint's deliveries", pause)
+        .add("POST T/webhooks/{id}/pause", "pauseEndpoint", "Hold an endpoint's deliveries, or skip new events", pause)
         .needs_idempotency_key();
     router.add("POST T/webhooks/{id}/resume", "resumeEndpoint", "Send what was held", resume).needs_idempotency_key();
     router
@@ -101,8 +104,8 @@ async fn delete(permit: Manager, path: Path, (): ()) -> Result<()> {
     endpoints::delete(&permit, path.id()?).await
 }
 
-async fn pause(permit: Manager, path: Path, (): ()) -> Result<Json<Endpoint>> {
-    controls::pause(&permit, path.id()?).await.map(Json)
+async fn pause(permit: Manager, path: Path, Body(input): Body<PauseInput>) -> Result<Json<Endpoint>> {
+    controls::pause(&permit, path.id()?, input).await.map(Json)
 }
 
 async fn resume(permit: Manager, path: Path, Body(input): Body<ResumeInput>) -> Result<Json<Endpoint>> {

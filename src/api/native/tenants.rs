@@ -23,7 +23,7 @@ pub fn routes(router: &mut Router) {
     router.add("GET /api/v1/tenants", "listTenants", "List tenants, newest first", list);
     router.add("POST /api/v1/tenants", "createTenant", "Create a tenant", create);
     router.add("GET T", "getTenant", "Get a tenant", get);
-    router.add("PUT T", "putTenant", "Create or update a tenant", put).read_only(&["createdAt"]);
+    router.add("PUT T", "putTenant", "Create or update a tenant", put).read_only(&["createdAt", "updatedAt"]);
     router.add("DELETE T", "deleteTenant", "Delete a tenant, and erase all that it owns", delete);
     router.add("POST T/portal-links", "createPortalLink", "Make a single-use link to a tenant's portal", portal_link);
 }

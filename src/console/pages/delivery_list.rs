@@ -76,6 +76,8 @@ fn query(context: &RequestContext, event_id: Option<String>) -> Result<DeliveryQ
     let (since, until) = filters::bounds(form, context.app.clock.now())?;
     let waiting = form.has("status", "waiting");
     Ok(DeliveryQuery {
+        channel: None,
+        event_types: Vec::new(),
         endpoint_id: form.text("endpointId"),
         event_id,
         event_type: form.text("eventType"),

@@ -40,7 +40,7 @@ struct List<'a> {
 impl List<'_> {
     /// By anything but content, whose field a phone always shows.
     fn is_narrowed(&self) -> bool {
-        self.form.uses(&["type", "tag"]) || filters::period(self.form) != "any"
+        self.form.uses(&["type", "tag", "channel", "externalId"]) || filters::period(self.form) != "any"
     }
 
     fn is_filtered(&self) -> bool {
@@ -73,6 +73,9 @@ fn query(context: &RequestContext) -> Result<EventQuery> {
     Ok(EventQuery {
         event_type: form.text("type"),
         tag: form.text("tag"),
+        channel: form.text("channel"),
+        external_id: form.text("externalId"),
+        event_types: Vec::new(),
         contains: form.text("contains"),
         since,
         until,

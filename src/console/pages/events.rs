@@ -67,8 +67,12 @@ fn why_skipped(endpoint: &Endpoint, skip: Option<Skip>, event: &EventSummary) ->
     match skip {
         Some(Skip::Test) => "A test goes to one endpoint only.",
         Some(Skip::Filters) => "Its filters leave this type out.",
+        Some(Skip::Channels) => "It shares no channel with this event.",
         Some(Skip::Condition) => "Its condition does not match this data.",
         None if endpoint.created_at >= event.accepted_at => "It was added after this event.",
+        None if endpoint.skipping && endpoint.paused_at <= Some(event.accepted_at) => {
+            "It is paused, and skips new events."
+        }
         None => "It matches today, but did not at the time.",
     }
 }
@@ -115,6 +119,8 @@ async fn publish(context: &mut RequestContext) -> Response {
         occurred_at: form.time("occurredAt")?,
         api_version: form.choice("apiVersion")?,
         tags: form.list("tags"),
+        channels: form.list("channels"),
+        external_id: form.text("externalId"),
         ordering_key: form.text("orderingKey"),
         ..NewEvent::new(form.value("type").trim(), data)
     };

@@ -11,6 +11,7 @@ mod event_list;
 mod event_send;
 mod events;
 mod filters;
+mod metadata;
 mod overview;
 mod portal;
 pub(super) mod reference;

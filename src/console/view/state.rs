@@ -77,6 +77,7 @@ pub fn trouble(endpoint: &Endpoint, now: Time) -> Option<String> {
     let when = |at: Option<Time>| words::relative(at.unwrap_or(now), now);
     let last = result(health.last_status_code, health.last_cause);
     Some(match endpoint.paused_reason {
+        Some(_) if endpoint.skipping => format!("Paused {}. New events get no delivery.", when(endpoint.paused_at)),
         Some(PausedReason::Manual) => format!("Paused by hand {}.", when(endpoint.paused_at)),
         Some(PausedReason::Gone) => format!("Paused {}: the receiver answered 410 Gone.", when(endpoint.paused_at)),
         Some(PausedReason::RetriesExhausted) => {

@@ -82,7 +82,7 @@ impl LaneSettings {
         let (policy, health) = (endpoint.policy(), &endpoint.health);
         Self {
             max_concurrency: endpoint.settings.max_concurrency as usize,
-            rate_limit_per_second: endpoint.settings.rate_limit_per_second,
+            rate_limit_per_second: endpoint.rate_limit(),
             longest_delay: policy.longest_delay(),
             longest_hold: policy.longest_hold(),
             is_open: flow == Flow::Open,

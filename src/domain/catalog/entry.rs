@@ -18,4 +18,39 @@ pub struct EventType {
     pub schema: Option<Box<RawValue>>,
     #[schema(value_type = Value)]
     pub sample: Option<Box<RawValue>>,
+    /// Still sent, but not for new integrations.
+    #[serde(default)]
+    pub deprecated: bool,
+    /// Hidden from tenants, and refused in new filters.
+    #[serde(default)]
+    pub archived: bool,
+    /// Whether an event that breaks the schema is refused.
+    #[serde(default = "enforced")]
+    pub enforce_schema: bool,
+}
+
+/// For replies that an earlier release remembered.
+pub fn enforced() -> bool {
+    true
+}
+
+impl EventType {
+    /// A live type of which nothing is known but its name.
+    pub fn named(name: String) -> Self {
+        Self {
+            name,
+            object_type: None,
+            description: None,
+            live: true,
+            schema: None,
+            sample: None,
+            deprecated: false,
+            archived: false,
+            enforce_schema: true,
+        }
+    }
+
+    pub fn enforced_schema(&self) -> Option<&RawValue> {
+        self.schema.as_deref().filter(|_| self.enforce_schema)
+    }
 }

@@ -48,6 +48,17 @@ pub struct EventTypeInput {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Value)]
     pub sample: Option<Option<Box<RawValue>>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<bool>)]
+    pub deprecated: Option<Option<bool>>,
+    /// Hides it from tenants, and refuses it in new filters. Endpoints that name it already go on getting it.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<bool>)]
+    pub archived: Option<Option<bool>>,
+    /// True, unless stated. With false, the schema only documents the data.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<bool>)]
+    pub enforce_schema: Option<Option<bool>>,
     /// Ignored, so that an export can be imported.
     pub last_published_at: Option<Time>,
 }
@@ -64,15 +75,16 @@ impl EventTypeInput {
         for (field, document) in [("schema", &self.schema), ("sample", &self.sample)] {
             document.iter().flatten().try_for_each(|document| check_document(field, document))?;
         }
-        if let Some(Some(schema)) = &self.schema {
+        if let Some(Some(schema)) = &self.schema
+            && self.enforce_schema != Some(Some(false))
+        {
             Schema::compile(schema.get()).map_err(|why| Error::invalid("schema", why))?;
         }
         Ok(())
     }
 
     pub fn apply(self, name: String, stored: Option<EventType>) -> EventType {
-        let blank = EventType { name, object_type: None, description: None, live: true, schema: None, sample: None };
-        let stored = stored.unwrap_or(blank);
+        let stored = stored.unwrap_or_else(|| EventType::named(name));
         EventType {
             name: stored.name,
             object_type: self.object_type.unwrap_or(stored.object_type),
@@ -80,6 +92,9 @@ impl EventTypeInput {
             live: self.live.map_or(stored.live, |live| live.unwrap_or(true)),
             schema: self.schema.unwrap_or(stored.schema),
             sample: self.sample.unwrap_or(stored.sample),
+            deprecated: self.deprecated.map_or(stored.deprecated, Option::unwrap_or_default),
+            archived: self.archived.map_or(stored.archived, Option::unwrap_or_default),
+            enforce_schema: self.enforce_schema.map_or(stored.enforce_schema, |enforce| enforce.unwrap_or(true)),
         }
     }
 }
@@ -163,12 +178,14 @@ impl Catalog {
     }
 
     pub fn has_schema(&self, event_type: &str) -> bool {
-        self.types.get(event_type).is_some_and(|(entry, _)| entry.schema.is_some())
+        self.types.get(event_type).is_some_and(|(entry, _)| entry.enforced_schema().is_some())
     }
 
     /// A stored schema that no longer compiles refuses nothing, since that is no fault of the event. `check` names it.
     pub fn check_schema(&self, event: &Event) -> Result<()> {
-        let Some((EventType { schema: Some(source), .. }, compiled)) = self.types.get(&event.event_type) else {
+        let Some((EventType { schema: Some(source), enforce_schema: true, .. }, compiled)) =
+            self.types.get(&event.event_type)
+        else {
             return Ok(());
         };
         if event.api_version != self.current_version() {
@@ -189,10 +206,12 @@ pub struct Rules<'a> {
     pub tenant: &'a TenantRef,
     /// `--strict-catalog`.
     pub strict: bool,
+    /// For an import, whose endpoints subscribed before their types were archived.
+    pub admits_archived: bool,
 }
 
 impl<'a> Rules<'a> {
-    /// The types that this tenant can see, by name.
+    /// The types that apply to this tenant, by name. Archived ones too.
     pub fn types(self) -> impl Iterator<Item = &'a EventType> {
         let alerts = if self.tenant.receives_alerts() { alert::event_types() } else { &[] };
         alerts.iter().chain(self.catalog.types.values().map(|(entry, _)| entry))
@@ -217,9 +236,18 @@ impl<'a> Rules<'a> {
 
     pub fn check_filter(self, text: &str) -> Result<()> {
         match Filter::parse(text)? {
-            Filter::Exact(name) => self.check_type(name).map(drop),
+            Filter::Exact(name) => match self.check_type(name)? {
+                Some(entry) if entry.archived && !self.admits_archived => {
+                    let detail =
+                        format!("{name} is archived, and can no longer be subscribed to. Choose another type.");
+                    Err(Error::new(Code::EventTypeNotLive, detail))
+                }
+                _ => Ok(()),
+            },
             Filter::Family(_) if alert::is_reserved(text) && !self.tenant.receives_alerts() => Err(alert::reserved()),
-            family @ Filter::Family(_) if self.strict && !self.types().any(|entry| family.matches(&entry.name)) => {
+            family @ Filter::Family(_)
+                if self.strict && !self.types().any(|entry| !entry.archived && family.matches(&entry.name)) =>
+            {
                 Err(undeclared(text))
             }
             _ => Ok(()),

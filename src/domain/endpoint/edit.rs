@@ -10,6 +10,7 @@ use crate::domain::{
     error::{Error, Result},
     header,
     input::{self, present},
+    names::{self, Metadata},
     profile::ProfileDefinition,
     retry::{self, OnExhausted},
     shaping::{condition::Condition, template::Template},
@@ -17,6 +18,7 @@ use crate::domain::{
 };
 
 pub const DEFAULT_MAX_CONCURRENCY: u32 = 32;
+const MAX_CHANNELS: usize = 10;
 
 /// An option that is left out keeps its value, and `null` resets it.
 #[derive(Clone, Default, Deserialize, ToSchema)]
@@ -79,6 +81,18 @@ pub struct EndpointInput {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<String>)]
     pub body_template: Option<Option<String>>,
+    /// A name of your own, unique within the tenant.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>, pattern = "^[A-Za-z0-9_.:-]{1,256}$")]
+    pub uid: Option<Option<String>>,
+    /// Notes of your own, up to 4 KiB.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<HashMap<String, String>>)]
+    pub metadata: Option<Option<Metadata>>,
+    /// If it names any, it gets only events that share one.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Vec<String>>, max_items = 10)]
+    pub channels: Option<Option<Vec<String>>>,
 }
 
 impl EndpointInput {
@@ -131,6 +145,8 @@ impl EndpointInput {
         let delays = option(self.retry_delays_seconds, old.and_then(|old| old.retry_delays_seconds.clone()));
         let timeout = option(self.timeout_seconds, old.and_then(|old| old.timeout_seconds));
         let concurrency = option(self.max_concurrency, old.map(|old| old.max_concurrency));
+        let uid = option(self.uid, old.and_then(|old| old.uid.clone()));
+        let channels = option(self.channels, old.map(|old| old.channels.clone())).unwrap_or_default();
         let settings = Settings {
             url: url::masked(&real_url, secret_url),
             description: self.description,
@@ -146,6 +162,9 @@ impl EndpointInput {
             rate_limit_per_second: option(self.rate_limit_per_second, old.and_then(|old| old.rate_limit_per_second)),
             ordered: option(self.ordered, old.map(|old| old.ordered)).unwrap_or(false),
             body_template: option(self.body_template, old.and_then(|old| old.body_template.clone())),
+            uid: uid.map(|uid| names::uid("uid", &uid)).transpose()?,
+            metadata: option(self.metadata, old.map(|old| old.metadata.clone())).unwrap_or_default(),
+            channels: names::channels(&channels, MAX_CHANNELS)?,
         };
         settings.check()?;
 
@@ -163,9 +182,8 @@ impl EndpointInput {
 impl Settings {
     fn check(&self) -> Result<()> {
         input::length("description", self.description.as_deref().unwrap_or_default(), 0..=1000)?;
-        if self.rate_limit_per_second.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
-            return Err(Error::invalid("rateLimitPerSecond", "must be above 0, or null for no limit."));
-        }
+        input::rate_limit(self.rate_limit_per_second)?;
+        names::check_metadata(&self.metadata)?;
         self.parsed_condition()?;
         self.parsed_template()?;
         Ok(())

@@ -17,6 +17,7 @@ use super::{
     attempt::Cause,
     delivery::{State, Status},
     ids::{EndpointId, EndpointKey},
+    names::Metadata,
     profile::ProfileDefinition,
     report::Era,
     retry::{OnExhausted, Policy},
@@ -49,6 +50,21 @@ pub struct Settings {
     pub rate_limit_per_second: Option<f64>,
     pub ordered: bool,
     pub body_template: Option<String>,
+    #[serde(default)]
+    pub uid: Option<String>,
+    #[serde(default)]
+    pub metadata: Metadata,
+    #[serde(default)]
+    pub channels: Vec<String>,
+}
+
+/// Where an endpoint came from.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// Whether its secret and its headers can be read back, as Svix's clients expect. Any other's are shown once.
+    pub is_readable: bool,
+    /// Its id at the sender that it was imported from.
+    pub imported_id: Option<String>,
 }
 
 /// What is sealed at rest, as JSON under these names. Not `Debug`, so that it cannot reach a log.
@@ -114,7 +130,13 @@ pub struct EndpointRecord {
     pub previous_secret_expires_at: Option<Time>,
     pub paused_at: Option<Time>,
     pub paused_reason: Option<PausedReason>,
+    /// Whether its pause gives new events no delivery, rather than holding them.
+    pub is_skipping: bool,
+    /// Its tenant's, which holds unless it has its own.
+    pub default_rate_limit: Option<f64>,
+    pub provenance: Provenance,
     pub created_at: Time,
+    pub updated_at: Time,
     pub deleted: bool,
     pub health: Health,
 }
@@ -122,6 +144,11 @@ pub struct EndpointRecord {
 impl EndpointRecord {
     pub fn is_paused(&self) -> bool {
         self.paused_at.is_some()
+    }
+
+    /// Attempts in a second.
+    pub fn rate_limit(&self) -> Option<f64> {
+        self.settings.rate_limit_per_second.or(self.default_rate_limit)
     }
 
     pub fn policy(&self) -> Policy {
@@ -155,6 +182,13 @@ impl EndpointRecord {
             paused_at: self.paused_at,
             paused_reason: self.paused_reason,
             created_at: self.created_at,
+            updated_at: self.updated_at,
+            skipping: self.is_skipping,
+            uid: settings.uid,
+            imported_id: self.provenance.imported_id,
+            metadata: settings.metadata,
+            channels: settings.channels,
+            default_rate_limit: self.default_rate_limit,
             last_delivery: health.last_attempt_at.zip(health.last_state).map(|(at, state)| LastDelivery {
                 at,
                 status: state.status(false),
@@ -215,7 +249,13 @@ pub struct Endpoint {
     pub previous_secret_expires_at: Option<Time>,
     pub paused_at: Option<Time>,
     pub paused_reason: Option<PausedReason>,
+    /// Whether it is paused so that new events get no delivery.
+    #[serde(default)]
+    pub skipping: bool,
     pub created_at: Time,
+    /// When its settings or its secret were last saved.
+    #[serde(default)]
+    pub updated_at: Time,
     pub last_delivery: Option<LastDelivery>,
     /// Deliveries that retention removed while they were still waiting.
     pub expired_unsent: u64,
@@ -235,6 +275,17 @@ pub struct Endpoint {
     pub rate_limit_per_second: Option<f64>,
     pub ordered: bool,
     pub body_template: Option<String>,
+    pub uid: Option<String>,
+    /// Its id at the sender that it was imported from.
+    pub imported_id: Option<String>,
+    #[serde(default)]
+    #[schema(value_type = HashMap<String, String>)]
+    pub metadata: Metadata,
+    /// With none, it gets events whatever their channels.
+    #[serde(default)]
+    pub channels: Vec<String>,
+    #[serde(skip)]
+    pub default_rate_limit: Option<f64>,
     #[serde(skip)]
     pub health: Health,
 }

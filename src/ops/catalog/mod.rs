@@ -13,9 +13,10 @@ use super::{
 };
 use crate::{
     domain::{
-        catalog::{EventType, EventTypeInput, Version},
+        catalog::{EventType, EventTypeInput, Version, entry},
         error::{Error, Result},
         input::Object,
+        shaping::schema::Schema,
         time::Time,
         version::ApiVersion,
     },
@@ -34,12 +35,22 @@ pub struct TenantCatalog {
     /// Oldest first.
     #[serde(skip)]
     pub versions: Vec<ApiVersion>,
+    /// For the console, which shows them to users.
+    #[serde(skip)]
+    pub archived: Vec<EventType>,
 }
 
 pub async fn for_tenant(permit: &TenantPermit<ReadWebhooks>) -> Result<TenantCatalog> {
+    // What is in memory still serves while storage is failing.
+    permit.app.heed_commands().await.ok();
     let catalog = permit.app.catalog().await?;
-    let events = permit.rules(&catalog).types().cloned().collect();
-    Ok(TenantCatalog { current_api_version: catalog.current_version(), events, versions: catalog.versions().collect() })
+    let (archived, events) = permit.rules(&catalog).types().cloned().partition(|entry| entry.archived);
+    Ok(TenantCatalog {
+        current_api_version: catalog.current_version(),
+        events,
+        versions: catalog.versions().collect(),
+        archived,
+    })
 }
 
 /// The whole catalog. It can be imported as it is.
@@ -67,6 +78,12 @@ pub struct DeclaredType {
     pub schema: Option<Box<serde_json::value::RawValue>>,
     #[schema(value_type = Value)]
     pub sample: Option<Box<serde_json::value::RawValue>>,
+    #[serde(default)]
+    pub deprecated: bool,
+    #[serde(default)]
+    pub archived: bool,
+    #[serde(default = "entry::enforced")]
+    pub enforce_schema: bool,
     /// Null shows that nothing has emitted it yet.
     pub last_published_at: Option<Time>,
 }
@@ -85,10 +102,22 @@ pub async fn export(permit: &Permit<Inspect>) -> Result<CatalogExport> {
 
 fn read_export(db: &Db) -> Result<CatalogExport> {
     let mut published = catalog::last_published(db)?;
-    let declare = |EventType { name, object_type, description, live, schema, sample }| {
-        let last_published_at = published.remove(&name);
-        DeclaredType { name, object_type, description, live, schema, sample, last_published_at }
-    };
+    let declare =
+        |EventType { name, object_type, description, live, schema, sample, deprecated, archived, enforce_schema }| {
+            let last_published_at = published.remove(&name);
+            DeclaredType {
+                name,
+                object_type,
+                description,
+                live,
+                schema,
+                sample,
+                deprecated,
+                archived,
+                enforce_schema,
+                last_published_at,
+            }
+        };
     let events = catalog::event_types(db)?.into_iter().map(declare).collect();
     let undeclared = published.into_iter().take(MAX_UNDECLARED);
     let undeclared = undeclared.map(|(name, last_published_at)| UndeclaredType { name, last_published_at }).collect();
@@ -178,7 +207,12 @@ async fn declare(
 
 fn save_event_type(tx: &Tx, name: String, input: EventTypeInput) -> Result<EventType> {
     let stored = catalog::event_type(tx, &name)?;
+    // A schema that only documented the data has never had to compile.
+    let is_unchecked = input.schema.is_none() && stored.as_ref().is_some_and(|stored| !stored.enforce_schema);
     let entry = input.apply(name, stored);
+    if let Some(schema) = entry.enforced_schema().filter(|_| is_unchecked) {
+        Schema::compile(schema.get()).map_err(|why| Error::invalid("schema", why))?;
+    }
     catalog::put_event_type(tx, &entry).map(|()| entry)
 }
 

@@ -57,7 +57,7 @@ pub async fn publishable(permit: &Permit<Inspect>) -> Result<Option<EventType>> 
     let types = permit.read(|db, _| catalog::event_types(db)).await?;
     let has_good_data =
         |entry: &EventType| entry.schema.is_none() || (entry.sample.is_some() && sample_fault(entry).is_none());
-    permit.heavy(move || types.into_iter().find(|entry| entry.live && has_good_data(entry))).await
+    permit.heavy(move || types.into_iter().find(|entry| entry.live && !entry.archived && has_good_data(entry))).await
 }
 
 /// What one type's downgrade does to some data.

@@ -12,7 +12,7 @@ use crate::{
         access::Right,
         endpoint::Endpoint,
         error::{Code, Error, Result},
-        ids::{DeliveryId, EndpointId, EventId, RecoveryId, TenantKey},
+        ids::{AttemptId, DeliveryId, EndpointId, EventId, RecoveryId, TenantKey},
         json::needle::fold,
         tenant::Tenant,
     },
@@ -41,7 +41,7 @@ pub enum Found {
     User,
 }
 
-/// What has this id or tag, each with its tenant's id. What belongs to no tenant has the permit's.
+/// What has this id, uid or tag, each with its tenant's id. What belongs to no tenant has the permit's.
 pub async fn find(permit: &TenantPermit<ReadWebhooks>, text: String) -> Result<Vec<(String, Found)>> {
     let find = permit.read(move |db, permit| {
         let TenantPermit { caller, tenant, .. } = permit;
@@ -56,7 +56,7 @@ pub async fn find(permit: &TenantPermit<ReadWebhooks>, text: String) -> Result<V
         let id = id.unwrap_or_else(|| text.to_ascii_lowercase());
         let by_id = if let Ok(id) = id.parse() {
             search::event(db, id)?.map(|tenant| (tenant, Found::Event(id)))
-        } else if let Ok(id) = id.parse() {
+        } else if let Ok(id) = id.parse().or_else(|_| id.parse().map(|attempt: AttemptId| attempt.delivery)) {
             search::delivery(db, id)?.map(|tenant| (tenant, Found::Delivery(id)))
         } else if let Ok(id) = id.parse() {
             let found = |deleted| if deleted { Found::DeletedEndpoint(id) } else { Found::Endpoint(id) };
@@ -68,10 +68,15 @@ pub async fn find(permit: &TenantPermit<ReadWebhooks>, text: String) -> Result<V
         } else if let Ok(id) = id.parse() {
             (caller.has(Right::ManageUsers) && users::find(db, id).is_ok()).then_some((here, Found::User))
         } else {
-            tenants::get(db, &text)?.map(|tenant| (tenant.id, Found::Tenant))
+            tenants::named(db, &text)?.map(|tenant| (tenant.id, Found::Tenant))
         };
         let by_tag = search::tag(db, &text, reach(permit), MAX_TENANTS)?.into_iter().map(|tenant| (tenant, Found::Tag));
-        Ok(by_id.into_iter().chain(by_tag).filter(|(tenant, _)| caller.is_granted(tenant)).collect())
+        let events = search::external_id(db, &text, reach(permit), MAX_TENANTS)?;
+        let endpoints = search::named_endpoints(db, &text, reach(permit), MAX_TENANTS)?;
+        let found = (by_id.into_iter().chain(by_tag))
+            .chain(events.into_iter().map(|(tenant, id)| (tenant, Found::Event(id))))
+            .chain(endpoints.into_iter().map(|(tenant, id)| (tenant, Found::Endpoint(id))));
+        Ok(found.filter(|(tenant, _)| caller.is_granted(tenant)).collect())
     });
     find.await
 }
@@ -135,7 +140,7 @@ impl Keywords {
     }
 
     /// Beside other words, a very short one counts only in the name: nearly every URL and id has a `1`.
-    fn occur_in(&self, name: Option<&str>, others: [Option<&str>; 2]) -> bool {
+    fn occur_in<const N: usize>(&self, name: Option<&str>, others: [Option<&str>; N]) -> bool {
         let (name, others) = (fold(name.unwrap_or_default()), others.map(|text| fold(text.unwrap_or_default())));
         self.0.iter().all(|word| {
             let is_telling = word.len() > 2 || self.0.len() == 1;
@@ -154,10 +159,10 @@ impl Keywords {
 pub async fn tenants(permit: &Permit<ReadTenants>, text: &str) -> Result<Vec<Tenant>> {
     let keywords = Keywords::new(text);
     let find = permit.read(move |db, permit| {
-        let mut tenants = search::all_tenants(db)?;
-        tenants.retain(|Tenant { id, display_name, external_reference, .. }| {
+        let mut tenants = tenants::all(db)?;
+        tenants.retain(|Tenant { id, display_name, external_reference, uid, .. }| {
             permit.caller.is_granted(id)
-                && keywords.occur_in(display_name.as_deref(), [Some(id), external_reference.as_deref()])
+                && keywords.occur_in(display_name.as_deref(), [Some(id), external_reference.as_deref(), uid.as_deref()])
         });
         Ok(tenants)
     });

@@ -162,7 +162,7 @@ impl Folder {
             let check = self.master_key.seal(MASTER_KEY.as_bytes(), &"hookwell")?;
             db.run("INSERT INTO instance (key, master_key_check) VALUES (1, ?)", [check])?;
             for id in BUILT_IN_TENANTS.map(str::to_owned) {
-                tenants::put(&db, &Tenant { id, display_name: None, external_reference: None, created_at: now })?;
+                tenants::put(&db, &Tenant::new(id, now))?;
             }
             transaction.commit()?;
         }

@@ -2,12 +2,13 @@
 
 use rusqlite::params;
 
+use super::deliveries::DeliveryRow;
 use crate::{
     domain::{
         attempt::{Attempt, AttemptLine, Cause, Outcome, Trigger},
         endpoint::url,
         error::Result,
-        ids::{DeliveryKey, EndpointKey, TenantKey},
+        ids::{AttemptId, DeliveryId, DeliveryKey, EndpointKey, TenantKey},
         message::EventLabel,
         request::{RequestShape, Stamp},
         signature::Signatures,
@@ -117,7 +118,8 @@ pub fn brief(db: &Db, delivery: DeliveryKey, number: u32) -> Result<Option<Brief
 }
 
 /// Oldest first.
-pub fn of_delivery(db: &Db, delivery: DeliveryKey, event: &EventLabel) -> Result<Vec<Attempt>> {
+pub fn of_delivery(db: &Db, row: &DeliveryRow, event: &EventLabel) -> Result<Vec<Attempt>> {
+    let (delivery, id) = (row.key, DeliveryId { event: event.id, suffix: row.id_suffix });
     db.all(
         "SELECT a.*, shape FROM attempts a JOIN request_shapes ON key = shape_key
          WHERE event_key = ? AND a.endpoint_key = ? ORDER BY number",
@@ -128,6 +130,7 @@ pub fn of_delivery(db: &Db, delivery: DeliveryKey, event: &EventLabel) -> Result
             let stamp = Stamp { event, timestamp: at.seconds(), signatures };
             let body = row.get_ref("response_body")?.as_blob_or_null()?;
             Ok(Attempt {
+                id: AttemptId { delivery: id, number: row.get("number")? },
                 at,
                 trigger: if row.get("redrive")? { Trigger::Redrive } else { Trigger::Scheduled },
                 request_url: shape.url,

@@ -38,7 +38,9 @@ pub fn list(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
 
 pub fn find(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, now: Time) -> Result<Haul<Delivery>> {
     let types = Filter::criterion("eventType", query.event_type.as_deref())?;
-    let walk = Walk::new(db, tenant, Selection { types, tag: query.tag.as_deref(), only_routed: true })?;
+    let markers = query.markers();
+    let selection = Selection { types, exact_types: &query.event_types, markers: &markers, only_routed: true };
+    let walk = Walk::new(db, tenant, selection)?;
     let streams = streams(db, tenant, query)?;
     let mut search = Search { db, heads: Heads::new(streams.len()), streams, walk, paging, found: BTreeSet::new() };
     let stretches =
@@ -49,7 +51,7 @@ pub fn find(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
             if let Some(EventKey(key)) = key.filter(|key| stretch.keys.contains(&key.0)) {
                 search.follow_events(Stretch { keys: key..key + 1, ..stretch })?;
             }
-        } else if query.tag.is_some() || types != Filter::Everything {
+        } else if query.asks_of_events() || types != Filter::Everything {
             search.follow_events(stretch)?;
         } else {
             search.merge_streams(stretch)?;
@@ -70,7 +72,7 @@ pub fn find(db: &Db, tenant: TenantKey, query: &DeliveryQuery, paging: Paging, n
 
 /// `None` unless the deliveries' own index, or the endpoints' counters, have the answer.
 pub fn total(db: &Db, tenant: TenantKey, query: &DeliveryQuery) -> Result<Option<Total>> {
-    if query.event_id.is_some() || query.event_type.is_some() || query.tag.is_some() {
+    if query.event_id.is_some() || query.event_type.is_some() || query.asks_of_events() {
         return Ok(None);
     }
     let streams = streams(db, tenant, query)?;
@@ -213,8 +215,7 @@ impl<'a> Describer<'a> {
         let retry_at = row.retry_at.min(Some(self.now + policy.longest_delay()));
         let held_until =
             endpoint.health.held_until.min(Some(self.now + policy.longest_hold())).filter(|end| *end > self.now);
-        let is_paced =
-            held_until.is_some() || endpoint.health.is_slowed || endpoint.settings.rate_limit_per_second.is_some();
+        let is_paced = held_until.is_some() || endpoint.health.is_slowed || endpoint.rate_limit().is_some();
         let waiting_on = match row.state {
             _ if !waits => None,
             _ if !event.livemode && super::queue::is_forced_test(db, row.key)? => None,

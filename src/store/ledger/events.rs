@@ -1,21 +1,22 @@
-//! Events and their tags.
+//! Events and their markers.
 
 use rusqlite::{Row, params};
 use serde_json::value::RawValue;
 
 use super::timeline::KeyRange;
 use crate::{
-    crypto::digest::{ShortHash, tenant_hash},
+    crypto::digest::{ShortHash, marker_hash},
     domain::{
         error::{Error, Result},
         event::{Event, EventSummary, Receipt},
         ids::{EventId, EventKey, TenantKey},
+        markers::{Marker, Markers},
         time::Time,
     },
     store::{
         Db, Tx,
         database::{
-            columns::{Json, optional_json},
+            columns::{Json, json},
             db::{first, pair},
         },
     },
@@ -30,13 +31,36 @@ pub struct PublishKey {
 
 pub struct NewRow<'a> {
     pub event: &'a Event,
-    pub tags: &'a [String],
+    pub markers: &'a Markers,
     pub fan_out: usize,
     pub publish_key: Option<PublishKey>,
 }
 
+/// The `tags` column. Most events have tags at most, and get the shorter form.
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+enum StoredMarkers<'a> {
+    Tags(&'a [String]),
+    All(&'a Markers),
+}
+
+fn write_markers(markers: &Markers) -> Option<Json<StoredMarkers<'_>>> {
+    match markers.has_only_tags() {
+        true => (!markers.tags.is_empty()).then_some(Json(StoredMarkers::Tags(&markers.tags))),
+        false => Some(Json(StoredMarkers::All(markers))),
+    }
+}
+
+fn read_markers(row: &Row, column: usize) -> rusqlite::Result<Markers> {
+    match row.get_ref(column)?.as_str_or_null()? {
+        None => Ok(Markers::default()),
+        Some(text) if text.starts_with('[') => Ok(Markers { tags: json(row, column)?, ..Markers::default() }),
+        Some(_) => json(row, column),
+    }
+}
+
 pub fn insert(tx: &mut Tx, tenant: TenantKey, row: &NewRow) -> Result<EventKey> {
-    let NewRow { event, tags, fan_out, publish_key } = *row;
+    let NewRow { event, markers, fan_out, publish_key } = *row;
     let key = EventKey(tx.insert(
         "INSERT INTO events (id, tenant_key, type, accepted_at, occurred_at, api_version, livemode, fan_out, routed,
                              idempotency_hash, fingerprint, tags, data)
@@ -52,12 +76,12 @@ pub fn insert(tx: &mut Tx, tenant: TenantKey, row: &NewRow) -> Result<EventKey> 
             fan_out,
             publish_key.map(|key| key.hash),
             publish_key.map(|key| key.fingerprint),
-            (!tags.is_empty()).then_some(Json(tags)),
+            write_markers(markers),
             event.data
         ],
     )?);
-    for tag in tags {
-        tx.run("INSERT OR IGNORE INTO event_tags VALUES (?, ?)", params![tenant_hash(tenant, tag), key])?;
+    for marker in markers.each() {
+        tx.run("INSERT OR IGNORE INTO event_tags VALUES (?, ?)", params![marker_hash(tenant, marker), key])?;
     }
     tx.tally.event_accepted(key);
     if event.livemode {
@@ -69,11 +93,16 @@ pub fn insert(tx: &mut Tx, tenant: TenantKey, row: &NewRow) -> Result<EventKey> 
 /// The event that spent a publish key, with the fingerprint of its request and the reply that it got.
 pub fn published_with(db: &Db, hash: ShortHash) -> Result<Option<(EventKey, ShortHash, Receipt)>> {
     db.optional(
-        "SELECT key, fingerprint, id, type, occurred_at, fan_out FROM events WHERE idempotency_hash = ?",
+        "SELECT key, fingerprint, id, type, occurred_at, fan_out, accepted_at FROM events WHERE idempotency_hash = ?",
         [hash],
         |row| {
-            let receipt =
-                Receipt { id: row.get(2)?, event_type: row.get(3)?, occurred_at: row.get(4)?, deliveries: row.get(5)? };
+            let receipt = Receipt {
+                id: row.get(2)?,
+                event_type: row.get(3)?,
+                occurred_at: row.get(4)?,
+                deliveries: row.get(5)?,
+                accepted_at: row.get(6)?,
+            };
             Ok((row.get(0)?, row.get(1)?, receipt))
         },
     )
@@ -112,17 +141,33 @@ pub fn summary(db: &Db, key: EventKey) -> Result<EventSummary> {
         "SELECT id, type, occurred_at, api_version, tags, livemode, accepted_at, fan_out FROM events WHERE key = ?",
         [key],
         |row| {
+            let Markers { tags, channels, external_id, expunged } = read_markers(row, 4)?;
             Ok(EventSummary {
                 id: row.get(0)?,
                 event_type: row.get(1)?,
                 occurred_at: row.get(2)?,
                 api_version: row.get(3)?,
-                tags: optional_json(row, 4)?.unwrap_or_default(),
+                tags,
+                channels,
+                external_id,
+                expunged,
                 livemode: row.get(5)?,
                 accepted_at: row.get(6)?,
                 fan_out: row.get(7)?,
             })
         },
+    )
+}
+
+pub fn markers(db: &Db, key: EventKey) -> Result<Markers> {
+    db.one("SELECT tags FROM events WHERE key = ?", [key], |row| read_markers(row, 0))
+}
+
+pub fn with_external_id(db: &Db, tenant: TenantKey, id: &str) -> Result<Option<EventKey>> {
+    db.optional(
+        "SELECT event_key FROM event_tags WHERE tag_hash = ?",
+        [marker_hash(tenant, Marker::ExternalId(id))],
+        first,
     )
 }
 
@@ -135,7 +180,7 @@ pub fn with_tag(db: &Db, tenant: TenantKey, tag: &str, keys: &KeyRange, limit: u
     db.all(
         "SELECT event_key FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ?
          ORDER BY event_key DESC LIMIT ?",
-        params![tenant_hash(tenant, tag.trim()), keys.start, keys.end, limit],
+        params![marker_hash(tenant, Marker::Tag(tag)), keys.start, keys.end, limit],
         first,
     )
 }

@@ -32,6 +32,9 @@ fn read(row: &Row) -> rusqlite::Result<EventType> {
         live: row.get("live")?,
         schema: optional_json(row, "schema")?,
         sample: optional_json(row, "sample")?,
+        deprecated: row.get("deprecated")?,
+        archived: row.get("archived")?,
+        enforce_schema: row.get("enforce_schema")?,
     })
 }
 
@@ -57,8 +60,11 @@ pub fn versions(db: &Db) -> Result<Vec<Version>> {
 pub fn put_event_type(tx: &Tx, entry: &EventType) -> Result<()> {
     let (schema, sample) = (entry.schema.as_ref().map(Json), entry.sample.as_ref().map(Json));
     tx.run(
-        "INSERT OR REPLACE INTO event_types VALUES (?, ?, ?, ?, ?, ?)",
-        params![entry.name, entry.object_type, entry.description, entry.live, schema, sample],
+        "INSERT INTO event_types (type, object_type, description, live, schema, sample, deprecated, archived, enforce_schema, created_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+         ON CONFLICT (type) DO UPDATE SET object_type = ?2, description = ?3, live = ?4, schema = ?5, sample = ?6,
+                                          deprecated = ?7, archived = ?8, enforce_schema = ?9, updated_at = ?10",
+        params![entry.name, entry.object_type, entry.description, entry.live, schema, sample, entry.deprecated, entry.archived, entry.enforce_schema, tx.now],
     )
     .map(drop)
 }

@@ -5,7 +5,7 @@ use rusqlite::{Row, params};
 use super::tenants;
 use crate::{
     domain::{
-        endpoint::{EndpointRecord, FAILING_AFTER, Health, PausedReason},
+        endpoint::{EndpointRecord, FAILING_AFTER, Health, PausedReason, Provenance},
         error::{Error, Result},
         ids::{EndpointId, EndpointKey, TenantKey},
         page::{Page, Paging},
@@ -49,7 +49,8 @@ fn read_health(row: &Row) -> rusqlite::Result<Health> {
 pub fn get(db: &Db, key: EndpointKey) -> Result<Option<EndpointRecord>> {
     db.optional(
         "SELECT h.*, w.id, w.tenant_key, coalesce(t.id, ''), w.profile, p.definition, w.settings, w.credentials,
-                w.previous_secret_expires_at, w.paused_at, w.paused_reason, w.created_at, w.deleted_at IS NOT NULL
+                w.previous_secret_expires_at, w.paused_at, w.paused_reason, w.created_at, w.deleted_at IS NOT NULL,
+                coalesce(w.updated_at, w.created_at), w.skipping, t.rate_limit_per_second, w.readable, w.imported_id
          FROM endpoints w
          JOIN endpoint_health h ON h.endpoint_key = w.key
          JOIN tenants t ON t.key = w.tenant_key
@@ -71,6 +72,10 @@ pub fn get(db: &Db, key: EndpointKey) -> Result<Option<EndpointRecord>> {
                 paused_reason: row.get(25)?,
                 created_at: row.get(26)?,
                 deleted: row.get(27)?,
+                updated_at: row.get(28)?,
+                is_skipping: row.get(29)?,
+                default_rate_limit: row.get(30)?,
+                provenance: Provenance { is_readable: row.get(31)?, imported_id: row.get(32)? },
             })
         },
     )
@@ -88,6 +93,17 @@ pub fn key_of(db: &Db, tenant: TenantKey, id: EndpointId) -> Result<Option<Endpo
 pub fn find(db: &Db, tenant: TenantKey, id: EndpointId) -> Result<EndpointRecord> {
     let endpoint = key_of(db, tenant, id)?.map(|key| get(db, key)).transpose()?.flatten();
     endpoint.filter(|endpoint| !endpoint.deleted).ok_or_else(|| Error::not_found("endpoint"))
+}
+
+/// The endpoint that has `name` as its id, its uid or its imported id.
+pub fn named(db: &Db, tenant: TenantKey, name: &str) -> Result<Option<EndpointRecord>> {
+    let key = db.optional(
+        "SELECT key FROM endpoints
+         WHERE tenant_key = ? AND deleted_at IS NULL AND (+id = ? OR ? IN (imported_id, settings ->> 'uid'))",
+        params![tenant, name.parse::<EndpointId>().ok(), name],
+        first,
+    )?;
+    key.map_or(Ok(None), |key| get(db, key))
 }
 
 /// Newest first.
@@ -170,21 +186,25 @@ pub fn with_work(db: &Db) -> Result<Vec<(EndpointKey, TenantKey)>> {
 
 pub fn routing(db: &Db, tenant_id: &str) -> Result<Routing> {
     let tenant = tenants::find(db, tenant_id)?;
-    let subscriptions = of_tenant(db, tenant.key)?.iter().rev().map(Subscription::new).collect();
+    let endpoints = of_tenant(db, tenant.key)?;
+    let subscriptions = endpoints.iter().rev().filter(|it| !it.is_skipping).map(Subscription::new).collect();
     Ok(Routing { changes: tenants::revisions(db, tenant.key)?.0, tenant, subscriptions })
 }
 
 /// Returns its key; the one in the record is not looked at.
 pub fn insert(tx: &mut Tx, endpoint: &EndpointRecord) -> Result<EndpointKey> {
     let key = tx.insert(
-        "INSERT INTO endpoints (id, tenant_key, profile, settings, credentials, created_at) VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO endpoints (id, tenant_key, profile, settings, credentials, created_at, readable, imported_id)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             endpoint.id,
             endpoint.tenant.key,
             endpoint.profile_name,
             Json(&endpoint.settings),
             endpoint.sealed_credentials,
-            endpoint.created_at
+            endpoint.created_at,
+            endpoint.provenance.is_readable,
+            endpoint.provenance.imported_id
         ],
     )?;
     tx.run("INSERT INTO endpoint_health (endpoint_key) VALUES (?)", [key])?;
@@ -195,13 +215,15 @@ pub fn insert(tx: &mut Tx, endpoint: &EndpointRecord) -> Result<EndpointKey> {
 pub fn update(tx: &mut Tx, endpoint: &EndpointRecord) -> Result<()> {
     tx.after_commit(Effect::Lane(endpoint.key, LaneSignal::Changed));
     tx.run(
-        "UPDATE endpoints SET profile = ?2, settings = ?3, credentials = ?4, previous_secret_expires_at = ?5 WHERE key = ?1",
+        "UPDATE endpoints SET profile = ?2, settings = ?3, credentials = ?4, previous_secret_expires_at = ?5, updated_at = ?6
+         WHERE key = ?1",
         params![
             endpoint.key,
             endpoint.profile_name,
             Json(&endpoint.settings),
             endpoint.sealed_credentials,
-            endpoint.previous_secret_expires_at
+            endpoint.previous_secret_expires_at,
+            endpoint.updated_at
         ],
     )
     .map(drop)
@@ -215,6 +237,15 @@ pub fn set_paused(tx: &mut Tx, key: EndpointKey, reason: Option<PausedReason>) -
         params![key, reason.map(|_| tx.now), reason],
     )?;
     Ok(changed > 0)
+}
+
+/// Whether new events pass a paused endpoint by. False if that was so already.
+pub fn set_skipping(tx: &mut Tx, endpoint: &EndpointRecord, skips: bool) -> Result<bool> {
+    if skips == endpoint.is_skipping {
+        return Ok(false);
+    }
+    tenants::routing_changed(tx, &endpoint.tenant)?;
+    tx.run("UPDATE endpoints SET skipping = ?2 WHERE key = ?1", params![endpoint.key, skips]).map(|_| true)
 }
 
 /// For when a person acts on the endpoint, and so says that it should be tried now whatever its receiver asked for.

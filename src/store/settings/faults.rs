@@ -29,7 +29,7 @@ pub fn find(folder: &Folder) -> Result<Vec<String>> {
         faults.extend(version.patches().err().map(|why| format!("Version {name} cannot be downgraded: {why}")));
     }
     for entry in catalog::event_types(&db)? {
-        let why = entry.schema.and_then(|schema| Schema::compile(schema.get()).err());
+        let why = entry.enforced_schema().and_then(|schema| Schema::compile(schema.get()).err());
         faults.extend(why.map(|why| format!("The schema of {} is not enforced until it is edited: {why}", entry.name)));
     }
     Ok(faults)

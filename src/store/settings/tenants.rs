@@ -13,18 +13,23 @@ use crate::{
     store::{
         Db, Tx,
         database::{
-            columns::Json,
+            columns::{Json, optional_json},
             db::{first, pair},
         },
     },
 };
 
 fn read(row: &Row) -> rusqlite::Result<Tenant> {
+    let created_at = row.get("created_at")?;
     Ok(Tenant {
         id: row.get("id")?,
         display_name: row.get("display_name")?,
         external_reference: row.get("external_reference")?,
-        created_at: row.get("created_at")?,
+        uid: row.get("uid")?,
+        metadata: optional_json(row, "metadata")?.unwrap_or_default(),
+        rate_limit_per_second: row.get("rate_limit_per_second")?,
+        created_at,
+        updated_at: row.get::<_, Option<_>>("updated_at")?.unwrap_or(created_at),
     })
 }
 
@@ -42,6 +47,16 @@ pub fn get(db: &Db, id: &str) -> Result<Option<Tenant>> {
     db.optional("SELECT * FROM tenants WHERE id = ?", [id], read)
 }
 
+/// The tenant that has `name` as its id or its uid.
+pub fn named(db: &Db, name: &str) -> Result<Option<Tenant>> {
+    db.optional("SELECT * FROM tenants WHERE id = ?1 OR uid = ?1", [name], read)
+}
+
+/// Newest first.
+pub fn all(db: &Db) -> Result<Vec<Tenant>> {
+    db.all("SELECT * FROM tenants WHERE id IS NOT NULL ORDER BY key DESC", [], read)
+}
+
 /// `only` limits the list to those ids, unless it is empty.
 pub fn list(db: &Db, only: &[String], paging: Paging) -> Result<Page<Tenant>> {
     let rows = db.all(
@@ -56,9 +71,11 @@ pub fn list(db: &Db, only: &[String], paging: Paging) -> Result<Page<Tenant>> {
 
 pub fn put(db: &Db, tenant: &Tenant) -> Result<()> {
     db.run(
-        "INSERT INTO tenants (id, display_name, external_reference, created_at) VALUES (?1, ?2, ?3, ?4)
-         ON CONFLICT (id) DO UPDATE SET display_name = ?2, external_reference = ?3",
-        params![tenant.id, tenant.display_name, tenant.external_reference, tenant.created_at],
+        "INSERT INTO tenants (id, display_name, external_reference, created_at, uid, metadata, rate_limit_per_second)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+         ON CONFLICT (id) DO UPDATE SET
+           display_name = ?2, external_reference = ?3, uid = ?5, metadata = ?6, rate_limit_per_second = ?7, updated_at = ?8",
+        params![tenant.id, tenant.display_name, tenant.external_reference, tenant.created_at, tenant.uid, (!tenant.metadata.is_empty()).then_some(Json(&tenant.metadata)), tenant.rate_limit_per_second, tenant.updated_at],
     )
     .map(drop)
 }
@@ -92,7 +109,8 @@ pub fn note_pruned(tx: &Tx, tenant: TenantKey, event: EventKey) -> Result<()> {
 pub fn mark_deleted(tx: &mut Tx, tenant: &TenantRef) -> Result<()> {
     routing_changed(tx, tenant)?;
     tx.after_commit(Effect::ChoresDue);
-    tx.run("UPDATE tenants SET id = NULL, display_name = NULL, external_reference = NULL WHERE key = ?", [tenant.key])?;
+    tx.after_commit(Effect::UidsChanged);
+    tx.run("UPDATE tenants SET id = NULL, uid = NULL, display_name = NULL, external_reference = NULL, metadata = NULL WHERE key = ?", [tenant.key])?;
     tx.run("DELETE FROM sessions WHERE tenant_key = ?", [tenant.key])?;
     tx.run("DELETE FROM links WHERE tenant_key = ?", [tenant.key]).map(drop)
 }

@@ -86,7 +86,12 @@ async fn reads_as_it_did(app: &TestApp, notes: &Notes) {
     assert!(schema(app) == schema(&TestApp::start().await), "a released migration was edited: add one instead");
     let api = app.with_key(&notes.api_key);
     for (path, reply) in &notes.replies {
-        assert_has(&api.read(path).await, reply.clone());
+        let mut reply = reply.clone();
+        // The upgrade adds a built-in profile, which is then the newest.
+        if path.starts_with("/api/v1/profiles") {
+            reply["items"].as_array_mut().unwrap().insert(0, json!({"name": "svix.v1", "builtIn": true}));
+        }
+        assert_has(&api.read(path).await, reply);
     }
     for SpentKey { key, path, request, status, reply } in &notes.spent_keys {
         let repeat = api.act(path).body(request.clone()).idempotency_key(key).await;

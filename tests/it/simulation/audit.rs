@@ -32,11 +32,8 @@ impl World {
             };
             let query = self.query();
             let DeliveryQuery { event_type, tag, since, until, limit, .. } = query.clone();
-            self.compare_events(
-                tenant,
-                EventQuery { event_type, tag, contains: None, since, until, limit, cursor: None },
-            )
-            .await;
+            self.compare_events(tenant, EventQuery { event_type, tag, since, until, limit, ..EventQuery::default() })
+                .await;
             self.compare_deliveries(tenant, query).await;
         }
     }
@@ -49,6 +46,8 @@ impl World {
         let endpoint = self.model.endpoints.choose(&mut self.rng).map(|endpoint| endpoint.id.to_string());
         let event = self.model.events.keys().choose(&mut self.rng).map(ToString::to_string);
         DeliveryQuery {
+            channel: None,
+            event_types: Vec::new(),
             endpoint_id: endpoint.filter(|_| self.chance(0.25)),
             event_id: event.filter(|_| self.chance(0.1)),
             event_type: self.chance(0.3).then(|| self.pick(&TYPES).to_owned()),

@@ -163,7 +163,9 @@ impl World {
     }
 
     async fn pause(&mut self, at: usize) {
-        controls::pause(&self.manage(at, "pause").await, self.model.endpoints[at].id).await.unwrap();
+        controls::pause(&self.manage(at, "pause").await, self.model.endpoints[at].id, Default::default())
+            .await
+            .unwrap();
         self.model.endpoints[at].paused.get_or_insert(PausedReason::Manual);
     }
 

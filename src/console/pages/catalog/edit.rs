@@ -55,6 +55,9 @@ async fn type_form(context: &mut RequestContext) -> Response {
         form.set_all("description", entry.description);
         form.set_all("objectType", entry.object_type);
         form.set_all("comingSoon", (!entry.live).then_some(true));
+        form.set_all("deprecated", entry.deprecated.then_some(true));
+        form.set_all("archived", entry.archived.then_some(true));
+        form.set_all("schemaOnlyDocuments", (!entry.enforce_schema).then_some(true));
         form.set_all("sample", entry.sample.map(|sample| json::pretty(sample.get())));
         form.set_all("schema", entry.schema.map(|schema| json::pretty(schema.get())));
     }
@@ -68,6 +71,9 @@ async fn save_type(context: &mut RequestContext) -> Response {
         description: Some(form.text("description")),
         object_type: Some(form.text("objectType")),
         live: Some(Some(!form.is_checked("comingSoon"))),
+        deprecated: Some(Some(form.is_checked("deprecated"))),
+        archived: Some(Some(form.is_checked("archived"))),
+        enforce_schema: Some(Some(!form.is_checked("schemaOnlyDocuments"))),
         sample: Some(form.json("sample")?),
         schema: Some(form.json("schema")?),
         ..EventTypeInput::default()

@@ -82,15 +82,24 @@ impl List<'_> {
     }
 }
 
+/// Users also see the archived types, after the others.
+async fn visible(context: &RequestContext) -> Result<TenantCatalog> {
+    let mut catalog = catalog::for_tenant(&context.tenant().await?).await?;
+    if context.caller()?.has(Right::Inspect) {
+        catalog.events.append(&mut catalog.archived);
+    }
+    Ok(catalog)
+}
+
 async fn list(context: &mut RequestContext) -> Response {
-    let (catalog, usage) = (catalog::for_tenant(&context.tenant().await?).await?, usage(context, None).await?);
+    let (catalog, usage) = (visible(context).await?, usage(context, None).await?);
     let api = context.app.config.link("/api/v1/catalog");
     render(&List { page: Frame::new(context).await?, form: &context.form, catalog, usage, api })
 }
 
 /// The path's event type.
 async fn entry(context: &RequestContext) -> Result<EventType> {
-    let mut entries = catalog::for_tenant(&context.tenant().await?).await?.events.into_iter();
+    let mut entries = visible(context).await?.events.into_iter();
     entries.find(|entry| entry.name == context.param("type")).ok_or_else(|| Error::not_found("event type"))
 }
 

@@ -15,7 +15,7 @@ use crate::{
     domain::{endpoint::Endpoint, event_type, profile::ProfileDefinition, shaping::envelope::Envelope},
     ops::{
         catalog,
-        controls::{self, ResumeInput, RotateInput, TestInput},
+        controls::{self, PauseInput, ResumeInput, RotateInput, TestInput},
         endpoints::{self, Configured},
         issued,
         precondition::Subject,
@@ -85,8 +85,13 @@ async fn test(context: &mut RequestContext) -> Response {
 }
 
 async fn pause(context: &mut RequestContext) -> Response {
-    let endpoint = controls::pause(&context.tenant().await?, context.id()?).await?;
-    context.done(&href(context, endpoint.id), "Paused. Deliveries wait, and go out when you resume.")
+    let input = PauseInput { skip: context.form.is_checked("skip").then_some(true) };
+    let endpoint = controls::pause(&context.tenant().await?, context.id()?, input).await?;
+    let message = match endpoint.skipping {
+        true => "Paused. New events get no delivery. To send them later, recover missed events.",
+        false => "Paused. Deliveries wait, and go out when you resume.",
+    };
+    context.done(&href(context, endpoint.id), message)
 }
 
 async fn resume(context: &mut RequestContext) -> Response {

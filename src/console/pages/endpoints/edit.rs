@@ -15,7 +15,7 @@ use crate::{
         context::{RequestContext, render},
         form::Form,
         frame::Frame,
-        pages::{MANAGER, delays},
+        pages::{MANAGER, delays, metadata},
         router::{PageRouter, Response},
         view::words,
     },
@@ -146,10 +146,15 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
     form.set_all("maxConcurrency", Some(endpoint.max_concurrency).filter(|most| *most != DEFAULT_MAX_CONCURRENCY));
     form.set_all("rateLimitPerSecond", endpoint.rate_limit_per_second);
     form.set_all("ordered", endpoint.ordered.then_some(true));
+    form.set("channels", endpoint.channels.join(", "));
+    form.set_all("uid", &endpoint.uid);
+    metadata::fill(form, &endpoint.metadata);
 }
 
 /// The form shows every option, so an empty field resets its option rather than keeping it.
 fn read(form: &Form) -> Result<EndpointInput> {
+    // The team's own names and notes are not on a customer's form, and so stay as they are.
+    let is_shown = |name| form.values(name).next().is_some();
     Ok(EndpointInput {
         url: confirming_url(form.value("url"), form.text("bodyTemplate").as_deref()),
         event_filters: picker::chosen(form)?,
@@ -167,6 +172,9 @@ fn read(form: &Form) -> Result<EndpointInput> {
         rate_limit_per_second: Some(form.parsed("rateLimitPerSecond", "a number, such as 10 or 0.5")?),
         ordered: Some(Some(form.is_checked("ordered"))),
         body_template: Some(form.text("bodyTemplate")),
+        channels: Some(Some(form.list("channels"))),
+        uid: is_shown("uid").then(|| form.text("uid")),
+        metadata: is_shown("metadata").then(|| metadata::read(form)).transpose()?,
     })
 }
 

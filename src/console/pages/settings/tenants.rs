@@ -8,7 +8,7 @@ use crate::{
         context::{RequestContext, render, tenant_path},
         form::Form,
         frame::{Confirm, Frame, Named},
-        pages::ADMIN,
+        pages::{ADMIN, metadata},
         router::{PageRouter, Response},
     },
     domain::{
@@ -53,25 +53,31 @@ async fn edit_form(context: &mut RequestContext) -> Response {
     if !context.is_submission() {
         context.form.set_all("displayName", &tenant.display_name);
         context.form.set_all("externalReference", &tenant.external_reference);
+        context.form.set_all("uid", &tenant.uid);
+        context.form.set_all("rateLimitPerSecond", tenant.rate_limit_per_second);
+        metadata::fill(&mut context.form, &tenant.metadata);
     }
     show_form(context, Some(tenant)).await
 }
 
-fn read(form: &Form) -> TenantInput {
-    TenantInput {
+fn read(form: &Form) -> Result<TenantInput> {
+    Ok(TenantInput {
         id: form.text("id"),
         display_name: Some(form.text("displayName")),
         external_reference: Some(form.text("externalReference")),
-    }
+        uid: Some(form.text("uid")),
+        metadata: Some(metadata::read(form)?),
+        rate_limit_per_second: Some(form.parsed("rateLimitPerSecond", "a number, such as 10 or 0.5")?),
+    })
 }
 
 async fn create(context: &mut RequestContext) -> Response {
-    let tenant = tenants::create(&context.permit()?, read(&context.form)).await?;
+    let tenant = tenants::create(&context.permit()?, read(&context.form)?).await?;
     context.done(&tenant_path(&tenant.id, "/endpoints"), &format!("The tenant {} is ready.", tenant.id))
 }
 
 async fn update(context: &mut RequestContext) -> Response {
-    tenants::put(&context.permit()?, stored(context).await?.id, read(&context.form)).await?;
+    tenants::put(&context.permit()?, stored(context).await?.id, read(&context.form)?).await?;
     context.done(LIST, "The tenant is saved.")
 }
 

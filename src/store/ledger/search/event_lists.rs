@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use crate::{
-    crypto::digest::tenant_hash,
+    crypto::digest::{marker_hash, tenant_hash},
     domain::{
         delivery::{State, Status},
         error::Result,
@@ -32,7 +32,9 @@ pub fn find(
 ) -> Result<Haul<(EventSummary, Option<Excerpt>)>> {
     let types = Filter::criterion("type", query.event_type.as_deref())?;
     let needle = query.contains.as_deref().map(Needle::new).transpose()?;
-    let mut walk = Walk::new(db, tenant, Selection { types, tag: query.tag.as_deref(), only_routed: false })?;
+    let markers = query.markers();
+    let selection = Selection { types, exact_types: &query.event_types, markers: &markers, only_routed: false };
+    let mut walk = Walk::new(db, tenant, selection)?;
     let mut rows = Vec::new();
     for mut stretch in Stretch::of_page(db, query.since, query.until, paging)? {
         while rows.len() < paging.fetch()
@@ -56,7 +58,9 @@ pub fn find(
 /// `None` unless one index has the answer.
 pub fn total(db: &Db, tenant: TenantKey, query: &EventQuery) -> Result<Option<Total>> {
     let filter = Filter::criterion("type", query.event_type.as_deref())?;
-    if query.contains.is_some() || (query.tag.is_some() && filter != Filter::Everything) {
+    let markers = query.markers();
+    let indexes = markers.len() + usize::from(filter != Filter::Everything);
+    if query.contains.is_some() || !query.event_types.is_empty() || indexes > 1 {
         return Ok(None);
     }
     let types = walk::indexed_types(db, tenant, filter)?;
@@ -65,11 +69,10 @@ pub fn total(db: &Db, tenant: TenantKey, query: &EventQuery) -> Result<Option<To
     }
     let mut count = BoundedCount::default();
     for keys in timeline::ranges(db, query.since, query.until)? {
-        if let Some(tag) = &query.tag {
+        if let [marker] = markers[..] {
             let sql = "SELECT count(*) FROM
                 (SELECT 1 FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ? LIMIT ?)";
-            count
-                .add(|most| db.one(sql, params![tenant_hash(tenant, tag.trim()), keys.start, keys.end, most], first))?;
+            count.add(|most| db.one(sql, params![marker_hash(tenant, marker), keys.start, keys.end, most], first))?;
         } else if let Some(types) = &types {
             let sql = "SELECT count(*) FROM (SELECT 1 FROM events
                 WHERE tenant_key = ? AND type = ? AND routed IN (0, 1) AND key >= ? AND key < ? LIMIT ?)";

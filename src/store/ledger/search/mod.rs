@@ -14,7 +14,6 @@ use crate::{
         ids::{ApiKeyId, DeliveryId, EndpointId, EndpointKey, EventId, EventKey, RecoveryId, TenantKey},
         json::needle::{Excerpt, Needle},
         page::{Haul, Paging},
-        tenant::Tenant,
     },
     store::{
         Db,
@@ -63,13 +62,24 @@ pub fn has_key(db: &Db, id: ApiKeyId) -> Result<bool> {
 
 /// The tenants that have an event with this tag. A tag is hashed with its tenant, so this is a lookup for each.
 pub fn tag(db: &Db, tag: &str, only: Option<TenantKey>, limit: usize) -> Result<Vec<String>> {
-    let (low, high) = tenants::key_range(only);
-    let tenants =
-        db.all("SELECT key, id FROM tenants WHERE key BETWEEN ? AND ? AND id IS NOT NULL", [low, high], pair)?;
-    let having = tenants.into_iter().filter_map(|(key, id)| {
+    let having = searched(db, only)?.into_iter().filter_map(|(key, id)| {
         events::with_tag(db, key, tag, &(0..i64::MAX), 1).map(|found| found.first().map(|_| id)).transpose()
     });
     having.take(limit).collect()
+}
+
+/// The events that have this external id, each with its tenant's id.
+pub fn external_id(db: &Db, name: &str, only: Option<TenantKey>, limit: usize) -> Result<Vec<(String, EventId)>> {
+    let having = searched(db, only)?.into_iter().filter_map(|(key, id)| {
+        let event = events::with_external_id(db, key, name).transpose()?;
+        Some(event.and_then(|event| events::summary(db, event)).map(|event| (id, event.id)))
+    });
+    having.take(limit).collect()
+}
+
+fn searched(db: &Db, only: Option<TenantKey>) -> Result<Vec<(TenantKey, String)>> {
+    let (low, high) = tenants::key_range(only);
+    db.all("SELECT key, id FROM tenants WHERE key BETWEEN ? AND ? AND id IS NOT NULL", [low, high], pair)
 }
 
 /// How many rows are searched for the end of an id: a tenant's, which are looked up one by one, and everyone's, which
@@ -124,14 +134,20 @@ pub fn endpoint_ending(db: &Db, tenant: Option<TenantKey>, end: u32) -> Result<O
     db.optional(sql, params![low, high, end.to_be_bytes()], first)
 }
 
-/// Newest first.
-pub fn all_tenants(db: &Db) -> Result<Vec<Tenant>> {
-    let sql =
-        "SELECT id, display_name, external_reference, created_at FROM tenants WHERE id IS NOT NULL ORDER BY key DESC";
-    db.all(sql, [], |row| {
-        let (id, display_name, external_reference, created_at) = row.try_into()?;
-        Ok(Tenant { id, display_name, external_reference, created_at })
-    })
+/// The endpoints that have this uid or imported id, each with its tenant's id.
+pub fn named_endpoints(
+    db: &Db,
+    name: &str,
+    only: Option<TenantKey>,
+    limit: usize,
+) -> Result<Vec<(String, EndpointId)>> {
+    let (low, high) = tenants::key_range(only);
+    db.all(
+        "SELECT t.id, w.id FROM endpoints w CROSS JOIN tenants t ON t.key = w.tenant_key
+         WHERE w.tenant_key BETWEEN ? AND ? AND w.deleted_at IS NULL AND ? IN (w.imported_id, w.settings ->> 'uid') LIMIT ?",
+        params![low, high, name, limit],
+        pair,
+    )
 }
 
 /// The endpoints, of one tenant or of all, whose id, masked URL and description are `wanted`. Newest first.

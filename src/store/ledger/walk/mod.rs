@@ -1,4 +1,4 @@
-//! Walking a tenant's events of some types, of a tag or of both.
+//! Walking a tenant's events of some types, with some markers, or both.
 //!
 //! Each filter has an index, and they take turns to leap ahead, so two filters cost what the rarer does. Two that are
 //! both common but seldom meet would still cross the whole ledger, so a walk stops once it has wasted enough, and
@@ -11,10 +11,12 @@ use rusqlite::params;
 use self::seek::{Heads, Stretch};
 use super::events;
 use crate::{
+    crypto::digest::{ShortHash, marker_hash},
     domain::{
         error::Result,
         event_type::Filter,
         ids::{EventKey, TenantKey},
+        markers::Marker,
         page::Position,
     },
     store::{Db, database::db::first},
@@ -49,7 +51,10 @@ impl Effort {
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
     pub types: Filter<'a>,
-    pub tag: Option<&'a str>,
+    /// Unless there are none, these take the place of `types`.
+    pub exact_types: &'a [String],
+    /// An event must have them all.
+    pub markers: &'a [Marker<'a>],
     /// Lets a search by type pass over events that have no delivery.
     pub only_routed: bool,
 }
@@ -78,6 +83,7 @@ pub(super) struct Walk<'a> {
     tenant: TenantKey,
     selection: Selection<'a>,
     merged: Option<(Vec<String>, Heads)>,
+    markers: Vec<ShortHash>,
     effort: Effort,
     /// Where the next page must go on, if the walk has stopped short.
     pub stopped_at: Option<Position>,
@@ -85,27 +91,35 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(db: &'a Db<'a>, tenant: TenantKey, selection: Selection<'a>) -> Result<Self> {
-        let merged = indexed_types(db, tenant, selection.types)?.map(|types| {
+        let types = match selection.exact_types {
+            [] => indexed_types(db, tenant, selection.types)?,
+            exact => Some(exact.to_vec()),
+        };
+        let markers = selection.markers.iter().map(|marker| marker_hash(tenant, *marker)).collect();
+        let merged = types.map(|types| {
             let heads = Heads::new(types.len());
             (types, heads)
         });
-        Ok(Self { db, tenant, selection, merged, effort: Effort::default(), stopped_at: None })
+        Ok(Self { db, tenant, selection, merged, markers, effort: Effort::default(), stopped_at: None })
     }
 
     /// The first selected event in `stretch`, which then begins after it.
     pub fn next(&mut self, stretch: &mut Stretch) -> Result<Option<EventKey>> {
-        let (db, tenant, Selection { types, tag, only_routed }) = (self.db, self.tenant, self.selection);
-        while self.stopped_at.is_none() {
+        let (db, tenant, Selection { types, only_routed, .. }) = (self.db, self.tenant, self.selection);
+        'leap: while self.stopped_at.is_none() {
             let mut candidate = None;
-            if let Some(tag) = tag {
-                let Some(tagged) = stretch.first_with_tag(db, tenant, tag)? else { break };
-                stretch.skip_to(tagged);
-                candidate = Some(tagged);
+            for index in 0..self.markers.len() {
+                let Some(marked) = stretch.first_marked(db, self.markers[index])? else { break 'leap };
+                stretch.skip_to(marked);
+                if candidate.replace(marked).is_some_and(|other| other != marked) {
+                    self.spend(stretch, 1, 0);
+                    continue 'leap;
+                }
             }
             if let Some((names, heads)) = &mut self.merged {
                 let read = |name: usize, onward: &Stretch| onward.first_of_type(db, tenant, &names[name], only_routed);
                 let (Some(typed), passed) = heads.first_in(stretch, read)? else { break };
-                if candidate.replace(typed).is_some_and(|tagged| tagged != typed) {
+                if candidate.replace(typed).is_some_and(|marked| marked != typed) {
                     stretch.skip_to(typed);
                     self.spend(stretch, 1 + passed, 0);
                     continue;

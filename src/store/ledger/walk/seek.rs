@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use rusqlite::params;
 
 use crate::{
-    crypto::digest::tenant_hash,
+    crypto::digest::ShortHash,
     domain::{
         error::Result,
         ids::{EventKey, TenantKey},
@@ -96,15 +96,14 @@ impl Stretch {
         db.optional(sql, params![tenant, name, self.keys.start, self.keys.end, !only_routed], first)
     }
 
-    /// The tag is trimmed, as it was when it was published.
-    pub fn first_with_tag(&self, db: &Db, tenant: TenantKey, tag: &str) -> Result<Option<EventKey>> {
+    pub fn first_marked(&self, db: &Db, marker: ShortHash) -> Result<Option<EventKey>> {
         let sql = self.toward.pick(
             "SELECT event_key FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ?
              ORDER BY event_key DESC LIMIT 1",
             "SELECT event_key FROM event_tags WHERE tag_hash = ? AND event_key >= ? AND event_key < ?
              ORDER BY event_key LIMIT 1",
         );
-        db.optional(sql, params![tenant_hash(tenant, tag.trim()), self.keys.start, self.keys.end], first)
+        db.optional(sql, params![marker, self.keys.start, self.keys.end], first)
     }
 }
 
