@@ -30,6 +30,7 @@ pub mod routing;
 pub mod shaping;
 pub mod signature;
 pub mod stats;
+pub mod svix;
 pub mod tenant;
 pub mod time;
 pub mod user;

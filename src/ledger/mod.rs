@@ -4,6 +4,7 @@
 pub mod accept;
 pub mod alert;
 pub mod erase;
+pub mod expunge;
 mod order;
 pub mod recover;
 pub mod redrive;

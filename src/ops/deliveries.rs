@@ -36,6 +36,8 @@ use crate::{
     },
 };
 
+const EXPUNGED: &str = "This event's data has been expunged, so it cannot be sent again.";
+
 pub async fn list(permit: &TenantPermit<ReadWebhooks>, query: DeliveryQuery) -> Result<Page<Delivery>> {
     let (paging, now) = (Paging::new(List::Deliveries, query.limit, query.cursor.as_deref())?, permit.app.clock.now());
     permit.read(move |db, permit| delivery_lists::list(db, permit.tenant.key, &query, paging, now)).await
@@ -48,7 +50,11 @@ pub async fn get(permit: &TenantPermit<ReadWebhooks>, id: DeliveryId) -> Result<
         let event = events::get(db, row.key.event)?;
         let attempts = attempts::of_delivery(db, &row, &(&event).into())?;
         let delivery = Describer::new(db, permit.app.clock.now()).describe(&row)?;
-        Ok((delivery, attempts, bodies::of_delivery(db, &row)?, bodies::format(db, &row, event.api_version)?, event))
+        let stored = match events::markers(db, row.key.event)?.expunged {
+            true => Some(Err(EXPUNGED.to_owned())),
+            false => bodies::of_delivery(db, &row)?,
+        };
+        Ok((delivery, attempts, stored, bodies::format(db, &row, event.api_version)?, event))
     });
     let (delivery, attempts, stored, format, event) = read.await?;
     let payload = match stored {
@@ -97,6 +103,9 @@ pub async fn redrive(permit: &TenantPermit<ManageWebhooks>, id: DeliveryId, inpu
                 "This delivery's endpoint has been deleted. Create another, and recover missed events to it.",
             );
         };
+        if events::markers(tx, row.key.event)?.expunged {
+            return refuse(EXPUNGED);
+        }
         match row.state {
             State::Retrying | State::DeadLettered => {}
             State::Succeeded if input.force == Some(true) => {}
@@ -154,6 +163,9 @@ pub async fn send(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: 
         if deliveries::get(tx, DeliveryKey { event: key, endpoint: endpoint.key })?.is_some() {
             let detail = "has a delivery to this endpoint already. To send it again, redrive that one.";
             return Err(Error::new(Code::Conflict, detail).at("eventId"));
+        }
+        if events::markers(tx, key)?.expunged {
+            return Err(Error::new(Code::NotRedrivable, EXPUNGED));
         }
         let event = events::get(tx, key)?;
         let planned = Subscription::new(&endpoint).plan_by_hand(&event.event_type, event.api_version, &catalog);

@@ -174,7 +174,7 @@ pub(super) async fn prepare(
 
 /// The guard's verdict. It needs a lookup, so it is reached before the writer; it is heeded inside, so that a
 /// repeat gets its first reply whatever the name resolves to now.
-async fn admit(permit: &TenantPermit<ManageWebhooks>, typed_url: &str) -> Result<()> {
+pub(super) async fn admit(permit: &TenantPermit<ManageWebhooks>, typed_url: &str) -> Result<()> {
     egress::admit(&permit.app.config, &url::parse(typed_url.trim())?).await
 }
 
@@ -192,11 +192,15 @@ fn profile(db: &Db, name: &str) -> Result<ProfileDefinition> {
 pub async fn delete(permit: &TenantPermit<ManageWebhooks>, id: EndpointId) -> Result<()> {
     let delete = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
-        endpoints::mark_deleted(tx, endpoint.key)?;
-        tenants::routing_changed(tx, &permit.tenant)?;
-        permit.audit(tx, "endpoint.delete", &endpoint.label())
+        remove(tx, permit, &endpoint)
     });
     delete.await
+}
+
+pub(super) fn remove(tx: &mut Tx, permit: &TenantPermit<ManageWebhooks>, endpoint: &EndpointRecord) -> Result<()> {
+    endpoints::mark_deleted(tx, endpoint.key)?;
+    tenants::routing_changed(tx, &permit.tenant)?;
+    permit.audit(tx, "endpoint.delete", &endpoint.label())
 }
 
 pub async fn get(permit: &TenantPermit<ReadWebhooks>, id: EndpointId) -> Result<Endpoint> {

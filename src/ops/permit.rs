@@ -116,6 +116,18 @@ impl<N: Need, R: Reach> Permit<N, R> {
         Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, need: PhantomData })
     }
 
+    /// The same caller, for a tenant that a transaction has found or made.
+    pub fn within<M: Need>(&self, tenant: TenantRef) -> Result<TenantPermit<M>> {
+        self.caller.require(M::RIGHT).and_then(|()| self.caller.require_grant(&tenant.id))?;
+        let Self { app, caller, .. } = self.clone();
+        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, need: PhantomData })
+    }
+
+    /// Whether its change turned out to be a repeat, and got the first result.
+    pub fn was_replayed(&self) -> bool {
+        self.idempotency_key.as_ref().is_some_and(IdempotencyKey::was_replayed)
+    }
+
     /// Whose turn its work takes.
     pub fn party(&self) -> Party {
         self.tenant.tenant().map_or(Party::Instance, |tenant| Party::Requests(tenant.key))

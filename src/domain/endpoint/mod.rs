@@ -1,5 +1,6 @@
 //! Endpoints: what is stored about one, and what people see of it.
 
+pub mod change;
 mod edit;
 mod secret;
 pub mod url;

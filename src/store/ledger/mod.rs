@@ -1,5 +1,6 @@
 //! The tables that grow with traffic: events, deliveries and attempts, and what is counted or remembered of them.
 
+pub mod attempt_lists;
 pub mod attempts;
 pub mod bodies;
 pub(super) mod counters;

@@ -1,5 +1,6 @@
 //! What people set up: tenants, endpoints, profiles and the catalog.
 
+pub mod annotated_types;
 pub mod catalog;
 pub mod commands;
 pub mod endpoints;

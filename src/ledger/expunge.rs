@@ -1,0 +1,1 @@
+//! Removing an event's data, and keeping the record that it was published and sent.

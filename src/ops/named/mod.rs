@@ -1,0 +1,2 @@
+//! Settings as Svix's clients work on them: addressed by an id or a uid, and made or changed, whole or in part, in one
+//! commit. The rules are those of the operations beside this folder, whose steps these share.

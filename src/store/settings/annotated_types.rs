@@ -1,0 +1,1 @@
+//! Event types with their times and their annotations, listed by name.
