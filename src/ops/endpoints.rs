@@ -23,6 +23,7 @@ use crate::{
         retry::Policy,
     },
     egress,
+    sharing::{Claim, prepayment},
     store::{
         Db, Tx,
         ledger::attempts,
@@ -224,8 +225,15 @@ pub async fn configured(permit: &TenantPermit<ReadWebhooks>, id: EndpointId) -> 
     })
 }
 
+/// Comes before loading all of a tenant's endpoints, which can take tens of megabytes.
+pub(super) async fn pay_for_all(permit: &TenantPermit<ReadWebhooks>) -> Result<()> {
+    let bytes = permit.read(|db, permit| endpoints::bytes_of_tenant(db, permit.tenant.key)).await?;
+    prepayment::make(&permit.app.budgets.replies, Claim::new(permit.party(), bytes)).await
+}
+
 /// Newest first.
 pub async fn list(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Endpoint>> {
+    pay_for_all(permit).await?;
     let endpoints = permit.read(|db, permit| endpoints::of_tenant(db, permit.tenant.key)).await?;
     let now = permit.app.clock.now();
     Ok(endpoints.into_iter().map(|endpoint| endpoint.view(now)).collect())

@@ -38,6 +38,7 @@ pub async fn get(permit: &TenantPermit<ReadEvents>, id: EventId) -> Result<Event
 
 /// Each of the tenant's endpoints, and why today's settings would skip the event, if they would.
 pub async fn skips(permit: &TenantPermit<ReadWebhooks>, id: EventId) -> Result<Vec<(Endpoint, Option<Skip>)>> {
+    super::endpoints::pay_for_all(permit).await?;
     let read = permit.read(move |db, permit| {
         let key = events::find(db, permit.tenant.key, id)?;
         Ok((events::get(db, key)?, events::markers(db, key)?.channels, endpoints::of_tenant(db, permit.tenant.key)?))

@@ -19,6 +19,8 @@ pub struct Budgets {
     pub api_bodies: Budget,
     /// The same for the console. Anyone can begin a sign-in, and must not use up what publishers need.
     pub console_bodies: Budget,
+    /// Connections whose buffer has grown to hold a long request head.
+    pub large_heads: Budget,
     /// Polls of the feed that wait for an event.
     pub long_polls: Budget,
     /// In bytes: large replies, until their clients have taken them.
@@ -48,6 +50,8 @@ impl Default for Budgets {
             connections_in: Budget::new("connections_in", Limits { common: connections, reserve: 0, smallest: 1 }),
             api_bodies: Budget::new("api_bodies", bodies(32 * MIB, 8 * MIB, connections * 10 / 18)),
             console_bodies: Budget::new("console_bodies", bodies(16 * MIB, 4 * MIB, connections / 18)),
+            // Each can take 256 KiB.
+            large_heads: Budget::new("large_heads", Limits { common: 16, reserve: 0, smallest: 1 }),
             long_polls: Budget::new(
                 "long_polls",
                 Limits { common: connections / 4, reserve: connections / 12, smallest: 1 },
@@ -65,8 +69,14 @@ impl Default for Budgets {
 
 impl Budgets {
     pub fn usage(&self) -> Vec<Usage> {
-        let of_requests =
-            [&self.connections_in, &self.api_bodies, &self.console_bodies, &self.long_polls, &self.replies];
+        let of_requests = [
+            &self.connections_in,
+            &self.api_bodies,
+            &self.console_bodies,
+            &self.large_heads,
+            &self.long_polls,
+            &self.replies,
+        ];
         of_requests
             .into_iter()
             .chain([&self.sending, &self.heavy_jobs, &self.readers, &self.writer_queue])

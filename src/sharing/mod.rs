@@ -6,6 +6,7 @@ mod accounts;
 mod budget;
 mod budgets;
 mod claim;
+pub mod prepayment;
 mod rota;
 
 pub use accounts::Limits;

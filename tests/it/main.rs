@@ -18,6 +18,7 @@ mod feed;
 mod full_disk;
 mod guard;
 mod idempotency;
+mod inbound;
 mod layers;
 mod ledger;
 mod low_disk;

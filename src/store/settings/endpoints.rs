@@ -112,6 +112,15 @@ pub fn of_tenant(db: &Db, tenant: TenantKey) -> Result<Vec<EndpointRecord>> {
     get_all(db, db.all(sql, [tenant], first)?)
 }
 
+/// About how large the tenant's endpoints are as JSON. Their settings are measured without being read.
+pub fn bytes_of_tenant(db: &Db, tenant: TenantKey) -> Result<usize> {
+    db.one(
+        "SELECT coalesce(sum(octet_length(settings) + 512), 0) FROM endpoints WHERE tenant_key = ? AND deleted_at IS NULL",
+        [tenant],
+        first,
+    )
+}
+
 /// Every endpoint that the tenant's ledger may refer to, and whether it is deleted.
 pub fn keys_of_tenant(db: &Db, tenant: TenantKey) -> Result<Vec<(EndpointKey, bool)>> {
     db.all("SELECT key, deleted_at IS NOT NULL FROM endpoints WHERE tenant_key = ? ORDER BY key DESC", [tenant], pair)

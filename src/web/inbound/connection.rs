@@ -26,6 +26,8 @@ pub struct Connection {
     pub(super) head_bytes: Cell<usize>,
     /// Whether a handler is waiting for more of a body.
     pub(super) wants_body: Cell<bool>,
+    /// How much of that body is still to come, if its length was stated.
+    pub(super) body_left: Cell<Option<usize>>,
     /// Whether the reply is large and has no share of the budget. It is then cut off unless it can be written at once.
     pub(super) is_reply_unpaid: Cell<bool>,
 }
@@ -33,8 +35,8 @@ pub struct Connection {
 impl Connection {
     pub(super) fn new(app: App, stream: TcpStream, seat: Seat) -> Self {
         let (stream, party) = (RefCell::new(stream), Cell::new(Party::Anonymous));
-        let (head_bytes, wants_body, is_reply_unpaid) = Default::default();
-        Self { app, stream, seat, party, head_bytes, wants_body, is_reply_unpaid }
+        let (head_bytes, wants_body, body_left, is_reply_unpaid) = Default::default();
+        Self { app, stream, seat, party, head_bytes, wants_body, body_left, is_reply_unpaid }
     }
 
     pub fn of(request: &HttpRequest) -> &Rc<Self> {

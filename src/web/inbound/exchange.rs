@@ -1,30 +1,37 @@
 //! One request and its reply: tells the connection what they are doing, and pays for the reply's memory.
 
-use std::{pin::Pin, rc::Rc, task::Poll, time::Duration};
+use std::{
+    cell::RefCell,
+    future,
+    rc::Rc,
+    task::{Context, Poll},
+    time::Duration,
+};
 
 use actix_web::{
     HttpMessage,
     body::{BodySize, BoxBody, MessageBody},
     dev::{Payload, ServiceRequest, ServiceResponse},
-    http::{ConnectionType, Method},
+    error::PayloadError,
+    http::{ConnectionType, Method, header::ContentLength},
     middleware::Next,
 };
 use bytes::Bytes;
-use futures_util::{Stream, stream::poll_fn};
+use futures_util::{StreamExt, stream};
 use tokio::time::timeout;
 
 use super::{connection::Connection, roster::Activity};
 use crate::{
-    domain::error::{Code, Error},
-    sharing::{Lease, Party},
+    sharing::{Lease, Party, prepayment},
     web::problem,
 };
 
 /// A reply up to this size counts as part of what any connection costs.
 const ORDINARY_REPLY_BYTES: usize = 8 * 1024;
 
-/// Longer than a client that takes nothing can keep its reply in memory.
-const WAIT_FOR_ROOM: Duration = Duration::from_secs(12);
+/// A body that its handler left unread is read and dropped, to keep the connection, if it is this small and this prompt.
+const SKIPPED_BYTES: usize = 64 * 1024;
+const SKIP_PATIENCE: Duration = Duration::from_millis(250);
 
 pub async fn middleware(mut request: ServiceRequest, next: Next<BoxBody>) -> actix_web::Result<ServiceResponse> {
     let connection = Connection::of(request.request()).clone();
@@ -32,10 +39,13 @@ pub async fn middleware(mut request: ServiceRequest, next: Next<BoxBody>) -> act
     connection.set_party(Party::Anonymous);
     connection.head_bytes.set(0);
     connection.is_reply_unpaid.set(false);
-    meter_body(&mut request, &connection);
+    let body = Metered::insert(&mut request, &connection);
 
     let mut response = respond(&connection, request, &next).await?;
 
+    if let Some(body) = body.filter(|_| connection.seat.standing().is_body_unread) {
+        timeout(SKIP_PATIENCE, body.skip_if_small()).await.ok();
+    }
     connection.wants_body.set(false);
     connection.seat.begin(Activity::Idle);
     let is_body_unread = connection.seat.standing().is_body_unread;
@@ -45,40 +55,67 @@ pub async fn middleware(mut request: ServiceRequest, next: Next<BoxBody>) -> act
     Ok(response)
 }
 
-/// Has the socket read for the body only while the handler waits for it.
-fn meter_body(request: &mut ServiceRequest, connection: &Rc<Connection>) {
-    let (mut payload, connection) = (request.take_payload(), connection.clone());
-    if matches!(payload, Payload::None) {
-        return;
-    }
-    connection.seat.set_body_unread(true);
-    let payload = Box::pin(poll_fn(move |context| {
-        let chunk = Pin::new(&mut payload).poll_next(context);
-        connection.wants_body.set(chunk.is_pending());
-        if matches!(chunk, Poll::Ready(None)) {
-            connection.seat.set_body_unread(false);
-        }
-        chunk
-    }));
-    request.set_payload(Payload::Stream { payload });
+/// A request's body, for which the socket is read only while somebody waits for more.
+struct Metered {
+    payload: RefCell<Payload>,
+    connection: Rc<Connection>,
 }
 
-/// A reply's size is known only once it is in memory, where it cannot wait for room without using some. So one for
-/// which there is no room is dropped, and made again when its turn has come.
+impl Metered {
+    /// Puts itself between the request and its body, if it has one.
+    fn insert(request: &mut ServiceRequest, connection: &Rc<Connection>) -> Option<Rc<Self>> {
+        let payload = request.take_payload();
+        if matches!(payload, Payload::None) {
+            return None;
+        }
+        connection.seat.set_body_unread(true);
+        connection.body_left.set(request.get_header().map(|ContentLength(length)| length));
+        let body = Rc::new(Self { payload: RefCell::new(payload), connection: connection.clone() });
+        let for_handler = body.clone();
+        let payload = Box::pin(stream::poll_fn(move |context| for_handler.poll_next(context)));
+        request.set_payload(Payload::Stream { payload });
+        Some(body)
+    }
+
+    fn poll_next(&self, context: &mut Context) -> Poll<Option<Result<Bytes, PayloadError>>> {
+        let (chunk, Connection { wants_body, body_left, seat, .. }) =
+            (self.payload.borrow_mut().poll_next_unpin(context), &*self.connection);
+        wants_body.set(chunk.is_pending());
+        match &chunk {
+            Poll::Ready(None) => seat.set_body_unread(false),
+            Poll::Ready(Some(Ok(bytes))) => body_left.update(|left| left.map(|left| left.saturating_sub(bytes.len()))),
+            _ => {}
+        }
+        chunk
+    }
+
+    async fn skip_if_small(&self) {
+        let mut skipped = 0;
+        while skipped + self.connection.body_left.get().unwrap_or(0) <= SKIPPED_BYTES
+            && let Some(Ok(chunk)) = future::poll_fn(|context| self.poll_next(context)).await
+        {
+            skipped += chunk.len();
+        }
+    }
+}
+
+/// Unless it was paid for beforehand, a reply's size is known only once it is in memory, where it cannot wait for room
+/// without using some. So one for which there is no room is dropped, and made again when its turn has come.
 async fn respond(
     connection: &Connection,
     mut request: ServiceRequest,
     next: &Next<BoxBody>,
 ) -> actix_web::Result<ServiceResponse> {
-    let (budget, mut granted) = (&connection.app.budgets.replies, None::<(Lease, usize)>);
+    let (budget, mut granted) = (&connection.app.budgets.replies, None);
     loop {
-        let response = next.call(request).await?;
+        let is_second_try = granted.is_some();
+        let (response, paid) = prepayment::collect(granted.take(), async { next.call(request).await }).await;
+        let response = response?;
         let bytes = match response.response().body().size() {
             BodySize::Sized(bytes) if bytes > ORDINARY_REPLY_BYTES as u64 => bytes as usize,
             _ => return Ok(response),
         };
-        let is_second_try = granted.is_some();
-        let fitting = granted.take().filter(|(_, room)| bytes <= *room).map(|(lease, _)| lease);
+        let fitting = paid.and_then(|mut lease| lease.split(bytes));
         if let Some(lease) = fitting.or_else(|| budget.try_take(connection.claim(bytes))) {
             return Ok(response.map_body(|_, body| leased(body, lease)));
         }
@@ -89,16 +126,13 @@ async fn respond(
         }
         let (asked, _) = response.into_parts();
         connection.seat.begin(Activity::Reading);
-        // With some to spare, since the reply may grow meanwhile.
-        let room = bytes + bytes / 8;
-        if !is_second_try && let Ok(lease) = timeout(WAIT_FOR_ROOM, budget.take(connection.claim(room))).await {
-            granted = Some((lease, room));
+        if !is_second_try && let Ok(lease) = prepayment::wait_for_room(budget, connection.claim(bytes)).await {
+            granted = Some(lease);
             request = ServiceRequest::from_request(asked);
             request.match_info_mut().reset();
             continue;
         }
-        let error = Error::new(Code::Overloaded, "Too many large replies are waiting to be read. Try again shortly.");
-        let refusal = problem::respond(&asked, &error);
+        let refusal = problem::respond(&asked, &prepayment::no_room());
         return Ok(ServiceResponse::new(asked, refusal));
     }
 }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
 use tokio_util::sync::CancellationToken;
 
-use crate::sharing::Lease;
+use crate::sharing::{Budget, Claim, Lease, Party};
 
 /// In the order in which connections are closed to make room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +58,8 @@ impl Standing {
 struct Entry {
     standing: Mutex<Standing>,
     dismissal: Notify,
+    /// Pays for a buffer that a long head has grown, which lasts as long as the connection.
+    large_head: Mutex<Option<Lease>>,
 }
 
 impl Entry {
@@ -86,7 +88,8 @@ impl Roster {
         let number = self.arrivals.fetch_add(1, Ordering::Relaxed) + 1;
         let standing =
             Standing { activity: Activity::Idle, since: Instant::now(), is_body_unread: false, is_dismissed: false };
-        let entry = Arc::new(Entry { standing: Mutex::new(standing), dismissal: Notify::new() });
+        let entry =
+            Arc::new(Entry { standing: Mutex::new(standing), dismissal: Notify::new(), large_head: Mutex::default() });
         self.entries.lock().insert(number, entry.clone());
         Seat { roster: self.clone(), number, entry, _lease: lease }
     }
@@ -114,6 +117,16 @@ impl Roster {
         let least = standings.filter(|(standing, _)| is_unprotected(standing));
         let least = least.min_by_key(|(standing, _)| (standing.activity, standing.since));
         least.is_some_and(|(_, entry)| entry.dismiss_if(is_unprotected))
+    }
+
+    /// Of the connections that have a share for a large head, closes the one that has done least for longest, and takes it.
+    fn take_over_large_head(&self) -> Option<Lease> {
+        let can_go = |standing: &Standing| standing.activity < Activity::Leased;
+        let entries = self.entries.lock();
+        let holders = entries.values().filter(|entry| entry.large_head.lock().is_some());
+        let standings = holders.map(|entry| (*entry.standing.lock(), entry)).filter(|(standing, _)| can_go(standing));
+        let (_, entry) = standings.min_by_key(|(standing, _)| (standing.activity, standing.since))?;
+        entry.dismiss_if(can_go).then(|| entry.large_head.lock().take())?
     }
 
     /// Closes those up to number `last` that are due. False if none of them was still open.
@@ -146,6 +159,18 @@ impl Seat {
     pub fn set_body_unread(&self, is_body_unread: bool) {
         let mut standing = self.entry.standing.lock();
         *standing = Standing { is_body_unread, is_dismissed: false, ..*standing };
+    }
+
+    /// Anyone can begin a long head and never end it, so a newcomer does not wait for a share: it takes one over.
+    /// False if all who have one are protected.
+    pub fn pay_for_large_head(&self, budget: &Budget) -> bool {
+        if self.entry.large_head.lock().is_some() {
+            return true;
+        }
+        let lease = budget.try_take(Claim::new(Party::Anonymous, 1)).or_else(|| self.roster.take_over_large_head());
+        let is_paid = lease.is_some();
+        *self.entry.large_head.lock() = lease;
+        is_paid
     }
 
     pub async fn dismissed(&self) {

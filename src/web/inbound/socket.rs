@@ -16,18 +16,18 @@ use std::{
 use bytes::Bytes;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
-    time::{Sleep, sleep},
+    time::{Instant, Sleep, sleep},
 };
 
 use super::{connection::Connection, roster::Activity};
-use crate::sharing::{Claim, Lease, Party};
 
-/// A longer head is paid for from a budget, at the most that actix's buffer for one can grow to.
+/// A longer head is paid for from a budget.
 const ORDINARY_HEAD_BYTES: usize = 8 * 1024;
-const LARGE_HEAD_COST: usize = 256 * 1024;
 
-/// A client that takes none of its reply for this long is cut off, which frees the reply's memory.
+/// A client may keep its reply waiting this long, and earns a second back for every `BYTES_PER_SECOND` that it takes.
+/// After that it is cut off, which frees the reply's memory.
 const WRITE_PATIENCE: Duration = Duration::from_secs(10);
+const BYTES_PER_SECOND: f64 = 64.0 * 1024.0;
 
 /// Says when a [`Socket`] may be read.
 #[derive(Default)]
@@ -56,50 +56,51 @@ pub struct Socket {
     pub connection: Rc<Connection>,
     valve: Rc<Valve>,
     surplus: Bytes,
-    /// Kept as long as the buffer that it pays for.
-    large_head: Option<Lease>,
-    /// Set while the client is taking nothing.
+    /// What is left of [`WRITE_PATIENCE`]. It runs down only while the client is taking nothing.
+    patience: Duration,
+    /// Set while it does.
     write_deadline: Option<Pin<Box<Sleep>>>,
 }
 
 impl Socket {
     pub fn new(connection: Rc<Connection>, valve: Rc<Valve>) -> Self {
         valve.is_open.set(true);
-        Self { connection, valve, surplus: Bytes::new(), large_head: None, write_deadline: None }
+        Self { connection, valve, surplus: Bytes::new(), patience: WRITE_PATIENCE, write_deadline: None }
     }
 
-    fn pay_for_head(&mut self) -> io::Result<()> {
-        if self.connection.head_bytes.get() >= ORDINARY_HEAD_BYTES && self.large_head.is_none() {
-            // Anyone can send a head, as anyone can send a sign-in form, and neither may use up what publishers need.
-            let claim = Claim::new(Party::Anonymous, LARGE_HEAD_COST);
-            let lease = self.connection.app.budgets.console_bodies.try_take(claim);
-            self.large_head = Some(lease.ok_or(ErrorKind::OutOfMemory)?);
-        }
-        Ok(())
+    fn pay_for_head(&self) -> io::Result<()> {
+        let Connection { head_bytes, seat, app, .. } = &*self.connection;
+        let is_paid = head_bytes.get() < ORDINARY_HEAD_BYTES || seat.pay_for_large_head(&app.budgets.large_heads);
+        if is_paid { Ok(()) } else { Err(ErrorKind::OutOfMemory.into()) }
     }
 
     fn poll_portion(&mut self, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<usize>> {
         let start = buffer.filled().len();
         if self.surplus.is_empty() {
             ready!(Pin::new(&mut *self.connection.stream.borrow_mut()).poll_read(context, buffer))?;
-            let end = start + portion(&buffer.filled()[start..]);
+            let end = start + self.portion(&buffer.filled()[start..]);
             self.surplus = Bytes::copy_from_slice(&buffer.filled()[end..]);
             buffer.set_filled(end);
         } else {
-            buffer.put_slice(&self.surplus.split_to(portion(&self.surplus).min(buffer.remaining())));
+            let count = self.portion(&self.surplus).min(buffer.remaining());
+            buffer.put_slice(&self.surplus.split_to(count));
         }
         Poll::Ready(Ok(buffer.filled().len() - start))
     }
-}
 
-/// How many of these bytes to give out at once. Each request's head ends with an empty line, so they hold two at most.
-fn portion(bytes: &[u8]) -> usize {
-    let mut ends_of_empty_lines = memchr::memchr_iter(b'\n', bytes).filter_map(|at| match bytes[at + 1..] {
-        [b'\n', ..] => Some(at + 2),
-        [b'\r', b'\n', ..] => Some(at + 3),
-        _ => None,
-    });
-    ends_of_empty_lines.nth(1).unwrap_or(bytes.len())
+    /// How many of these bytes to give out at once. They must not complete the head of a request whose turn has not
+    /// come: actix would take that one's body for an unread part of the present one's, and close the connection.
+    fn portion(&self, bytes: &[u8]) -> usize {
+        // A head ends with an empty line.
+        let mut empty_lines =
+            memchr::memchr_iter(b'\n', bytes).filter(|at| matches!(bytes[at + 1..], [b'\n', ..] | [b'\r', b'\n', ..]));
+        let end = match (self.connection.wants_body.get(), self.connection.body_left.get()) {
+            (false, _) => empty_lines.nth(1),
+            (true, Some(left @ 1..)) => Some(left),
+            (true, _) => empty_lines.find(|at| *at > 0),
+        };
+        end.map_or(bytes.len(), |end| end.min(bytes.len()))
+    }
 }
 
 impl AsyncRead for Socket {
@@ -128,21 +129,23 @@ impl AsyncWrite for Socket {
         context: &mut Context,
         slices: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
-        let Self { connection, write_deadline, .. } = &mut *self;
+        let Self { connection, patience, write_deadline, .. } = &mut *self;
         let written = Pin::new(&mut *connection.stream.borrow_mut()).poll_write_vectored(context, slices);
         match (connection.seat.standing().activity, written.is_ready()) {
             (Activity::Idle, false) => connection.seat.begin(Activity::Replying),
             (Activity::Replying, true) => connection.seat.begin(Activity::Idle),
             _ => {}
         }
-        if written.is_ready() {
-            *write_deadline = None;
+        if let Poll::Ready(outcome) = &written {
+            let left = write_deadline.take().map_or(*patience, |timer| timer.deadline() - Instant::now());
+            let earned = Duration::from_secs_f64(*outcome.as_ref().unwrap_or(&0) as f64 / BYTES_PER_SECOND);
+            *patience = WRITE_PATIENCE.min(left + earned);
             return written;
         }
         if connection.is_reply_unpaid.get() {
             return Poll::Ready(Err(ErrorKind::OutOfMemory.into()));
         }
-        let deadline = write_deadline.get_or_insert_with(|| Box::pin(sleep(WRITE_PATIENCE)));
+        let deadline = write_deadline.get_or_insert_with(|| Box::pin(sleep(*patience)));
         deadline.as_mut().poll(context).map(|()| Err(ErrorKind::TimedOut.into()))
     }
 

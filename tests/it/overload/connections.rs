@@ -163,7 +163,7 @@ async fn large_heads_are_read_within_a_budget() {
     wire.write(wire.head("GET /healthz", &[&padding])).await;
 
     assert_eq!(wire.reply().await.unwrap().status, 200);
-    assert!(budget(&app, "console_bodies", "used_ratio").await > 0.0);
+    assert!(budget(&app, "large_heads", "used_ratio").await > 0.0);
     drop(wire);
-    until_budget(&app, "console_bodies", "used_ratio", |used| used == 0.0).await;
+    until_budget(&app, "large_heads", "used_ratio", |used| used == 0.0).await;
 }

@@ -65,6 +65,11 @@ impl Wire {
         self.reply().await
     }
 
+    /// Reads and drops up to `count` bytes of a reply.
+    pub async fn sip(&mut self, count: usize) {
+        self.stream.get_mut().read(&mut vec![0; count]).await.ok();
+    }
+
     /// `None` if the connection ends first.
     pub async fn reply(&mut self) -> Option<Heard> {
         let read = async {
