@@ -102,7 +102,7 @@ pub fn about_the_server(tx: &mut Tx, config: &Config, alert: Alert, summary: Str
 }
 
 fn raise(tx: &mut Tx, alert: Alert, data: &AlertData) -> Result<()> {
-    let (routing, catalog) = (endpoints::routing(tx, ALERT_TENANT)?, catalog::load(tx)?);
+    let (routing, catalog) = (endpoints::routing(tx, ALERT_TENANT)?, catalog::load_without_types(tx)?);
     let event = Event {
         id: EventId(tx.clock.uuid()),
         event_type: alert.to_string(),

@@ -52,7 +52,7 @@ pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<
 /// Queues one step's worth, and saves how far it got in the same commit.
 pub fn step(tx: &mut Tx, recovery: &mut RecoveryRow) -> Result<()> {
     if let Some((endpoint, mut stretch)) = Stretch::next(tx, recovery)? {
-        let catalog = catalog::load(tx)?;
+        let catalog = catalog::load_without_types(tx)?;
         let redriver = Redriver::new(&endpoint, &catalog, recovery.rejoins);
         while let Some(find) = stretch.find(tx, tx.clock, &redriver.subscription, recovery)? {
             match find {

@@ -42,6 +42,12 @@ pub fn load(db: &Db) -> Result<Catalog> {
     Ok(Catalog::new(db.one("SELECT catalog_revision FROM instance", [], first)?, event_types(db)?, &versions(db)?))
 }
 
+/// The versions alone, which is all that planning a delivery asks of the catalog. Its schemas can be megabytes, and
+/// the writer should not wait for them.
+pub fn load_without_types(db: &Db) -> Result<Catalog> {
+    Ok(Catalog::new(db.one("SELECT catalog_revision FROM instance", [], first)?, Vec::new(), &versions(db)?))
+}
+
 pub fn event_types(db: &Db) -> Result<Vec<EventType>> {
     db.all("SELECT * FROM event_types ORDER BY type", [], read)
 }
