@@ -165,14 +165,18 @@ document.addEventListener("keydown", (event) => {
 
 // A figure that was worked out from a form's fields is no longer true once they change.
 document.addEventListener("input", ({ target }) => {
-  if (target instanceof HTMLInputElement) target.form?.querySelector("[data-until-edited]")?.remove();
+  if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) target.form?.querySelector("[data-until-edited]")?.remove();
 });
 
 // A file chooser that names a field in `data-fills` puts the file's text there, so forms need no upload.
 document.addEventListener("change", async ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;
   const [field, file] = [document.getElementById(target.dataset.fills ?? ""), target.files?.[0]];
-  if (field instanceof HTMLTextAreaElement && file) field.value = await file.text();
+  if (!(field instanceof HTMLTextAreaElement) || !file) return;
+  // Laying out megabytes of text takes seconds, so a note stands in for a field with that much.
+  field.hidden = file.size > 256 * 1024;
+  document.getElementById(`${field.id}-unshown`)?.toggleAttribute("hidden", !field.hidden);
+  field.value = await file.text();
 });
 
 void keepCurrent();

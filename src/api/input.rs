@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::json;
 use utoipa::{IntoParams, ToSchema};
 
 use super::operation::Operation;
@@ -33,6 +34,8 @@ impl Path {
 pub struct Raw<'a> {
     pub query: &'a str,
     pub body: &'a str,
+    /// The body with the space around it, which YAML needs.
+    pub untrimmed: &'a str,
     pub read_only: &'a [&'a str],
 }
 
@@ -88,5 +91,24 @@ impl<B: DeserializeOwned + ToSchema + Send + 'static> Input for Body<B> {
 
     fn describe(operation: &mut Operation) {
         operation.body::<B>();
+    }
+}
+
+/// A query, and a body that is somebody's file, in JSON or YAML. The operation reads it.
+pub struct File<Q> {
+    pub query: Q,
+    pub text: String,
+}
+
+impl<Q: DeserializeOwned + IntoParams + Send + 'static> Input for File<Q> {
+    fn parse(raw: Raw) -> Result<Self> {
+        Ok(Self { query: raw.query()?, text: raw.untrimmed.to_owned() })
+    }
+
+    fn describe(operation: &mut Operation) {
+        operation.query::<Q>();
+        let any = json!({"schema": {"type": "object"}});
+        let content = json!({"application/json": any, "application/yaml": any});
+        operation.body = Some(json!({"required": true, "content": content}));
     }
 }

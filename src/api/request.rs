@@ -119,7 +119,8 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
         } else {
             text.trim()
         };
-        let raw = Raw { query: head.uri.query().unwrap_or_default(), body, read_only: options.read_only };
+        let raw =
+            Raw { query: head.uri.query().unwrap_or_default(), body, untrimmed: &text, read_only: options.read_only };
         Ok((head.idempotency_key(options.idempotency, text.trim())?, I::parse(raw)?))
     };
     let ((idempotency_key, input), _room) = body::read(request, payload, content, limit, parse).await?;

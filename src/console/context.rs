@@ -44,6 +44,9 @@ const SIGNED_OUT_BODY_BYTES: usize = 32 * 1024;
 /// Room for the longest template with all of an endpoint's other fields, or for a test's data.
 const CUSTOMER_BODY_BYTES: usize = 256 * 1024;
 
+/// Room for the largest file that the API takes, percent-encoded.
+const FILE_BODY_BYTES: usize = 3 * body::MAX_BYTES;
+
 const FLASH_LIFE: Duration = Duration::from_mins(1);
 
 /// Who may use a route. `ops` checks again; this also keeps people from forms that they could not submit.
@@ -121,8 +124,9 @@ impl RequestContext {
         self.request.method() == Method::POST && !self.form.is_filling()
     }
 
-    pub async fn read_submission(&mut self, payload: Payload) -> Result<()> {
+    pub async fn read_submission(&mut self, payload: Payload, takes_file: bool) -> Result<()> {
         let limit = match self.person {
+            Some(Person::User(_)) if takes_file => FILE_BODY_BYTES,
             // Percent-encoding can triple an event's data.
             Some(Person::User(_)) => (4 * self.app.config.max_payload_bytes).clamp(4 << 20, body::MAX_BYTES),
             Some(Person::Customer { .. }) => CUSTOMER_BODY_BYTES,

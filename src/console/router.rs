@@ -29,6 +29,7 @@ pub struct PageRoute {
     /// In full, with parameters in braces.
     pub path: String,
     pub access: Access,
+    takes_file: bool,
     handler: Handler,
 }
 
@@ -81,6 +82,18 @@ impl PageRouter {
         self.add_form(path, access, boxed(show), boxed(submit));
     }
 
+    /// A form into which a user puts a whole file, and which therefore takes a larger body.
+    pub(super) fn file_form(
+        &mut self,
+        path: &str,
+        access: Access,
+        show: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
+        submit: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
+    ) {
+        self.form(path, access, show, submit);
+        self.routes.last_mut().expect("the form's POST was just added").takes_file = true;
+    }
+
     /// A form that edits or deletes `subject`. If that changes while the form is open, `submit` changes nothing, and
     /// `show` runs again with the differences. Neither has to do anything for this.
     pub(super) fn edit(
@@ -117,17 +130,17 @@ impl PageRouter {
         let path = path
             .strip_prefix('T')
             .map_or_else(|| format!("{ROOT}{path}"), |rest| format!("{ROOT}/t/{{tenantId}}{rest}"));
-        self.routes.push(PageRoute { method, path, access, handler });
+        self.routes.push(PageRoute { method, path, access, takes_file: false, handler });
     }
 
     /// Into a scope at [`ROOT`].
     pub(super) fn mount(self, config: &mut ServiceConfig) {
-        for PageRoute { method, path, access, handler } in self.routes {
-            config.route(&path[ROOT.len()..], service(access, handler).guard(answering(method)));
+        for PageRoute { method, path, access, takes_file, handler } in self.routes {
+            config.route(&path[ROOT.len()..], service(access, takes_file, handler).guard(answering(method)));
         }
         let no_such_page =
             async |_: &mut RequestContext| Err(Error::new(Code::NotFound, "There is no page at this address."));
-        config.default_service(service(Access::Anyone, boxed(no_such_page)));
+        config.default_service(service(Access::Anyone, false, boxed(no_such_page)));
     }
 }
 
@@ -162,17 +175,23 @@ pub(super) fn answering(method: Method) -> impl Guard {
     })
 }
 
-fn service(access: Access, handler: Handler) -> actix_web::Route {
-    web::to(move |request, payload| serve(request, payload, access, handler.clone()))
+fn service(access: Access, takes_file: bool, handler: Handler) -> actix_web::Route {
+    web::to(move |request, payload| serve(request, payload, access, takes_file, handler.clone()))
 }
 
-async fn serve(request: HttpRequest, payload: Payload, access: Access, handler: Handler) -> HttpResponse {
+async fn serve(
+    request: HttpRequest,
+    payload: Payload,
+    access: Access,
+    takes_file: bool,
+    handler: Handler,
+) -> HttpResponse {
     let mut context = RequestContext::new(request);
     let reply = async {
         // Who is asking is settled before a byte of the body is read.
         context.admit(access).await?;
         if context.is_submission()
-            && let Err(refusal) = context.read_submission(payload).await
+            && let Err(refusal) = context.read_submission(payload, takes_file).await
         {
             return entrance::answer_if_done(&mut context, refusal);
         }

@@ -59,6 +59,7 @@ fn routes(url: &str, unsent: &str) -> Vec<(&'static str, &'static str, Value, u1
         ("PUT /api/v1/profiles/{name}", "admin", profile, 200),
         ("GET /api/v1/catalog", "admin", none(), 200),
         ("PUT /api/v1/catalog", "admin", json!({"events": []}), 200),
+        ("POST /api/v1/catalog/import", "admin", json!({"events": []}), 200),
         ("PUT /api/v1/catalog/events/{name}", "admin", json!({}), 200),
         ("PUT /api/v1/catalog/versions/{version}", "admin", json!({"downgrades": {}}), 200),
         ("GET /api/v1/audit", "admin", none(), 200),

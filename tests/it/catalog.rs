@@ -1,5 +1,7 @@
 //! The catalog: declared types, their schemas, and import and export.
 
+pub mod import;
+
 use serde_json::{Value, json};
 
 use crate::harness::*;

@@ -5,17 +5,21 @@ use utoipa::ToSchema;
 
 use crate::{
     api::{
-        input::{Body, Path},
+        input::{Body, File, Path},
         reply::Json,
         router::Router,
     },
     domain::{
-        catalog::{Downgrades, EventType, EventTypeInput, Version},
+        catalog::{Downgrades, EventType, EventTypeInput, Version, file::CatalogImport},
         error::{Error, Result},
     },
     ops::{
         Permit, TenantPermit,
-        catalog::{self, CatalogExport, CatalogImport, TenantCatalog, withdrawal},
+        catalog::{
+            self, CatalogExport, TenantCatalog,
+            import::{self, ImportQuery, ImportReport},
+            withdrawal,
+        },
         permit::{Administer, Inspect, ReadWebhooks},
     },
 };
@@ -25,8 +29,10 @@ type Admin = Permit<Administer>;
 pub fn routes(router: &mut Router) {
     router.add("GET T/webhooks/catalog", "getCatalog", "List the event types that a tenant can receive", for_tenant);
     router.add("GET /api/v1/catalog", "exportCatalog", "Export the catalog, with what has been published", export);
-    let import = router.add("PUT /api/v1/catalog", "importCatalog", "Add and update types and versions", import);
-    import.read_only(CatalogImport::READ_ONLY).bulk();
+    let put = router.add("PUT /api/v1/catalog", "importCatalog", "Add and update types and versions", put);
+    put.read_only(CatalogImport::READ_ONLY).bulk();
+    let line = "POST /api/v1/catalog/import";
+    router.add(line, "importCatalogFile", "Import an OpenAPI description or an export", import_file).bulk();
     router.add("PUT /api/v1/catalog/events/{type}", "putEventType", "Declare or update an event type", put_type);
     router.add("DELETE /api/v1/catalog/events/{type}", "deleteEventType", "Remove an event type's entry", delete_type);
     let line = "PUT /api/v1/catalog/versions/{version}";
@@ -43,8 +49,12 @@ async fn export(permit: Permit<Inspect>, _: Path, (): ()) -> Result<Json<Catalog
     catalog::export(&permit).await.map(Json)
 }
 
-async fn import(permit: Admin, _: Path, Body(import): Body<CatalogImport>) -> Result<Json<CatalogExport>> {
-    catalog::import(&permit, import).await.map(Json)
+async fn put(permit: Admin, _: Path, Body(import): Body<CatalogImport>) -> Result<Json<CatalogExport>> {
+    import::put(&permit, import).await.map(Json)
+}
+
+async fn import_file(permit: Admin, _: Path, File { query, text }: File<ImportQuery>) -> Result<Json<ImportReport>> {
+    import::import(&permit, import::read(&permit, text, query).await?, query).await.map(Json)
 }
 
 async fn put_type(permit: Admin, path: Path, Body(input): Body<EventTypeInput>) -> Result<Json<EventType>> {

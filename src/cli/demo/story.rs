@@ -13,6 +13,7 @@ use crate::{
     domain::{
         access::{Caller, Role},
         api_key::{ApiKeyInput, Scope},
+        catalog::file::CatalogImport,
         delivery::{DeliveryQuery, Status},
         endpoint::{Endpoint, EndpointInput},
         error::Result,
@@ -22,11 +23,8 @@ use crate::{
         time::{HOUR, Time},
     },
     ops::{
-        Permit, TenantPermit,
-        catalog::{self, CatalogImport},
-        deliveries, endpoints, keys,
-        permit::Need,
-        publish, stats, tenants, users,
+        Permit, TenantPermit, catalog::import, deliveries, endpoints, keys, permit::Need, publish, stats, tenants,
+        users,
     },
 };
 
@@ -115,7 +113,7 @@ impl Story {
     /// Moves the manual clock up to `end`. Traffic follows the time of day, and one receiver breaks near the end.
     pub async fn play_history(&self, receivers: &Receivers, end: Time) -> anyhow::Result<()> {
         for customer in [&SALON, &SHOP] {
-            catalog::import(&self.permit()?, customer.catalog()?).await?;
+            import::put(&self.permit()?, customer.catalog()?).await?;
             let tenant = TenantInput { display_name: Some(Some(customer.name.to_owned())), ..TenantInput::default() };
             tenants::put(&self.permit()?, customer.id.to_owned(), tenant).await?;
         }

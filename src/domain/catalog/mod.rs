@@ -1,6 +1,7 @@
 //! The catalog: which event types exist, what their data looks like, and how it changes between versions.
 
 pub mod entry;
+pub mod file;
 
 use std::{collections::BTreeMap, sync::OnceLock};
 
@@ -22,6 +23,8 @@ use super::{
     time::Time,
     version::ApiVersion,
 };
+
+const MAX_DESCRIPTION_CHARS: usize = 2000;
 
 /// Of a schema, a sample or a patch.
 const MAX_DOCUMENT_BYTES: usize = 256 * 1024;
@@ -69,7 +72,9 @@ impl EventTypeInput {
         if alert::is_reserved(name) {
             return Err(alert::reserved().at("type"));
         }
-        for (field, text, most) in [("objectType", &self.object_type, 128), ("description", &self.description, 2000)] {
+        for (field, text, most) in
+            [("objectType", &self.object_type, 128), ("description", &self.description, MAX_DESCRIPTION_CHARS)]
+        {
             text.iter().flatten().try_for_each(|text| input::length(field, text, 0..=most))?;
         }
         for (field, document) in [("schema", &self.schema), ("sample", &self.sample)] {
@@ -81,6 +86,14 @@ impl EventTypeInput {
             Schema::compile(schema.get()).map_err(|why| Error::invalid("schema", why))?;
         }
         Ok(())
+    }
+
+    /// A schema or sample that was within the limit can be past it once a form or an editor has indented it.
+    pub fn unindent_large_documents(&mut self) {
+        let documents = [&mut self.schema, &mut self.sample].into_iter().flatten().flatten();
+        for document in documents.filter(|document| document.get().len() > MAX_DOCUMENT_BYTES) {
+            *document = RawValue::from_string(json::compact(document.get())).expect("only white space has gone");
+        }
     }
 
     pub fn apply(self, name: String, stored: Option<EventType>) -> EventType {
@@ -149,6 +162,11 @@ impl Catalog {
             version.downgrades.iter().map(|(name, patch)| (name.clone(), Source::new(patch.get()))).collect()
         };
         Self { changes, types, patches: versions.iter().map(|version| (version.version, sources(version))).collect() }
+    }
+
+    /// The declared types that are not archived, by name.
+    pub fn listed(&self) -> impl Iterator<Item = &EventType> {
+        self.types.values().map(|(entry, _)| entry).filter(|entry| !entry.archived)
     }
 
     pub fn current_version(&self) -> ApiVersion {

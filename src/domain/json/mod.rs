@@ -57,6 +57,11 @@ pub(super) fn nearest_number(digits: &str) -> Option<Number> {
     whole.or_else(|| Number::from_f64(digits.parse::<f64>().ok()?.clamp(f64::MIN, f64::MAX)))
 }
 
+/// JSON without the white space between its tokens.
+pub fn compact(json: &str) -> String {
+    Tokens::new(json).collect()
+}
+
 /// Indents JSON by two spaces, changing nothing but white space. Other text comes back as it is.
 pub fn pretty(json: &str) -> String {
     if serde_json::from_str::<IgnoredAny>(json).is_err() {
@@ -139,6 +144,7 @@ mod tests {
             let text = value.to_string();
             prop_assert_eq!(&to_value(&text), &value);
             prop_assert_eq!(pretty(&text), format!("{value:#}"));
+            prop_assert_eq!(&compact(&pretty(&text)), &text);
             for limit in 0..6 {
                 prop_assert_eq!(nests_deeper_than(&text, limit), depth_of(&value) > limit);
             }

@@ -1,5 +1,6 @@
-//! Reading, editing, importing and exporting the catalog.
+//! Reading, editing and exporting the catalog.
 
+pub mod import;
 pub mod review;
 pub mod withdrawal;
 
@@ -15,7 +16,6 @@ use crate::{
     domain::{
         catalog::{EventType, EventTypeInput, Version, entry},
         error::{Error, Result},
-        input::Object,
         shaping::schema::Schema,
         time::Time,
         version::ApiVersion,
@@ -126,57 +126,6 @@ fn read_export(db: &Db) -> Result<CatalogExport> {
     Ok(CatalogExport { current_api_version, events, versions, undeclared })
 }
 
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct CatalogImport {
-    #[schema(value_type = Vec<EventTypeInput>)]
-    pub events: Vec<Object<EventTypeInput>>,
-    #[schema(value_type = Option<Vec<Version>>)]
-    pub versions: Option<Vec<Object<Version>>>,
-}
-
-impl CatalogImport {
-    /// What an export has and an import passes over.
-    pub const READ_ONLY: &[&str] = &["currentApiVersion", "undeclared"];
-
-    fn checked(mut self) -> Result<Self> {
-        for (index, Object(entry)) in self.events.iter().enumerate() {
-            let name = entry.name.as_deref().ok_or_else(|| Error::invalid("type", "is needed."));
-            name.and_then(|name| entry.check(name)).map_err(|error| error.at(format_args!("events[{index}]")))?;
-        }
-        for (index, Object(version)) in self.versions.iter().flatten().enumerate() {
-            version.patches().map_err(|error| error.at(format_args!("versions[{index}]")))?;
-        }
-        self.versions.iter_mut().for_each(|versions| versions.sort_by_key(|Object(version)| version.version));
-        Ok(self)
-    }
-}
-
-/// Adds and updates, and removes nothing.
-pub async fn import(permit: &Permit<Administer>, import: CatalogImport) -> Result<CatalogExport> {
-    let CatalogImport { events, versions } = permit.heavy(|| import.checked()).await??;
-    let import = permit.change(move |tx, permit| {
-        let versions = versions.unwrap_or_default();
-        permit.audit(tx, "catalog.import", &format!("{} types, {} versions", events.len(), versions.len()))?;
-        for Object(mut input) in events {
-            save_event_type(tx, input.name.take().unwrap_or_default(), input)?;
-        }
-        for Object(version) in versions {
-            import_version(tx, version).map_err(|error| error.at("versions"))?;
-        }
-        catalog::changed(tx)?;
-        read_export(tx)
-    });
-    import.await
-}
-
-/// Types that it does not name keep their downgrades.
-fn import_version(tx: &Tx, Version { version, downgrades }: Version) -> Result<()> {
-    let known = catalog::versions(tx)?;
-    let kept = known.iter().filter(|stored| stored.version == version).flat_map(|stored| stored.downgrades.clone());
-    save_version(tx, &known, &Version { version, downgrades: kept.chain(downgrades).collect() })
-}
-
 pub async fn create_event_type(permit: &Permit<Administer>, name: String, input: EventTypeInput) -> Result<EventType> {
     declare(permit, name, input, Existing::Refuse).await
 }
@@ -250,12 +199,16 @@ async fn release(permit: &Permit<Administer>, version: Version, existing: Existi
 }
 
 fn save_version(tx: &Tx, known: &[Version], version: &Version) -> Result<()> {
+    check_order(known, version).and_then(|()| catalog::put_version(tx, version))
+}
+
+fn check_order(known: &[Version], version: &Version) -> Result<()> {
     let known: Vec<_> = known.iter().map(|stored| stored.version).collect();
     match known.last() {
         Some(current) if version.version < *current && !known.contains(&version.version) => {
             let detail = format!("{} is before the current one, {current}. A new version comes last.", version.version);
             Err(Error::invalid("version", detail))
         }
-        _ => catalog::put_version(tx, version),
+        _ => Ok(()),
     }
 }

@@ -165,3 +165,41 @@ async fn an_error_in_a_pasted_import_names_the_line_that_it_is_on() {
         "{\n\"events\": [],\n\"versions\": [{\"version\": \"2027-01-01\", \"downgrades\": {\"a\": [{\"op\": 1}]}}]}";
     owner.submit(&format!("{CATALOG}/import"), &[("catalog", patch)]).await.shows("operation 0").lacks("at line 1");
 }
+
+#[tokio::test]
+async fn a_description_is_previewed_and_what_its_import_skipped_is_shown() {
+    let app = TestApp::start().await;
+    let (owner, address) = (Client::user(&app, Role::Owner).await, format!("{CATALOG}/import"));
+    let file = crate::catalog::import::SHOP.replace("category.moved:", "Category moved:");
+
+    let preview = owner.submit(&address, &[("catalog", &file), ("dryRun", "true"), ("enforceSchema", "true")]).await;
+    let preview = preview.shows("nothing has changed yet").shows("2 event types added, 1 skipped.");
+    assert_eq!(app.read("/api/v1/catalog").await["events"], json!([]));
+
+    let done = owner.send(Method::POST, &address, &preview.filled(&[])).await;
+    done.shows("Imported, but not all of it").shows(r#""Category moved" is not an event type"#);
+    app.post("T/events", json!({"type": "order.paid", "data": {}})).await.problem(400, "schema_violation");
+    owner.submit(&address, &[("catalog", crate::catalog::import::SHOP)]).await.leads_to(CATALOG);
+    owner.open(CATALOG).await.shows("1 event type added, 2 already in the catalog.");
+    owner
+        .submit(&address, &[("catalog", "asyncapi: 3.0.0")])
+        .await
+        .has_status(400)
+        .shows("Catalog: This is an AsyncAPI");
+}
+
+#[tokio::test]
+async fn a_file_of_megabytes_is_taken_and_a_schema_that_indenting_swells_is_still_edited_and_imported() {
+    let app = TestApp::start().await;
+    let (owner, address) = (Client::user(&app, Role::Owner).await, format!("{CATALOG}/import"));
+    let events = json!([{"type": "a.b", "enforceSchema": false, "schema": {"enum": [[[[vec![0; 30_000]]]]]}}]);
+    let file = format!("# {}\n---\nevents: {events}", "/".repeat(2 << 20));
+    owner.submit(&address, &[("catalog", &file)]).await.leads_to(CATALOG);
+    let before = app.read("/api/v1/catalog").await;
+
+    let export = owner.open(&format!("{CATALOG}/export")).await;
+    assert!(export.text.len() > 256 * 1024);
+    owner.submit(&address, &[("catalog", &export.text)]).await.leads_to(CATALOG);
+    owner.submit(&format!("{CATALOG}/events/a.b/edit"), &[]).await.has_status(303);
+    assert_eq!(app.read("/api/v1/catalog").await, before);
+}

@@ -1,11 +1,8 @@
-//! Changing the catalog: event types, and importing a whole one.
+//! Changing the catalog's event types.
 
 use askama::Template;
 
-use super::{
-    entry,
-    typed::{editing, object},
-};
+use super::{entry, typed::editing};
 use crate::{
     console::{
         context::{RequestContext, render},
@@ -13,27 +10,16 @@ use crate::{
         frame::{Confirm, Frame},
         pages::ADMIN,
         router::{PageRouter, Response},
-        view::words,
     },
-    domain::{catalog::EventTypeInput, error::Error, input, json},
-    ops::{
-        catalog::{self, CatalogImport},
-        precondition::Subject,
-    },
+    domain::{catalog::EventTypeInput, json},
+    ops::{catalog, precondition::Subject},
 };
-
-const IMPORT_EXAMPLE: &str = r#"{
-  "events": [
-    {"type": "booking.created", "description": "A guest has booked."}
-  ]
-}"#;
 
 pub fn routes(router: &mut PageRouter) {
     let event_type = |context: &RequestContext| Ok(Subject::EventType(context.param("type").to_owned()));
     router.form("T/catalog/new", ADMIN, type_form, save_type);
     router.edit("T/catalog/events/{type}/edit", ADMIN, event_type, type_form, save_type);
     router.edit("T/catalog/events/{type}/delete", ADMIN, event_type, ask_to_delete, delete);
-    router.form("T/catalog/import", ADMIN, import_form, import);
 }
 
 fn type_href(context: &RequestContext, name: &str) -> String {
@@ -67,7 +53,7 @@ async fn type_form(context: &mut RequestContext) -> Response {
 async fn save_type(context: &mut RequestContext) -> Response {
     let (permit, form) = (context.permit()?, &context.form);
     // The form shows every field, so an empty one resets it rather than keeping it.
-    let input = EventTypeInput {
+    let mut input = EventTypeInput {
         description: Some(form.text("description")),
         object_type: Some(form.text("objectType")),
         live: Some(Some(!form.is_checked("comingSoon"))),
@@ -78,6 +64,7 @@ async fn save_type(context: &mut RequestContext) -> Response {
         schema: Some(form.json("schema")?),
         ..EventTypeInput::default()
     };
+    input.unindent_large_documents();
     let entry = match editing(context, "type") {
         Some(name) => catalog::put_event_type(&permit, name, input).await?,
         None => catalog::create_event_type(&permit, form.text("type").unwrap_or_default(), input).await?,
@@ -105,26 +92,4 @@ async fn ask_to_delete(context: &mut RequestContext) -> Response {
 async fn delete(context: &mut RequestContext) -> Response {
     catalog::delete_event_type(&context.permit()?, context.param("type").to_owned()).await?;
     context.done(&context.at("/catalog"), "The event type is deleted.")
-}
-
-#[derive(Template)]
-#[template(path = "catalog/import.html")]
-struct Import<'a> {
-    page: Frame,
-    form: &'a Form,
-}
-
-async fn import_form(context: &mut RequestContext) -> Response {
-    render(&Import { page: Frame::new(context).await?, form: &context.form })
-}
-
-async fn import(context: &mut RequestContext) -> Response {
-    let json = object(&context.form, "catalog")?.ok_or_else(|| Error::invalid("catalog", "is needed."))?;
-    let import: CatalogImport =
-        input::parse_ignoring(&json, CatalogImport::READ_ONLY).map_err(|error| error.at("catalog"))?;
-    let types = words::plural(import.events.len(), "event type", "event types");
-    let versions = words::plural(import.versions.iter().flatten().count(), "version", "versions");
-    let within_the_field = |error: Error| if error.field.is_some() { error.at("catalog") } else { error };
-    catalog::import(&context.permit()?, import).await.map_err(within_the_field)?;
-    context.done(&context.at("/catalog"), &format!("Imported {types} and {versions}."))
 }

@@ -1,8 +1,9 @@
-//! What can I receive? The catalog as one tenant sees it. `edit` and `versions` change it, for all tenants.
+//! What can I receive? The catalog as one tenant sees it. `edit`, `import` and `versions` change it, for all tenants.
 //!
 //! What has been published, and the downgrades, tell of the whole instance. Only users are shown them.
 
 mod edit;
+mod import;
 mod typed;
 mod versions;
 
@@ -24,9 +25,9 @@ use crate::{
     domain::{
         access::Right,
         alert,
-        catalog::EventType,
+        catalog::{EventType, file},
         error::{Error, Result},
-        event_type,
+        event_type, json,
         time::Time,
     },
     ops::catalog::{
@@ -40,6 +41,7 @@ pub fn routes(router: &mut PageRouter) {
     router.get("T/catalog/events/{type}", READER, show);
     router.get("T/catalog/export", STAFF, export);
     edit::routes(router);
+    import::routes(router);
     versions::routes(router);
 }
 
@@ -122,7 +124,9 @@ async fn show(context: &mut RequestContext) -> Response {
 }
 
 async fn export(context: &mut RequestContext) -> Response {
-    let mut response = raw_json(indented(&catalog::export(&context.permit()?).await?)?)?;
+    let json = indented(&catalog::export(&context.permit()?).await?)?;
+    // Indentation must not make it too large to import.
+    let mut response = raw_json(if json.len() > file::MAX_BYTES { json::compact(&json) } else { json })?;
     let download = ContentDisposition::attachment("catalog.json").try_into_value().map_err(Error::internal)?;
     response.headers_mut().insert(header::CONTENT_DISPOSITION, download);
     Ok(response)

@@ -98,6 +98,10 @@ impl Writer<'_> {
             "importCatalog" => {
                 json!({"events": [{"type": self.variable("EVENT_TYPE"), "description": "When it is sent."}]})
             }
+            "importCatalogFile" => {
+                let webhook = json!({"post": {"description": "When it is sent."}});
+                json!({"openapi": "3.1.0", "webhooks": {self.variable("EVENT_TYPE"): webhook}})
+            }
             "putProfile" => json!({"signatureHeaders": ["Acme-Signature"]}),
             _ => self.least("", call.body),
         }

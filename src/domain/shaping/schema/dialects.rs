@@ -6,14 +6,11 @@
 
 use serde_json::{Map, Value};
 
+use super::subschemas::{DATA, NAMED};
+
 const DRAFT_2020_12: &str = "https://json-schema.org/draft/2020-12/schema";
 const OPENAPI_DIALECTS: [&str; 2] =
     ["https://spec.openapis.org/oas/3.1/dialect/", "https://spec.openapis.org/oas/3.2/dialect/"];
-
-/// Keywords that hold data, and those that hold schemas under names of the author's choosing.
-const DATA: [&str; 5] = ["const", "enum", "default", "example", "examples"];
-const NAMED: [&str; 6] =
-    ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"];
 
 /// A pattern that `compiles` as it stands is left alone, so its meaning cannot change.
 pub(super) fn translate(schema: &mut Value, compiles: &impl Fn(&str) -> bool) {

@@ -5,6 +5,7 @@
 
 mod dialects;
 mod explainer;
+pub mod subschemas;
 #[cfg(test)]
 mod tests;
 
