@@ -65,9 +65,9 @@ impl Wire {
         self.reply().await
     }
 
-    /// Reads and drops up to `count` bytes of a reply.
+    /// Reads and drops `count` bytes of a reply.
     pub async fn sip(&mut self, count: usize) {
-        self.stream.get_mut().read(&mut vec![0; count]).await.ok();
+        self.stream.get_mut().read_exact(&mut vec![0; count]).await.ok();
     }
 
     /// `None` if the connection ends first.

@@ -53,7 +53,11 @@ async fn with_a_passed_socket_a_restart_under_load_fails_no_publish() {
     };
     let publish_more = async || {
         let wanted = accepted.borrow().len() + 20;
-        eventually(async || Ok(ensure!(accepted.borrow().len() >= wanted, "publishing has stalled"))).await;
+        eventually(async || {
+            ensure!(accepted.borrow().len() >= wanted, "publishing has stalled");
+            Ok(())
+        })
+        .await;
     };
     let restarts = async {
         for round in 0..3 {
@@ -75,7 +79,8 @@ async fn with_a_passed_socket_a_restart_under_load_fails_no_publish() {
 
     eventually(async || {
         let arrived: HashSet<_> = receiver.event_ids().into_iter().collect();
-        Ok(ensure!(accepted.borrow().iter().all(|id| arrived.contains(id)), "some events have not arrived"))
+        ensure!(accepted.borrow().iter().all(|id| arrived.contains(id)), "some events have not arrived");
+        Ok(())
     })
     .await;
 }
