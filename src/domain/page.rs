@@ -65,6 +65,7 @@ pub enum List {
     Endpoints = 6,
     Profiles = 7,
     Audit = 8,
+    Attempts = 9,
 }
 
 /// The sort key of a row. Lists that sort by one integer leave the second at 0.
@@ -104,6 +105,11 @@ impl Toward {
     pub fn pick<T>(self, older: T, newer: T) -> T {
         if self == Self::Older { older } else { newer }
     }
+
+    /// The cursor that leads this way from a row, and leaves that row out. A cursor lies just below its position.
+    pub fn past(self, (first, second): Position) -> Position {
+        self.pick((first, second), if second == 0 { (first + 1, 0) } else { (first, second + 1) })
+    }
 }
 
 /// Starts a cursor that leads to newer rows. No other begins with a small letter.
@@ -114,6 +120,13 @@ pub struct Haul<T> {
     pub rows: Vec<(Position, T)>,
     /// Where the search must go on, if it stopped short.
     pub stopped_at: Option<Position>,
+}
+
+impl<T> Haul<T> {
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Haul<U> {
+        let rows = self.rows.into_iter().map(|(position, row)| (position, convert(row)));
+        Haul { rows: rows.collect(), stopped_at: self.stopped_at }
+    }
 }
 
 /// A checked request for one page.
@@ -145,9 +158,21 @@ impl Paging {
 
     fn starting(list: List, limit: Option<usize>, cursor: Option<&str>, toward: Toward) -> Result<Self> {
         let cursor = cursor.map(|text| Cursor::parse(list, text)).transpose().map_err(|error| error.at("cursor"))?;
-        let origin = cursor.map(|Cursor(_, position)| position);
-        let whole = Self { list, limit: page_size(limit)?, origin, toward, from: (0, 0), before: (i64::MAX, i64::MAX) };
-        Ok(origin.map_or(whole, |origin| whole.resumed(origin)))
+        Ok(Self::from_position(list, page_size(limit)?, cursor.map(|Cursor(_, position)| position), toward))
+    }
+
+    /// With no `origin`, it starts at whichever end `toward` leads away from.
+    pub fn from_position(list: List, limit: usize, origin: Option<Position>, toward: Toward) -> Self {
+        let whole = Self { list, limit, origin, toward, from: (0, 0), before: (i64::MAX, i64::MAX) };
+        origin.map_or(whole, |origin| whole.resumed(origin))
+    }
+
+    /// The rows to fetch, out of a short list that is whole in memory.
+    pub fn select<T>(&self, all: impl Iterator<Item = (Position, T)>) -> Vec<(Position, T)> {
+        let mut rows: Vec<_> = all.filter(|(position, _)| (self.from..self.before).contains(position)).collect();
+        rows.sort_unstable_by(|(one, _), (other, _)| self.toward.pick(other.cmp(one), one.cmp(other)));
+        rows.truncate(self.fetch());
+        rows
     }
 
     /// The same page, for a search that goes on from where it stopped.

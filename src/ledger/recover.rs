@@ -121,6 +121,7 @@ impl Stretch {
             };
             recovery.remaining[0].start = key.0 + 1;
             match deliveries::get(db, DeliveryKey { event: key, endpoint: recovery.endpoint })? {
+                Some(_) if recovery.include_missed && !recovery.redrives => {}
                 Some(row) if row.state == State::DeadLettered => {
                     if !events::markers(db, key)?.expunged {
                         return Ok(Some(Find::DeadLettered(row)));

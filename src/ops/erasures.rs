@@ -6,16 +6,18 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 use utoipa::ToSchema;
 
-use super::{TenantPermit, permit::ManageTenants};
+use super::{TenantPermit, history, permit::ManageTenants};
 use crate::{
     app::App,
     crypto::digest::tenant_hash,
     domain::{
         error::{Code, Error, Result},
+        ids::AttemptId,
         input,
     },
     ledger::{
         erase,
+        expunge::expunge,
         remove::{BATCH_ROWS, Why, remove},
     },
     signals::Effect,
@@ -23,6 +25,7 @@ use crate::{
         Tx,
         database::compaction,
         ledger::{
+            attempts,
             erasures::{self, Erasure, Tagged},
             events, timeline,
         },
@@ -68,11 +71,40 @@ pub async fn erase(permit: &TenantPermit<ManageTenants>, input: ErasureInput) ->
     if let Some(key) = rest {
         erased = finish(permit, key).await?;
     }
-    // If this wait runs out, fails or is cut short, the writer and `upkeep` see to the files all the same.
-    let app = &permit.app;
+    wait_for_the_files(&permit.app).await;
+    Ok(Erased { erased })
+}
+
+/// Removes an event's data, and keeps its record. `event` is its id or its external id.
+pub async fn expunge_data(permit: &TenantPermit<ManageTenants>, event: String) -> Result<()> {
+    let change = move |tx: &mut Tx, permit: &TenantPermit<ManageTenants>| {
+        let key = history::find(tx, permit, &event)?;
+        expunge(tx, key)?;
+        compaction::request(tx)?;
+        permit.audit(tx, "event.expunge", &events::summary(tx, key)?.id.to_string())
+    };
+    with_room(|| permit.change(change.clone())).await?;
+    wait_for_the_files(&permit.app).await;
+    Ok(())
+}
+
+/// The same for what a receiver answered.
+pub async fn expunge_response(permit: &TenantPermit<ManageTenants>, event: String, id: AttemptId) -> Result<()> {
+    let change = move |tx: &mut Tx, permit: &TenantPermit<ManageTenants>| {
+        let (key, _) = history::attempts::find_attempt(tx, permit, &event, id)?;
+        attempts::expunge_response(tx, key.delivery, key.number)?;
+        compaction::request(tx)?;
+        permit.audit(tx, "attempt.expunge", &id.to_string())
+    };
+    with_room(|| permit.change(change.clone())).await?;
+    wait_for_the_files(&permit.app).await;
+    Ok(())
+}
+
+/// If this wait runs out, fails or is cut short, the writer and `upkeep` see to the files all the same.
+async fn wait_for_the_files(app: &App) {
     drop(app.store.empty_wal().await);
     app.stopping.run_until_cancelled(timeout(FILES_PATIENCE, gone_from_the_files(app))).await;
-    Ok(Erased { erased })
 }
 
 fn erase_one(tx: &mut Tx, permit: &TenantPermit<ManageTenants>, id: &str) -> Result<Begun> {

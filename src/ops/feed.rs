@@ -130,7 +130,10 @@ fn scan(db: &Db, tenant: &TenantRef, after: Option<Position>, filters: &[String]
         }
         let summary = events::summary(db, key)?;
         scan.position = (key.0, summary.accepted_at.millis());
-        if summary.livemode && (filters.is_empty() || event_type::selects(filters, &summary.event_type)) {
+        if summary.livemode
+            && !summary.expunged
+            && (filters.is_empty() || event_type::selects(filters, &summary.event_type))
+        {
             let event = events::get(db, key)?;
             let envelope = Envelope::Snapshot.wrap(&event, &tenant.id, event.api_version, &event.data);
             bytes += envelope.len();

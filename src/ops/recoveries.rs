@@ -24,16 +24,35 @@ use crate::{
 };
 
 pub async fn start(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: RecoveryInput) -> Result<Recovery> {
+    begin(permit, id, input, true).await
+}
+
+/// Sends only what the endpoint has no delivery for, and leaves its failures alone.
+pub async fn send_missed(
+    permit: &TenantPermit<ManageWebhooks>,
+    id: EndpointId,
+    input: RecoveryInput,
+) -> Result<Recovery> {
+    begin(permit, id, RecoveryInput { include_missed: Some(true), ..input }, false).await
+}
+
+async fn begin(
+    permit: &TenantPermit<ManageWebhooks>,
+    id: EndpointId,
+    input: RecoveryInput,
+    redrives: bool,
+) -> Result<Recovery> {
     if let Some(first) = permit.recall().await? {
         return Ok(first);
     }
-    let (plan, counted) = plan(permit, id, &input).await?;
+    let (plan, counted) = plan(permit, id, &input, redrives).await?;
     let start = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
         if input.dry_run == Some(true) {
             return recoveries::put(tx, &counted).map(|()| counted.view());
         }
-        let mut recovery = RecoveryRow { matched: counted.matched, rejoins: redrive::can_rejoin(&endpoint), ..plan };
+        let mut recovery =
+            RecoveryRow { matched: counted.matched, rejoins: redrives && redrive::can_rejoin(&endpoint), ..plan };
         endpoints::end_hold(tx, endpoint.key)?;
         recover::step(tx, &mut recovery)?;
         permit.audit(tx, "endpoint.recover", &endpoint.label())?;
@@ -44,7 +63,7 @@ pub async fn start(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input:
 
 /// How many deliveries a recovery would queue. Unlike a dry run, it writes nothing.
 pub async fn count(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: &RecoveryInput) -> Result<u64> {
-    Ok(plan(permit, id, input).await?.1.matched)
+    Ok(plan(permit, id, input, true).await?.1.matched)
 }
 
 /// A recovery that has not begun, and the same once it has been walked to its end and counted.
@@ -52,6 +71,7 @@ async fn plan(
     permit: &TenantPermit<ManageWebhooks>,
     id: EndpointId,
     input: &RecoveryInput,
+    redrives: bool,
 ) -> Result<(RecoveryRow, RecoveryRow)> {
     let RecoveryInput { since, until, include_missed, .. } = *input;
     if until.is_some_and(|until| until < since) {
@@ -61,7 +81,7 @@ async fn plan(
         Ok(RecoveryRow {
             id: RecoveryId(permit.app.clock.uuid()),
             endpoint: endpoints::find(db, permit.tenant.key, id)?.key,
-            redrives: true,
+            redrives,
             rejoins: false,
             include_missed: include_missed == Some(true),
             remaining: timeline::ranges(db, Some(since), until)?,

@@ -6,6 +6,7 @@ use super::{
     precondition::Snapshot,
 };
 use crate::{
+    clock::Clock,
     domain::{
         error::{Code, Error, Result},
         page::{List, Page, PageQuery},
@@ -37,16 +38,17 @@ pub async fn own(permit: &TenantPermit<ReadWebhooks>) -> Result<Tenant> {
 }
 
 pub async fn create(permit: &Permit<ManageTenants>, input: TenantInput) -> Result<Tenant> {
-    let id = input
-        .id
-        .as_ref()
-        .map_or_else(|| format!("ten_{}", permit.app.clock.uuid().simple()), |id| id.trim().to_owned());
+    let id = input.id.as_ref().map_or_else(|| new_id(&permit.app.clock), |id| id.trim().to_owned());
     check(permit, &id, &input)?;
     let create = permit.change(move |tx, permit| match tenants::get(tx, &id)? {
         Some(_) => Err(Error::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at("id")),
         None => save(tx, permit, id, input),
     });
     create.await
+}
+
+pub(super) fn new_id(clock: &Clock) -> String {
+    format!("ten_{}", clock.uuid().simple())
 }
 
 /// Creates or updates.

@@ -90,6 +90,16 @@ pub fn successes(db: &Db, delivery: DeliveryKey) -> Result<Vec<u32>> {
     db.all(sql, params![delivery.event, delivery.endpoint], |row| row.get(0))
 }
 
+/// An attempt that had no response stays as it is.
+pub fn expunge_response(tx: &Tx, delivery: DeliveryKey, number: u32) -> Result<()> {
+    tx.run(
+        "UPDATE attempts SET response_body = CAST('EXPUNGED' AS BLOB), response_truncated = 0
+         WHERE event_key = ? AND endpoint_key = ? AND number = ? AND response_body IS NOT NULL",
+        params![delivery.event, delivery.endpoint, number],
+    )
+    .map(drop)
+}
+
 /// What a list shows of an attempt.
 pub struct Brief {
     pub at: Time,

@@ -54,10 +54,10 @@ pub fn format(db: &Db, row: &DeliveryRow, version: ApiVersion) -> Result<BodyFor
     Ok(BodyFormat { envelope: row.envelope, api_version: row.api_version.unwrap_or(version), revision })
 }
 
-/// The first to be stored stays. An event that has been removed meanwhile gets none.
+/// The first to be stored stays. An event that has been removed or expunged meanwhile gets none.
 pub fn put_shared(tx: &Tx, event: EventKey, revision: RevisionKey, made: &Made) -> Result<()> {
     tx.run(
-        "INSERT OR IGNORE INTO shared_bodies SELECT key, ?2, ?3, ?4 FROM events WHERE key = ?1",
+        "INSERT OR IGNORE INTO shared_bodies SELECT key, ?2, ?3, ?4 FROM events WHERE key = ?1 AND tags ->> 'expunged' IS NULL",
         params![event, revision, made.as_ref().err(), made.as_ref().ok()],
     )
     .map(drop)
@@ -78,4 +78,9 @@ pub fn forget_failure(tx: &Tx, row: &DeliveryRow) -> Result<()> {
     tx.run("DELETE FROM bodies WHERE event_key = ? AND endpoint_key = ?", params![row.key.event, row.key.endpoint])?;
     let sql = "DELETE FROM shared_bodies WHERE event_key = ? AND revision_key = ? AND error IS NOT NULL";
     tx.run(sql, params![row.key.event, row.revision]).map(drop)
+}
+
+pub fn delete_all(tx: &Tx, event: EventKey) -> Result<()> {
+    tx.run("DELETE FROM bodies WHERE event_key = ?", [event])?;
+    tx.run("DELETE FROM shared_bodies WHERE event_key = ?", [event]).map(drop)
 }

@@ -95,6 +95,12 @@ pub fn in_state(
     )
 }
 
+pub fn count_in_state(db: &Db, endpoint: EndpointKey, state: State, events: &KeyRange) -> Result<u64> {
+    let sql =
+        "SELECT count(*) FROM deliveries WHERE endpoint_key = ? AND state = ? AND event_key >= ? AND event_key < ?";
+    db.one(sql, params![endpoint, state, events.start, events.end], |row| row.get(0))
+}
+
 pub fn insert(tx: &mut Tx, row: &DeliveryRow) -> Result<()> {
     tx.tally.delivery_moved(row.key.endpoint, None, Some(row.state));
     tx.run(

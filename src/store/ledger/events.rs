@@ -207,6 +207,13 @@ pub fn mark_routed(tx: &Tx, key: EventKey) -> Result<()> {
     tx.run("UPDATE events SET routed = 1 WHERE key = ? AND routed = 0", [key]).map(drop)
 }
 
+/// Leaves in its place what Svix's clients know as a payload that is gone.
+pub fn expunge(tx: &Tx, key: EventKey) -> Result<()> {
+    let markers = Markers { expunged: true, ..markers(tx, key)? };
+    let sql = "UPDATE events SET data = ?2, tags = ?3 WHERE key = ?1";
+    tx.run(sql, params![key, r#"{"expired":true}"#, write_markers(&markers)]).map(drop)
+}
+
 /// What removing an event needs to know.
 pub struct Footprint {
     pub tenant: TenantKey,

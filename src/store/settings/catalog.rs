@@ -24,7 +24,7 @@ use crate::{
 /// Undeclared types that are remembered, so that a publisher who makes types up cannot grow the table without bound.
 pub const MAX_UNDECLARED: usize = 1000;
 
-fn read(row: &Row) -> rusqlite::Result<EventType> {
+pub(super) fn read(row: &Row) -> rusqlite::Result<EventType> {
     Ok(EventType {
         name: row.get("type")?,
         object_type: row.get("object_type")?,

@@ -6,8 +6,8 @@ use crate::{
     domain::{
         error::{Error, Result},
         ids::{EventKey, TenantKey},
-        page::{Page, Paging},
-        tenant::{Tenant, TenantRef},
+        page::{Haul, Page, Paging},
+        tenant::{ALERT_TENANT, Tenant, TenantRef},
     },
     signals::Effect,
     store::{
@@ -67,6 +67,21 @@ pub fn list(db: &Db, only: &[String], paging: Paging) -> Result<Page<Tenant>> {
         |row| Ok(((row.get("key")?, 0), read(row)?)),
     )?;
     Ok(paging.page(rows))
+}
+
+/// The same in either direction, without the tenant that gets alerts.
+pub fn customers(db: &Db, only: &[String], paging: Paging) -> Result<Haul<Tenant>> {
+    let sql = paging.toward.pick(
+        "SELECT * FROM tenants
+         WHERE key >= ?1 AND key < ?2 AND id <> ?3 AND (?4 = '[]' OR id IN (SELECT value FROM json_each(?4)))
+         ORDER BY key DESC LIMIT ?5",
+        "SELECT * FROM tenants
+         WHERE key >= ?1 AND key < ?2 AND id <> ?3 AND (?4 = '[]' OR id IN (SELECT value FROM json_each(?4)))
+         ORDER BY key LIMIT ?5",
+    );
+    let read = |row: &Row| Ok(((row.get("key")?, 0), read(row)?));
+    let rows = db.all(sql, params![paging.from.0, paging.before.0, ALERT_TENANT, Json(only), paging.fetch()], read)?;
+    Ok(Haul { rows, stopped_at: None })
 }
 
 pub fn put(db: &Db, tenant: &Tenant) -> Result<()> {

@@ -1,0 +1,89 @@
+//! Catalog entries one at a time, with their times and their annotations.
+
+use super::Saved;
+pub use crate::store::settings::annotated_types::NameRange;
+use crate::{
+    domain::{
+        access::Identity,
+        catalog::EventTypeInput,
+        error::{Code, Error, Result},
+        svix::event_type::{AnnotatedType, Annotations, EventTypeIn},
+    },
+    ops::{
+        Permit,
+        permit::{Administer, ReadWebhooks},
+    },
+    store::{
+        Db,
+        settings::{annotated_types, catalog},
+    },
+};
+
+fn sees_archived(permit: &Permit<ReadWebhooks>) -> bool {
+    !matches!(permit.caller.identity, Identity::Portal { .. })
+}
+
+fn find(db: &Db, name: &str) -> Result<AnnotatedType> {
+    annotated_types::get(db, name)?.ok_or_else(|| Error::not_found("event type"))
+}
+
+pub async fn list(permit: &Permit<ReadWebhooks>, mut range: NameRange) -> Result<Vec<AnnotatedType>> {
+    range.includes_archived &= sees_archived(permit);
+    permit.read(move |db, _| annotated_types::list(db, &range)).await
+}
+
+pub async fn get(permit: &Permit<ReadWebhooks>, name: String) -> Result<AnnotatedType> {
+    let found = permit.read(move |db, _| find(db, &name)).await?;
+    if found.entry.archived && !sees_archived(permit) { Err(Error::not_found("event type")) } else { Ok(found) }
+}
+
+/// What the name must be of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expected {
+    NoneOrArchived,
+    Existing,
+    Either,
+}
+
+/// Checks the fields against what is stored, and returns that too.
+pub(in crate::ops) async fn prepare(
+    permit: &Permit<Administer>,
+    name: String,
+    fields: EventTypeIn,
+) -> Result<(Option<AnnotatedType>, EventTypeInput, Annotations)> {
+    let asked = name.clone();
+    let stored = permit.read(move |db, _| annotated_types::get(db, &asked)).await?;
+    let prepare = permit.heavy(move || {
+        let (input, annotations) = fields.split(stored.as_ref())?;
+        input.check(&name).map(|()| (stored, input, annotations))
+    });
+    prepare.await?
+}
+
+pub async fn save(
+    permit: &Permit<Administer>,
+    name: String,
+    fields: EventTypeIn,
+    expected: Expected,
+) -> Result<Saved<AnnotatedType>> {
+    let (_, input, annotations) = prepare(permit, name.clone(), fields).await?;
+    let save = permit.change(move |tx, permit| {
+        let stored = catalog::event_type(tx, &name)?;
+        match (expected, &stored) {
+            (Expected::Existing, None) => return Err(Error::not_found("event type")),
+            (Expected::NoneOrArchived, Some(stored)) if !stored.archived => {
+                return Err(
+                    Error::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at("name")
+                );
+            }
+            _ => {}
+        }
+        let is_new = stored.is_none();
+        catalog::put_event_type(tx, &input.apply(name.clone(), stored))?;
+        annotated_types::annotate(tx, &name, &annotations)?;
+        catalog::changed(tx)?;
+        permit.audit(tx, "event_type.put", &name)?;
+        Ok(Saved { subject: find(tx, &name)?, is_new })
+    });
+    save.await
+}
