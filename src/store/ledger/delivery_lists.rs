@@ -212,7 +212,10 @@ impl<'a> Describer<'a> {
         let waits = matches!(status, Status::Pending | Status::Retrying);
         // A clock that was ahead may have left later times than these, until the lane corrects them.
         let policy = endpoint.policy();
-        let retry_at = row.retry_at.min(Some(self.now + policy.longest_delay()));
+        let retry_at = match last.as_ref().is_some_and(|last| last.at > self.now) {
+            true => row.retry_at.min(Some(self.now + policy.longest_delay())),
+            false => row.retry_at,
+        };
         let held_until =
             endpoint.health.held_until.min(Some(self.now + policy.longest_hold())).filter(|end| *end > self.now);
         let is_paced = held_until.is_some() || endpoint.health.is_slowed || endpoint.rate_limit().is_some();

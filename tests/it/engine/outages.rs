@@ -86,12 +86,12 @@ async fn a_shorter_schedule_leaves_a_waiting_retry_its_time() {
     let (app, receiver) = (TestApp::start().await, Receiver::answering(500));
     let endpoint = app.subscribe(&receiver, json!({"retryDelaysSeconds": [600]})).await;
     let event = app.publish("a.b", json!(1)).await;
-    app.delivery(&endpoint, &event, json!({"status": "retrying"})).await;
+    let due = app.delivery(&endpoint, &event, json!({"status": "retrying"})).await["nextAttemptAt"].take();
 
     app.edit(&endpoint, json!({"retryDelaysSeconds": []})).await;
 
     receiver.stays_at(1).await;
-    app.delivery(&endpoint, &event, json!({"status": "retrying"})).await;
+    app.delivery(&endpoint, &event, json!({"status": "retrying", "nextAttemptAt": due})).await;
     receiver.answer(200);
     app.advance(10 * MINUTE);
     app.deliveries("succeeded", 1).await;

@@ -125,7 +125,10 @@ impl World {
     fn wait_of(&self, pair: Pair, health: &Health) -> (Option<Time>, Option<WaitingOn>) {
         let (delivery, endpoint) = (&self.model.deliveries[&pair], &self.model.endpoints[pair.1]);
         let now = self.model.now;
-        let retry_at = delivery.retry_at.min(Some(now + endpoint.settings.longest_delay()));
+        let retry_at = match delivery.last_start > Some(now) {
+            true => delivery.retry_at.min(Some(now + endpoint.settings.longest_delay())),
+            false => delivery.retry_at,
+        };
         let held_until = health.held_until.min(Some(now + endpoint.settings.longest_hold())).filter(|end| *end > now);
         let reasons = [
             (endpoint.paused.is_some(), WaitingOn::Paused),
