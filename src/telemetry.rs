@@ -1,4 +1,4 @@
-//! Logs and Prometheus metrics. No label has more values than there are causes.
+//! Logs and Prometheus metrics. Every label has a fixed set of values.
 
 use std::{io::IsTerminal, sync::atomic::AtomicU64, time::Duration};
 
@@ -16,7 +16,7 @@ use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::{
-    domain::{attempt::Cause, stats::Gauges, time::Time},
+    domain::{attempt::Cause, error::Code, stats::Gauges, time::Time},
     sharing::Usage,
 };
 
@@ -40,8 +40,29 @@ pub fn start_logging(format: LogFormat, level: Level) {
 /// A name and its value.
 type Label = [(&'static str, &'static str); 1];
 
+/// What a publish can be refused with.
+const REFUSALS: [Code; 15] = [
+    Code::InvalidJson,
+    Code::InvalidRequest,
+    Code::EventTypeNotLive,
+    Code::UnknownEventType,
+    Code::SchemaViolation,
+    Code::Unauthorized,
+    Code::Forbidden,
+    Code::NotFound,
+    Code::RequestTimeout,
+    Code::Conflict,
+    Code::IdempotencyKeyReused,
+    Code::PayloadTooLarge,
+    Code::Internal,
+    Code::Overloaded,
+    Code::StorageFailing,
+];
+
 pub struct Metrics {
     accepted: Counter,
+    refused: Family<Label, Counter>,
+    delivery_seconds: Histogram,
     attempts: Family<Label, Counter>,
     attempt_seconds: Histogram,
 }
@@ -50,6 +71,9 @@ impl Default for Metrics {
     fn default() -> Self {
         let metrics = Self {
             accepted: Counter::default(),
+            refused: Family::default(),
+            // From a millisecond to three days, since a delivery may wait for its retries.
+            delivery_seconds: Histogram::new(exponential_buckets(0.001, 4.0, 15)),
             attempts: Family::default(),
             attempt_seconds: Histogram::new(exponential_buckets(0.001, 2.0, 17)),
         };
@@ -58,13 +82,39 @@ impl Default for Metrics {
         for cause in causes.copied().map(Some).chain([None]) {
             metrics.attempts_with(cause);
         }
+        for code in REFUSALS {
+            metrics.refused_with(code);
+        }
         metrics
     }
+}
+
+/// What the writer measures.
+pub struct WriterFigures {
+    pub commit_seconds: Histogram,
+    /// Changes that wait for it.
+    pub queued: usize,
+}
+
+pub fn commit_histogram() -> Histogram {
+    Histogram::new(exponential_buckets(0.00025, 2.0, 16))
 }
 
 impl Metrics {
     pub fn events_accepted(&self, count: usize) {
         self.accepted.inc_by(count as u64);
+    }
+
+    pub fn publish_refused(&self, code: Code) {
+        self.refused_with(code).inc();
+    }
+
+    fn refused_with(&self, code: Code) -> Counter {
+        self.refused.get_or_create_owned(&[("reason", code.into())])
+    }
+
+    pub fn delivered(&self, since_acceptance: Duration) {
+        self.delivery_seconds.observe(since_acceptance.as_secs_f64());
     }
 
     pub fn attempt_ended(&self, cause: Option<Cause>, duration: Duration) {
@@ -77,9 +127,13 @@ impl Metrics {
     }
 
     /// The OpenMetrics text for one scrape.
-    pub fn render(&self, gauges: &Gauges, budgets: &[Usage], now: Time) -> String {
+    pub fn render(&self, gauges: &Gauges, writer: WriterFigures, budgets: &[Usage], now: Time) -> String {
         let mut registry = Registry::with_prefix("hookwell");
         registry.register("events_accepted", "Events accepted from publishers", self.accepted.clone());
+        registry.register("publishes_refused", "Requests to publish that were refused, by code", self.refused.clone());
+        let help = "Time from an event's acceptance until a receiver took it";
+        registry.register("delivery_latency_seconds", help, self.delivery_seconds.clone());
+        registry.register("commit_duration_seconds", "Time that a commit took, with its sync", writer.commit_seconds);
         registry.register("attempts", "Attempts by cause of failure; none is success", self.attempts.clone());
         registry.register("attempt_duration_seconds", "Time until a receiver answered", self.attempt_seconds.clone());
         let oldest_due = gauges.oldest_due_at.map_or(0, |due| now.since(due).as_secs());
@@ -89,6 +143,9 @@ impl Metrics {
             ("expired_unsent_deliveries", "Deliveries that retention removed unsent", gauges.expired_unsent),
             ("oldest_due_delivery_age_seconds", "How long an active endpoint's delivery has been due", oldest_due),
             ("paused_endpoints", "Endpoints that are paused", gauges.paused_endpoints),
+            ("throttled_endpoints", "Endpoints with work that pushback slows or holds", gauges.throttled_endpoints),
+            ("writer_queue_changes", "Changes that wait for the writer", writer.queued as u64),
+            ("wal_size_bytes", "The WAL alone", gauges.wal_bytes),
             ("database_size_bytes", "The database and its WAL", gauges.database_bytes),
             ("disk_available_bytes", "Room left for the data folder", gauges.disk_available_bytes),
             ("storage_failing", "1 while writes fail", gauges.storage_failing.is_some().into()),

@@ -18,8 +18,12 @@ use super::{
     request::{Authorize, Idempotency, Options, serve},
 };
 use crate::{
-    domain::error::{Code, Error, Result},
+    domain::{
+        access::Right,
+        error::{Code, Error, Result},
+    },
     web::{
+        self,
         inbound::Connection,
         problem::{self, RoutePattern},
     },
@@ -165,6 +169,9 @@ impl Matcher {
         let path = Path(params.iter().map(|(name, value)| (name, value.to_owned())).collect());
         (route.service)(request, payload, path, route.options).await.unwrap_or_else(|error| {
             request.extensions_mut().insert(RoutePattern(&route.path));
+            if route.signature.right == Some(Right::Publish) {
+                web::app(request).metrics.publish_refused(error.code);
+            }
             problem::respond(request, &error)
         })
     }

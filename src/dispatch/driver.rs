@@ -257,7 +257,12 @@ async fn persist<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) -> T {
 
 async fn send(outlet: Arc<Outlet>, sender: Arc<Sender>, loaded: Loaded, now: Time) -> Input {
     match sender.attempt(&outlet.app, &outlet.egress, &loaded.delivery, now).await {
-        Ok(report) => Input::Answered(report),
+        Ok(report) => {
+            if report.outcome.cause.is_none() {
+                outlet.app.metrics.delivered(report.ended_at.since(loaded.delivery.message.event.id.time()));
+            }
+            Input::Answered(report)
+        }
         Err(error) => {
             tracing::error!(%error, "an attempt could not be made, and is not used up");
             sleep(PAUSE_AFTER_ERROR).await;

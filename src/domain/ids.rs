@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use uuid::Uuid;
 
-use super::{error::Error, input::as_text};
+use super::{error::Error, input::as_text, time::Time};
 
 macro_rules! key {
     ($($name:ident),*) => {$(
@@ -45,6 +45,13 @@ id!(EndpointId, "wh_", "endpoint");
 id!(RecoveryId, "rec_", "recovery");
 id!(ApiKeyId, "key_", "API key");
 id!(UserId, "usr_", "user");
+
+impl EventId {
+    /// When the event was accepted, which a UUIDv7 begins with.
+    pub fn time(self) -> Time {
+        Time::from_millis((self.0.as_u128() >> 80) as i64)
+    }
+}
 
 fn uuid(digits: &str) -> Option<Uuid> {
     digits.parse::<uuid::fmt::Simple>().ok().map(uuid::fmt::Simple::into_uuid)

@@ -91,10 +91,13 @@ pub struct Gauges {
     pub dead_lettered: u64,
     pub expired_unsent: u64,
     pub paused_endpoints: u64,
+    /// Active endpoints whose deliveries wait because their receiver pushed back.
+    pub throttled_endpoints: u64,
     /// Since when the longest-waiting delivery of an active endpoint has been due.
     pub oldest_due_at: Option<Time>,
     /// With its WAL.
     pub database_bytes: u64,
+    pub wal_bytes: u64,
     pub disk_available_bytes: u64,
     /// Why, if it is.
     pub storage_failing: Option<String>,

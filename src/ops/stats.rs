@@ -94,6 +94,7 @@ pub async fn gauges(permit: &Permit<ReadMetrics>) -> Result<Gauges> {
         let store = &permit.app.store;
         Ok(Gauges {
             database_bytes: store.folder.database_bytes(),
+            wal_bytes: store.folder.wal_bytes(),
             disk_available_bytes: store.folder.disk_bytes().map_or(0, |(available, _)| available),
             storage_failing: store.check_writable().err().map(|error| error.detail),
             compaction_owed: compaction::owed(db)?.is_some_and(|owed| !owed.is_within_reach(&store.folder)),
@@ -106,5 +107,6 @@ pub async fn gauges(permit: &Permit<ReadMetrics>) -> Result<Gauges> {
 }
 
 pub async fn metrics(permit: &Permit<ReadMetrics>) -> Result<String> {
-    Ok(permit.app.metrics.render(&gauges(permit).await?, &permit.app.budgets.usage(), permit.app.clock.now()))
+    let (app, gauges) = (&permit.app, gauges(permit).await?);
+    Ok(app.metrics.render(&gauges, app.store.writer_figures(), &app.budgets.usage(), app.clock.now()))
 }

@@ -35,6 +35,7 @@ use crate::{
     },
     sharing::{Budget, Budgets, Claim, Party},
     signals::Signals,
+    telemetry::WriterFigures,
 };
 
 pub struct Store {
@@ -138,6 +139,10 @@ impl Store {
 
     pub fn check_writable(&self) -> Result<()> {
         self.writer.failing.borrow().as_ref().map_or(Ok(()), |why| Err(Error::new(Code::StorageFailing, why)))
+    }
+
+    pub fn writer_figures(&self) -> WriterFigures {
+        self.writer.figures()
     }
 
     /// Why storage is failing, while it is.

@@ -205,8 +205,11 @@ impl Folder {
 
     /// With its WAL.
     pub fn database_bytes(&self) -> u64 {
-        let files = [self.database(), self.path.join("hookwell.db-wal")];
-        files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
+        self.database().metadata().map_or(0, |file| file.len()) + self.wal_bytes()
+    }
+
+    pub fn wal_bytes(&self) -> u64 {
+        self.path.join("hookwell.db-wal").metadata().map_or(0, |file| file.len())
     }
 
     /// `(available, total)` on the folder's disk.

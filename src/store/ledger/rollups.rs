@@ -127,12 +127,13 @@ pub fn median_duration_ms(db: &Db, tenant: Option<TenantKey>, hours: &RangeInclu
 pub fn gauges(db: &Db, now: Time) -> Result<Gauges> {
     let oldest_due_at = queue::oldest_due_at(db, now)?;
     db.one(
-        "SELECT coalesce(sum(backlog), 0), coalesce(sum(dead_lettered), 0), coalesce(sum(expired_unsent), 0), count(paused_at)
+        "SELECT coalesce(sum(backlog), 0), coalesce(sum(dead_lettered), 0), coalesce(sum(expired_unsent), 0), count(paused_at),
+                count(*) FILTER (WHERE paused_at IS NULL AND backlog > 0 AND (slowed OR held_until > ?))
          FROM endpoints JOIN endpoint_health ON endpoint_key = key WHERE deleted_at IS NULL",
-        [],
+        [now],
         |row| {
-            let (backlog, dead_lettered, expired_unsent, paused_endpoints) = row.try_into()?;
-            Ok(Gauges { backlog, dead_lettered, expired_unsent, paused_endpoints, oldest_due_at, ..Gauges::default() })
+            let (backlog, dead_lettered, expired_unsent, paused_endpoints, throttled_endpoints) = row.try_into()?;
+            Ok(Gauges { backlog, dead_lettered, expired_unsent, paused_endpoints, throttled_endpoints, oldest_due_at, ..Gauges::default() })
         },
     )
 }

@@ -122,7 +122,9 @@ impl Thread {
         }
         let committing = Instant::now();
         db.run("COMMIT", [])?;
-        self.gathering.commit_time = (self.gathering.commit_time * 7 + committing.elapsed().min(LONGEST_GROUP)) / 8;
+        let took = committing.elapsed();
+        self.shared.commit_seconds.observe(took.as_secs_f64());
+        self.gathering.commit_time = (self.gathering.commit_time * 7 + took.min(LONGEST_GROUP)) / 8;
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use std::{
 };
 
 use parking_lot::{Condvar, Mutex};
+use prometheus_client::metrics::histogram::Histogram;
 use tokio::sync::{oneshot, watch};
 
 use super::{connection, folder::Folder, lull::Lull, space::Space, timekeeper::Timekeeper, tracker::Tracker};
@@ -20,6 +21,7 @@ use crate::{
     sharing::{Lease, Party, Rota},
     signals::Signals,
     store::{Db, Tx},
+    telemetry::{self, WriterFigures},
 };
 
 /// What a change takes its turn by.
@@ -75,10 +77,10 @@ impl Waiting {
     }
 }
 
-#[derive(Default)]
 struct Shared {
     waiting: Mutex<Waiting>,
     arrival: Condvar,
+    commit_seconds: Histogram,
 }
 
 pub struct Writer {
@@ -98,7 +100,9 @@ impl Writer {
         let tracker = folder.has_replica.then(|| Tracker::open(folder, &connection, clock.clone())).transpose()?;
         let tracker = tracker.map(Arc::new);
         let space = Space::new(folder, lull.clone(), tracker.clone());
-        let writer = Self { shared: Arc::default(), failing: space.failing(), lull, timekeeper, tracker };
+        let commit_seconds = telemetry::commit_histogram();
+        let shared = Arc::new(Shared { waiting: Mutex::default(), arrival: Condvar::new(), commit_seconds });
+        let writer = Self { shared, failing: space.failing(), lull, timekeeper, tracker };
         let thread = Thread {
             connection,
             shared: writer.shared.clone(),
@@ -157,6 +161,11 @@ impl Writer {
         }
         self.shared.arrival.notify_one();
         answer.await.map_err(|_| stopping())
+    }
+
+    pub fn figures(&self) -> WriterFigures {
+        let queued = self.shared.waiting.lock().jobs.len();
+        WriterFigures { commit_seconds: self.shared.commit_seconds.clone(), queued }
     }
 
     pub fn close(&self) {
