@@ -10,7 +10,7 @@ use super::{CatalogExport, read_export, save_event_type, save_version};
 use crate::{
     domain::{
         catalog::{
-            EventType, EventTypeInput, Version,
+            Downgrades, EventType, EventTypeInput, Version,
             file::{CatalogFile, CatalogImport, SkippedWebhook},
         },
         error::{Error, Result},
@@ -123,6 +123,11 @@ fn save(
 fn merged(db: &Db, Version { version, downgrades }: Version) -> Result<(Vec<Version>, Version)> {
     let known = catalog::versions(db)?;
     let kept = known.iter().filter(|stored| stored.version == version).flat_map(|stored| stored.downgrades.clone());
-    let downgrades = kept.chain(downgrades).collect();
-    Ok((known, Version { version, downgrades }))
+    let mut all: Downgrades = kept.collect();
+    for (name, patch) in downgrades {
+        if all.get(&name).is_none_or(|stored| json::compact(stored.get()) != json::compact(patch.get())) {
+            all.insert(name, patch);
+        }
+    }
+    Ok((known, Version { version, downgrades: all }))
 }
