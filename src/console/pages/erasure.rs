@@ -11,7 +11,7 @@ use crate::{
         router::{PageRouter, Response},
         view::words,
     },
-    domain::error::Error,
+    domain::error::{Code, Error},
     ops::{
         erasures::{self, ErasureInput},
         events,
@@ -72,6 +72,14 @@ async fn ask(context: &mut RequestContext) -> Response {
 
 async fn erase(context: &mut RequestContext) -> Response {
     let counted: Option<usize> = context.form.number("_counted")?;
+    if let (Some(counted), Some(tag)) = (counted, erasure(context).tag) {
+        let count = lists::count_tagged(&context.tenant::<ManageTenants>().await?.to()?, tag).await?;
+        if count > counted as u64 {
+            let detail =
+                "Nothing was erased: more events have got this tag since they were counted. This is the new count.";
+            return Err(Error::new(Code::Conflict, detail));
+        }
+    }
     let erased = erasures::erase(&context.tenant().await?, erasure(context)).await?.erased;
     let mut message = format!("Erased {}.", words::plural(erased, "event", "events"));
     if let Some(counted) = counted.filter(|counted| *counted != erased) {

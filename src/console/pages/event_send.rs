@@ -10,6 +10,7 @@ use crate::{
     },
     domain::{
         error::{Code, Result},
+        event::EventDetail,
         ids::{EndpointId, EventId},
     },
     ops::{
@@ -28,9 +29,13 @@ fn recipient(context: &RequestContext) -> Result<Option<EndpointId>> {
 }
 
 async fn ask(context: &mut RequestContext) -> Response {
-    let event = events::get(&context.tenant().await?, context.id()?).await?.summary;
+    let EventDetail { summary: event, deliveries, .. } = events::get(&context.tenant().await?, context.id()?).await?;
     let back = context.at(&format!("/events/{}", event.id));
     let Some(id) = recipient(context)? else { return redirect(&back) };
+    if let Some(delivery) = deliveries.iter().find(|delivery| delivery.endpoint_id == id) {
+        let location = context.at(&format!("/deliveries/{}", delivery.id));
+        return context.done(&location, "That endpoint has a delivery of this event already. This is it.");
+    }
     let endpoint = endpoints::get(&context.tenant().await?, id).await?;
     let mut consequence = "It gets this one event whatever its filters and its condition say, signed and retried like \
                            any other. Its settings stay as they are."

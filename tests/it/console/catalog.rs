@@ -134,7 +134,11 @@ async fn a_downgrade_is_previewed_without_being_saved_and_its_mistakes_are_named
 async fn a_mistyped_version_is_warned_of_and_deleted_while_nothing_uses_it() {
     let (app, receiver) = (TestApp::start().await, Receiver::start());
     let owner = Client::user(&app, Role::Owner).await;
-    let page = owner.submit(&format!("{CATALOG}/versions/new"), &[("version", "2207-01-15")]).await.location();
+    let new = format!("{CATALOG}/versions/new");
+    let warned = owner.submit(&new, &[("version", "2207-01-15")]).await.shows("more than a year away");
+    owner.send(Method::POST, &new, &warned.filled(&[("version", "2208-01-15")])).await.shows("Nothing has been saved");
+    assert_eq!(app.read("/api/v1/catalog").await["currentApiVersion"], "2026-07-01");
+    let page = owner.send(Method::POST, &new, &warned.filled(&[])).await.location();
     owner.open(&page).await.shows("more than a year away");
     let delete = format!("{page}/delete");
     let asked = owner.open(&delete).await.shows("2026-07-01 becomes current again").filled(&[]);

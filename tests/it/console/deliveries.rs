@@ -55,6 +55,10 @@ async fn a_success_that_is_sent_again_and_fails_stays_a_success() {
     let list = owner.open("/console/t/default/deliveries").await.shows("Delivered, repeat failed");
     assert_eq!((list.select("tbody .pips .good").len(), list.select("tbody .pips .bad").len()), (1, 1));
     owner.open(&format!("/console/t/default/events/{event}")).await.shows("Delivered to 1 of 1");
+    assert_eq!(owner.open("/console/t/default/events").await.words("tbody .badge"), "Succeeded");
+    for address in ["/console".to_owned(), endpoints::page_of(&endpoint, "")] {
+        owner.open(&address).await.shows("It was delivered before, and only sending it again failed");
+    }
     assert_eq!(owner.open(&endpoints::page_of(&endpoint, "")).await.words("#heading .badge"), "Active");
 }
 
@@ -110,5 +114,6 @@ async fn a_line_that_was_not_sent_offers_to_send_it_once_and_only_to_those_who_m
 
     customer.send(reqwest::Method::POST, &offer, &other_tab).await.leads_to(&event);
     customer.open(&event).await.shows("Nothing more was sent").shows("Delivered to 1 of 1").lacks("Send it");
+    customer.open(&customer.get(&offer).await.location()).await.shows("has a delivery of this event already");
     assert_eq!(receiver.count(), 1);
 }

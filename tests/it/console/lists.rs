@@ -170,9 +170,11 @@ async fn erasing_from_a_filtered_list_says_how_many_will_go_and_how_many_went() 
     let asked = owner.open(&erase).await.shows("Erase all 70 events tagged ann?").shows("other filters do not apply");
     owner.open("/console/t/default/erase?tag=ann").await.shows("Erase 70 events").lacks("other filters");
     app.publish_many(1, tagged).await;
-    owner.send(Method::POST, &erase, &asked.filled(&[])).await.leads_to(EVENTS);
+    let again = owner.send(Method::POST, &erase, &asked.filled(&[])).await.has_status(409);
+    let again = again.shows("Nothing was erased").shows("Erase all 71 events");
+    owner.send(Method::POST, &erase, &again.filled(&[])).await.leads_to(EVENTS);
 
-    owner.open(EVENTS).await.shows("Erased 71 events. The page had counted 70, but more were published");
+    owner.open(EVENTS).await.shows("Erased 71 events.");
     assert!(owner.open(&erase).await.shows("No event is tagged ann").select("main .danger").is_empty());
 }
 

@@ -99,3 +99,15 @@ async fn a_waiting_delivery_whose_body_cannot_be_made_is_not_promised_an_attempt
     owner.open("/console").await.shows("1 endpoint needs attention").shows("Body not made");
     owner.open(&owner.get(&page_of(&endpoint, "/last-failure")).await.location()).await.shows("could not be made");
 }
+
+#[tokio::test]
+async fn resuming_without_a_redrive_says_what_was_left() {
+    let (app, receiver) = (TestApp::start().await, Receiver::answering(500));
+    let endpoint = app.subscribe(&receiver, json!({"retryDelaysSeconds": []})).await;
+    app.publish("a.b", json!(1)).await;
+    app.until(&endpoint.path, json!({"status": "paused"})).await;
+
+    let page = press(&Client::user(&app, Role::Owner).await, &endpoint, "/resume").await;
+
+    page.shows("Resumed. Nothing was waiting. 1 dead letter was not redriven.");
+}

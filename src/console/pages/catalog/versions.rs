@@ -123,7 +123,10 @@ async fn save(context: &mut RequestContext) -> Response {
         true => form.parsed("version", "a date, such as 2026-07-01")?,
         false => Some(stored(context).await?.version.version),
     };
-    if form.is_checked("_preview") {
+    // The next publish would make such a date permanent, so it is saved only once its warning has been seen.
+    let is_unconfirmed =
+        |date: ApiVersion| is_far_off(&date, &context.app.clock.now()) && !form.has("_warnedOf", &date.to_string());
+    if form.is_checked("_preview") || (is_new && version.is_some_and(is_unconfirmed)) {
         let (version, data) = (version.unwrap_or(UNDATED), form.json("data")?.map(|data| data.get().to_owned()));
         let trials = review::try_downgrades(&context.tenant().await?, Version { version, downgrades }, data).await?;
         return show_form(context, Some((version, trials))).await;

@@ -110,13 +110,17 @@ fn resumed(before: &Endpoint, redrive: bool, held: bool) -> String {
     let redriven = format!("{} redriven", words::plural(dead, "dead letter is", "dead letters are"));
     let extra = "For a retry that was not due yet, that attempt is an extra one.";
     let outcome = match (waiting, dead) {
-        (0, 0) => "There was nothing to send.".to_owned(),
+        (0, 0) => "Nothing was waiting.".to_owned(),
         _ if held => "Nothing is sent while the server is on hold.".to_owned(),
         (0, _) => format!("{redriven}."),
         (_, 0) => format!("{tried}. {extra}"),
         _ => format!("{tried}, and {redriven}. {extra}"),
     };
+    let left = before.health.dead_lettered - dead;
     match (was_paused, redrive) {
+        (true, _) if left > 0 => {
+            format!("Resumed. {outcome} {} not redriven.", words::plural(left, "dead letter was", "dead letters were"))
+        }
         (true, _) => format!("Resumed. {outcome}"),
         (false, true) => format!("It was not paused. {outcome}"),
         (false, false) => "It was not paused, so nothing has changed.".to_owned(),

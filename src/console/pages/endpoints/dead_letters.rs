@@ -50,6 +50,9 @@ impl DeadLetters {
     /// Of the newest.
     pub fn cause(&self) -> String {
         match self.newest.cause {
+            _ if self.newest.was_delivered_before() => {
+                "It was delivered before, and only sending it again failed.".to_owned()
+            }
             Some(Cause::Transform) => "Its body could not be made: a template or a downgrade failed.".to_owned(),
             cause => format!("Last result: {}.", state::result(self.newest.response_status_code, cause)),
         }

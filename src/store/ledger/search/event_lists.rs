@@ -93,13 +93,13 @@ pub fn count_tagged(db: &Db, tenant: TenantKey, tag: &str) -> Result<u64> {
     db.one("SELECT count(*) FROM event_tags WHERE tag_hash = ?", [tenant_hash(tenant, tag.trim())], first)
 }
 
-/// How each of an event's deliveries stands now.
+/// How each of an event's deliveries stands now. One that failed only when it was sent again has succeeded.
 pub fn statuses(db: &Db, event: EventKey) -> Result<Vec<Status>> {
-    let deliveries = db.all(
-        "SELECT d.state, w.deleted_at IS NOT NULL FROM deliveries d CROSS JOIN endpoints w ON w.key = d.endpoint_key
-         WHERE d.event_key = ?",
-        [event],
-        pair::<State, bool>,
-    )?;
-    Ok(deliveries.into_iter().map(|(state, endpoint_deleted)| state.status(endpoint_deleted)).collect())
+    let sql = "SELECT d.state, w.deleted_at IS NOT NULL, d.cycle > 0 AND EXISTS (
+                 SELECT 1 FROM attempts a WHERE a.event_key = d.event_key AND a.endpoint_key = d.endpoint_key AND a.cause IS NULL)
+               FROM deliveries d CROSS JOIN endpoints w ON w.key = d.endpoint_key WHERE d.event_key = ?";
+    db.all(sql, [event], |row| {
+        let (state, endpoint_deleted) = pair::<State, bool>(row)?;
+        Ok(if state == State::DeadLettered && row.get(2)? { Status::Succeeded } else { state.status(endpoint_deleted) })
+    })
 }
