@@ -2,6 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -11,6 +12,9 @@ use crate::{
     domain::{
         catalog::Catalog,
         error::{Error, Result},
+        ids::TenantKey,
+        portal,
+        quota::Quota,
         routing::Routing,
         time::{DAY, Time},
     },
@@ -39,6 +43,8 @@ pub struct Parts {
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
     pub budgets: Budgets,
+    /// The changes that each tenant's customers have asked for lately.
+    pub portal_changes: Mutex<Quota<TenantKey>>,
 }
 
 impl Deref for App {
@@ -67,6 +73,7 @@ impl App {
             metrics: Metrics::default(),
             stopping: CancellationToken::new(),
             budgets,
+            portal_changes: Mutex::new(portal::allowance()),
         })))
     }
 

@@ -72,9 +72,9 @@ impl Server {
         );
 
         let replica = Replica::start(&app).await?;
-        let throttle = Throttle::default();
+        let (throttle, portal_origins) = (Throttle::default(), app.config.portal_origins.clone());
         let inbound = Inbound::start(&app, listener, move |routes| {
-            console::configure(routes, &throttle, api::openapi::document);
+            console::configure(routes, &portal_origins, &throttle, api::openapi::document);
             routes.default_service(actix_web::web::to(api::respond));
         })?;
         let mut server = Self {

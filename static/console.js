@@ -12,11 +12,11 @@ let currentAt = new Date();
 
 /**
  * Puts text on the clipboard. The Clipboard API exists only on https and localhost, and a console on a private
- * network is often neither.
+ * network is often neither. In a frame it also needs the parent's leave.
  * @param {string} text
  */
 async function copyText(text) {
-  if (window.isSecureContext) return navigator.clipboard.writeText(text);
+  if (window.isSecureContext && parent === window) return navigator.clipboard.writeText(text);
   /** @param {ClipboardEvent} event */
   const supply = (event) => {
     event.clipboardData?.setData("text/plain", text);
@@ -132,7 +132,10 @@ function tellWhyStalled(why) {
 async function refresh(main) {
   const headers = { "Hookwell-Refresh": "true" };
   const response = await fetch(location.href, { headers, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
-  if (response.type === "opaqueredirect" || response.status === 403) return "Your sign-in has ended.";
+  if (response.type === "opaqueredirect" || response.status === 403) {
+    document.dispatchEvent(new Event("signedout"));
+    return "Your sign-in has ended.";
+  }
   if (response.status === 404) return "What it shows no longer exists.";
   if (!response.ok) return `The server answered ${response.status}. It will keep trying.`;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");

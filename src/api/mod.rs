@@ -3,6 +3,7 @@
 //! A handler's signature is the whole truth about its route. The permit's type says who may call it, and the
 //! input and reply types make both the parsing and the OpenAPI document, so the two cannot drift apart.
 
+mod cors;
 mod input;
 mod native;
 pub mod openapi;
@@ -28,5 +29,10 @@ fn routes() -> Router {
 /// Answers every request that is not the console's.
 pub async fn respond(request: HttpRequest, payload: Payload) -> HttpResponse {
     static MATCHER: LazyLock<Matcher> = LazyLock::new(|| routes().into_matcher());
-    MATCHER.respond(&request, payload).await
+    if let Some(answer) = cors::preflight(&request) {
+        return answer;
+    }
+    let mut response = MATCHER.respond(&request, payload).await;
+    cors::share(&request, &mut response);
+    response
 }

@@ -20,6 +20,7 @@ use crate::{
     domain::{
         access::{Caller, Right},
         error::{Code, Error, Result},
+        portal,
     },
     ops::{IdempotencyKey, Permit, TenantPermit, keys, permit::Need},
     sharing::Party,
@@ -105,7 +106,7 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
 ) -> Result<HttpResponse> {
     let app = web::app(request);
     let caller = keys::authenticate(app, presented_key(request)?).await?;
-    let permit = P::authorize(app, caller, &path).await?;
+    let permit = P::authorize(app, caller.clone(), &path).await?;
     Connection::of(request).set_party(permit.party());
 
     let limit = if options.bulk { body::MAX_BYTES } else { app.config.max_payload_bytes.max(1 << 20) + ENVELOPE_BYTES };
@@ -123,16 +124,18 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
             Raw { query: head.uri.query().unwrap_or_default(), body, untrimmed: &text, read_only: options.read_only };
         Ok((head.idempotency_key(options.idempotency, text.trim())?, I::parse(raw)?))
     };
-    let ((idempotency_key, input), _room) = body::read(request, payload, content, limit, parse).await?;
+    let worded = |error| if caller.is_customer() { portal::for_customer(error) } else { error };
+    let read = body::read(request, payload, content, caller.body_limit(limit), parse).await;
+    let ((idempotency_key, input), _room) = read.map_err(worded)?;
 
-    let mut response = handler(permit.with(idempotency_key.clone()), path, input).await?.respond();
+    let mut response = handler(permit.with(idempotency_key.clone()), path, input).await.map_err(worded)?.respond();
     if idempotency_key.is_some_and(|idempotency_key| idempotency_key.was_replayed()) {
         response.headers_mut().insert(HeaderName::from_static("idempotent-replayed"), HeaderValue::from_static("true"));
     }
     Ok(response)
 }
 
-fn presented_key(request: &HttpRequest) -> Result<&str> {
+pub fn presented_key(request: &HttpRequest) -> Result<&str> {
     let text = |name: HeaderName| request.headers().get(name)?.to_str().ok();
     let bearer = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, key)| key);

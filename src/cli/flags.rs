@@ -37,6 +37,12 @@ pub struct ServerFlags {
     /// The address that people use, for printed links. With https, cookies are Secure [default: from --listen]
     #[arg(long, env = "HOOKWELL_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
     public_url: Option<Url>,
+    /// Sites that may frame the portal and call the API with its tokens, separated by commas
+    #[arg(long, env = "HOOKWELL_PORTAL_ORIGIN", value_name = "ORIGIN", value_parser = origins)]
+    portal_origin: Vec<Origins>,
+    /// The sender of mail to customers, such as "Acme <hooks@example.com>". It needs HOOKWELL_SMTP_URL
+    #[arg(long, env = "HOOKWELL_MAIL_FROM", value_name = "ADDRESS")]
+    mail_from: Option<String>,
     /// The profile of endpoints that name none
     #[arg(long, env = "HOOKWELL_DEFAULT_PROFILE", value_name = "NAME", default_value = DEFAULT_PROFILE)]
     default_profile: String,
@@ -87,6 +93,7 @@ impl ServerFlags {
         Ok(Config {
             listen: self.address.listen,
             public_url: self.public_url,
+            portal_origins: self.portal_origin.concat(),
             default_profile: self.default_profile.trim().to_owned(),
             retention_days: self.retention_days,
             max_payload_bytes: self.max_payload_bytes as usize,
@@ -100,6 +107,8 @@ impl ServerFlags {
             replica: self.replica,
             replica_keep_hours: self.replica_keep_hours,
             restore_if_empty: self.restore_if_empty,
+            smtp_url: secret("HOOKWELL_SMTP_URL", 0)?,
+            mail_from: self.mail_from.filter(|from| !from.trim().is_empty()),
             admin_key: secret("HOOKWELL_ADMIN_KEY", 32)?,
             ..config(data)?
         })
@@ -154,6 +163,21 @@ fn public_url(text: &str) -> Result<Url, &'static str> {
         .ok()
         .filter(is_origin)
         .ok_or("expected a scheme and a host with no path, such as https://hooks.example.com")
+}
+
+/// An alias for the same reason as [`Networks`].
+type Origins = Vec<String>;
+
+fn origins(list: &str) -> Result<Origins, String> {
+    // A Content-Security-Policy can name no other host, and would read a `*` as any.
+    let is_nameable = |host: &str| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
+    let origin = |text: &str| {
+        let url = public_url(text).ok().filter(|url| url.host_str().is_some_and(is_nameable));
+        url.map(|url| url.origin().ascii_serialization()).ok_or_else(|| {
+            format!("{text} is not an origin such as https://app.example.com. Name each site, with no path or wildcard")
+        })
+    };
+    list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(origin).collect()
 }
 
 /// One flag's worth. The alias keeps clap from taking the inner list for repeated values.

@@ -10,9 +10,10 @@ use actix_web::{
 use subtle::ConstantTimeEq;
 
 use super::{
+    ROOT,
     cookies::{Cookies, Name},
     form::{Form, SEEN},
-    view::refusal,
+    portal::address::PortalAddress,
 };
 use crate::{
     app::App,
@@ -20,6 +21,7 @@ use crate::{
     domain::{
         access::{Caller, Right},
         error::{Code, Error, Result},
+        portal,
         user::Person,
     },
     ops::{
@@ -34,15 +36,11 @@ use crate::{
         body::{self, Content},
         inbound::Connection,
         problem::Problem,
-        throttle::Throttle,
     },
 };
 
 /// Room for an email and the longest password, percent-encoded.
 const SIGNED_OUT_BODY_BYTES: usize = 32 * 1024;
-
-/// Room for the longest template with all of an endpoint's other fields, or for a test's data.
-const CUSTOMER_BODY_BYTES: usize = 256 * 1024;
 
 /// Room for the largest file that the API takes, percent-encoded.
 const FILE_BODY_BYTES: usize = 3 * body::MAX_BYTES;
@@ -80,7 +78,7 @@ impl RequestContext {
         let token = cookies.get(Name::Session).unwrap_or_else(|| {
             let token = random_token("");
             // Another site's POST comes without the cookie, and must not be able to replace it.
-            if request.method() == Method::GET {
+            if request.method() == Method::GET && PortalAddress::of(&request).is_none() {
                 cookies.set(Name::Session, &token, None);
             }
             token
@@ -102,7 +100,9 @@ impl RequestContext {
     }
 
     pub async fn admit(&mut self, access: Access) -> Result<()> {
-        self.person = sessions::person(&self.app, &self.token).await?;
+        // A page that can be framed is never the staff's, however their cookie came to it.
+        let is_admitted = |person: &Person| self.link_id().is_none() || matches!(person, Person::Customer { .. });
+        self.person = sessions::person(&self.app, &self.token).await?.filter(is_admitted);
         Connection::of(&self.request).set_party(match &self.person {
             Some(Person::User(_)) => Party::Instance,
             Some(Person::Customer { tenant_id, .. }) => self.permit_for::<ReadWebhooks>(tenant_id).await?.party(),
@@ -129,7 +129,7 @@ impl RequestContext {
             Some(Person::User(_)) if takes_file => FILE_BODY_BYTES,
             // Percent-encoding can triple an event's data.
             Some(Person::User(_)) => (4 * self.app.config.max_payload_bytes).clamp(4 << 20, body::MAX_BYTES),
-            Some(Person::Customer { .. }) => CUSTOMER_BODY_BYTES,
+            Some(Person::Customer { .. }) => portal::MAX_BODY_BYTES,
             None => SIGNED_OUT_BODY_BYTES,
         };
         let (uri, csrf_token) = (self.request.uri().clone(), self.form.csrf_token().to_owned());
@@ -152,12 +152,19 @@ impl RequestContext {
         Ok(())
     }
 
-    /// Counts a submission against a customer's allowance. Signing in and out name no tenant, and are always possible.
-    pub fn throttle(&self) -> Result<()> {
-        match self.request.match_info().get("tenantId") {
-            Some(tenant_id) if self.is_customer() => Throttle::of(&self.request).count_submission(tenant_id),
-            _ => Ok(()),
-        }
+    /// Of the link that began the session, on a page of the portal.
+    pub fn link_id(&self) -> Option<&str> {
+        PortalAddress::of(&self.request).map(|address| address.link_id)
+    }
+
+    /// What this reader's addresses start with.
+    pub fn root(&self) -> String {
+        PortalAddress::of(&self.request).map_or_else(|| ROOT.to_owned(), |address| address.root())
+    }
+
+    /// An address of the console, as this reader reaches it.
+    pub fn local(&self, address: &str) -> String {
+        rooted(&self.root(), address)
     }
 
     pub fn is_customer(&self) -> bool {
@@ -194,7 +201,7 @@ impl RequestContext {
 
     /// With advice that this reader can follow.
     pub fn worded_for_reader(&self, error: Error) -> Error {
-        if self.is_customer() { refusal::for_customer(error) } else { error }
+        if self.is_customer() { portal::for_customer(error) } else { error }
     }
 
     /// Has the page show why what was typed will not do.
@@ -226,7 +233,7 @@ impl RequestContext {
 
     /// An address within the path's tenant.
     pub fn at(&self, rest: &str) -> String {
-        tenant_path(self.param("tenantId"), rest)
+        self.local(&tenant_path(self.param("tenantId"), rest))
     }
 
     pub fn caller(&self) -> Result<Arc<Caller>> {
@@ -282,6 +289,12 @@ fn out_of_date() -> Error {
     Error::new(Code::Forbidden, detail)
 }
 
+/// Moves an address of the console to `root`.
+pub fn rooted(root: &str, address: &str) -> String {
+    address.strip_prefix(ROOT).map_or_else(|| address.to_owned(), |rest| format!("{root}{rest}"))
+}
+
+/// In the console. A page that customers see passes it through `local`.
 pub fn tenant_path(tenant_id: &str, rest: &str) -> String {
     format!("/console/t/{tenant_id}{rest}")
 }

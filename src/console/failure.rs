@@ -7,6 +7,7 @@ use super::{
     context::{RequestContext, redirect, render},
     form::Form,
     frame::Frame,
+    portal::closed,
     view::refusal::Labels,
 };
 use crate::{
@@ -34,18 +35,22 @@ struct Bare<'a> {
 }
 
 pub async fn respond(context: &mut RequestContext, error: &Error) -> HttpResponse {
+    if context.link_id().is_some() && context.person.is_none() {
+        return closed::respond(&context.request, context.link_id(), error).await;
+    }
     let reply = if error.code == Code::Unauthorized {
         let mut query = Form::default();
         // A submission cannot be repeated by a redirect.
         query.set_all("next", context.request.uri().path_and_query().filter(|_| !context.is_submission()));
         redirect(format!("/console/sign-in?{}", query.to_query()).trim_end_matches('?'))
     } else {
-        let Problem { detail, correlation_id, .. } = Problem::report(&context.request, error);
+        let problem = Problem::report(&context.request, error);
         let worded = Labels::default().explain(&context.worded_for_reader(error.clone()));
         let (title, detail) = match error.code {
             Code::NotFound => ("Nothing is here", worded),
             Code::Forbidden => ("That is not allowed", worded),
-            Code::Internal => ("Something went wrong", format!("{detail} ({correlation_id})")),
+            Code::Internal if context.is_customer() => ("Something went wrong", closed::fault(&problem)),
+            Code::Internal => ("Something went wrong", format!("{} ({})", problem.detail, problem.correlation_id)),
             _ => ("That did not work", worded),
         };
         // A forbidden form may have come from another site, whose words are not to be shown as the reader's own.
@@ -54,6 +59,9 @@ pub async fn respond(context: &mut RequestContext, error: &Error) -> HttpRespons
         let form = Form::parse(b"", context.form.csrf_token().to_owned());
         let page = match Frame::new(context).await {
             Ok(page) => render(&Framed { page, form, title, detail: &detail, typed }),
+            Err(why) if context.is_customer() => {
+                return closed::respond(&context.request, context.link_id(), &why).await;
+            }
             Err(_) => render(&Bare { title, detail: &detail }),
         };
         page.map(|mut page| {

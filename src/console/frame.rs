@@ -4,12 +4,14 @@ use askama::Template;
 
 use super::{
     ROOT,
-    context::{RequestContext, Response, render, tenant_path},
+    context::{RequestContext, Response, render, rooted, tenant_path},
     cookies::Name,
     form::Form,
+    portal::look::Look,
     view::words,
 };
 use crate::{
+    config::DEFAULT_PROFILE,
     domain::{
         access::Right,
         error::{Code, Result},
@@ -37,12 +39,19 @@ pub struct Frame {
     /// Their role, or what their portal link allows.
     pub standing: String,
     pub is_portal: bool,
+    /// In the portal alone.
+    pub look: Option<Look>,
+    /// For how much longer a customer is signed in.
+    pub seconds_left: u64,
+    /// What the reader's addresses start with.
+    pub root: String,
     pub may_manage: bool,
     pub may_administer: bool,
     pub may_manage_users: bool,
     pub flash: Option<String>,
     pub warnings: Vec<Warning>,
     api: String,
+    default_profile: String,
 }
 
 pub struct Named {
@@ -68,7 +77,7 @@ impl Frame {
         let caller = context.caller()?;
         let tenant = current_tenant(context).await?;
         // The pages of alerts are reached from Settings, and are no choice of where to work or publish next.
-        let is_chosen = !["", ALERT_TENANT].contains(&context.param("tenantId"));
+        let is_chosen = !context.is_customer() && !["", ALERT_TENANT].contains(&context.param("tenantId"));
         if is_chosen && context.cookies.get(Name::Tenant).as_ref() != Some(&tenant.id) {
             context.cookies.set(Name::Tenant, &tenant.id, None);
         }
@@ -81,14 +90,26 @@ impl Frame {
                 let tenants = tenants::list(&context.permit()?, &newest).await?.items;
                 (user.email.clone(), format!("{:?}", user.role), tenants.into_iter().map(Named::from).collect())
             }
-            _ => {
+            customer => {
+                let actor = if let Some(Person::Customer { actor, .. }) = customer { actor.clone() } else { None };
                 let standing = if caller.has(Right::ManageWebhooks) { "Full access" } else { "Read-only" };
-                ("Guest".to_owned(), standing.to_owned(), Vec::new())
+                (actor.unwrap_or_else(|| tenant.name.clone()), standing.to_owned(), Vec::new())
             }
         };
         let is_portal = !caller.has(Right::Inspect);
+        let now = context.app.clock.now();
+        let (look, seconds_left) = match context.person {
+            Some(Person::Customer { until, .. }) => {
+                (Some(Look::new(&context.app, context.link_id()).await?), until.since(now).as_secs() + 1)
+            }
+            _ => (None, 0),
+        };
         Ok(Self {
-            now: context.app.clock.now(),
+            now,
+            look,
+            seconds_left,
+            root: context.root(),
+            default_profile: context.app.config.default_profile.clone(),
             path: context.request.path().to_owned(),
             query: context.query(),
             api: context.app.config.link(&format!("/api/v1/tenants/{}", tenant.id)),
@@ -107,7 +128,26 @@ impl Frame {
 
     /// An address within the current tenant.
     pub fn at(&self, rest: &str) -> String {
-        tenant_path(&self.tenant.id, rest)
+        self.local(tenant_path(&self.tenant.id, rest))
+    }
+
+    /// An address of the console, as the reader reaches it.
+    pub fn local(&self, address: impl AsRef<str>) -> String {
+        rooted(&self.root, address.as_ref())
+    }
+
+    /// What the reader calls a profile. Under a brand, the one that bears Hookwell's name goes by another.
+    pub fn profile<'a>(&self, name: &'a str) -> &'a str {
+        match &self.look {
+            Some(look) if look.brand.is_set() && name == DEFAULT_PROFILE => {
+                if name == self.default_profile {
+                    "default"
+                } else {
+                    "classic"
+                }
+            }
+            _ => name,
+        }
     }
 
     pub fn endpoint(&self, id: EndpointId) -> String {

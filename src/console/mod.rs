@@ -6,6 +6,7 @@
 
 mod assets;
 mod baseline;
+mod brand;
 mod context;
 mod cookies;
 mod entrance;
@@ -13,12 +14,13 @@ mod failure;
 mod form;
 mod frame;
 mod pages;
+mod policy;
+mod portal;
 pub mod router;
 mod view;
 
 use actix_web::{
-    http::{Method, header},
-    middleware::DefaultHeaders,
+    http::Method,
     web::{self, ServiceConfig},
 };
 pub use pages::routes;
@@ -27,23 +29,23 @@ use crate::web::throttle::Throttle;
 
 pub const ROOT: &str = "/console";
 
-const CONTENT_SECURITY_POLICY: &str =
-    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
-
 /// `openapi` gives the API's document, from which the reference is drawn. It is not called before someone reads that.
-pub fn configure(config: &mut ServiceConfig, throttle: &Throttle, openapi: fn() -> &'static serde_json::Value) {
-    let headers = DefaultHeaders::new()
-        .add((header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY))
-        .add((header::X_FRAME_OPTIONS, "DENY"))
-        .add((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
-        // A single-use link's token is in its address.
-        .add((header::REFERRER_POLICY, "no-referrer"))
-        // Any page can show a payload, and some a secret.
-        .add((header::CACHE_CONTROL, "no-store"));
+pub fn configure(
+    config: &mut ServiceConfig,
+    portal_origins: &[String],
+    throttle: &Throttle,
+    openapi: fn() -> &'static serde_json::Value,
+) {
+    let link =
+        web::resource(portal::entry::ROUTE).route(web::to(portal::entry::follow).guard(router::answering(Method::GET)));
+    let portal = web::scope(portal::address::SCOPE).configure(|config| routes().mount_for_customers(config));
+    config.service(link.wrap(policy::headers(portal_origins))).service(portal.wrap(policy::headers(portal_origins)));
+
     let console = web::scope(ROOT)
         .app_data(throttle.clone())
         .app_data(pages::reference::Source(openapi))
         .route(assets::ROUTE, web::to(assets::serve).guard(router::answering(Method::GET)))
+        .configure(brand::configure)
         .configure(|config| routes().mount(config));
-    config.service(web::redirect("/", ROOT).see_other()).service(console.wrap(headers));
+    config.service(web::redirect("/", ROOT).see_other()).service(console.wrap(policy::headers(&[])));
 }

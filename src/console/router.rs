@@ -19,7 +19,10 @@ pub use super::{
 };
 use super::{context::RequestContext, entrance, failure};
 use crate::{
-    domain::error::{Code, Error, Result},
+    domain::{
+        access::Right,
+        error::{Code, Error, Result},
+    },
     ops::precondition::Subject,
     web::problem,
 };
@@ -64,10 +67,6 @@ impl PageRouter {
         access: Access,
         act: impl AsyncFn(&mut RequestContext) -> Response + Copy + 'static,
     ) {
-        let act = async move |context: &mut RequestContext| {
-            context.throttle()?;
-            act(context).await
-        };
         self.add(Method::POST, path, access, boxed(act));
     }
 
@@ -135,20 +134,27 @@ impl PageRouter {
 
     /// Into a scope at [`ROOT`].
     pub(super) fn mount(self, config: &mut ServiceConfig) {
+        self.mount_with(config, Access::Anyone, Access::Anyone);
+    }
+
+    /// Into the portal's scope. There the staff's ways in are closed, and nothing is shown without a session.
+    pub(super) fn mount_for_customers(self, config: &mut ServiceConfig) {
+        self.mount_with(config, Access::Needs(Right::Inspect), Access::Needs(Right::ReadWebhooks));
+    }
+
+    fn mount_with(self, config: &mut ServiceConfig, to_ways_in: Access, to_unknown: Access) {
         for PageRoute { method, path, access, takes_file, handler } in self.routes {
+            let access = if access == Access::Anyone { to_ways_in } else { access };
             config.route(&path[ROOT.len()..], service(access, takes_file, handler).guard(answering(method)));
         }
         let no_such_page =
             async |_: &mut RequestContext| Err(Error::new(Code::NotFound, "There is no page at this address."));
-        config.default_service(service(Access::Anyone, false, boxed(no_such_page)));
+        config.default_service(service(to_unknown, false, boxed(no_such_page)));
     }
 }
 
 async fn submit_or_show(context: &mut RequestContext, submit: &Handler, show: &Handler) -> Response {
-    let reply = match context.throttle() {
-        Ok(()) => submit(context).await,
-        Err(throttled) => Err(throttled),
-    };
+    let reply = submit(context).await;
     let Err(error) = reply else { return reply };
     context.catch_up(&error).await?;
     if !is_worth_resubmitting(&error) {

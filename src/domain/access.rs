@@ -7,6 +7,7 @@ use super::{
     api_key::{ApiKey, Scope},
     error::{Code, Error, Result},
     ids::ApiKeyId,
+    portal,
     tenant::{ALERT_TENANT, DEFAULT_TENANT},
 };
 
@@ -91,6 +92,8 @@ pub enum Identity {
     User(Role),
     Portal {
         read_only: bool,
+        /// The hash of the token that came to the API. A request for a page has none.
+        token: Option<[u8; 32]>,
     },
     /// Whoever can run a command on the data folder.
     Operator,
@@ -122,7 +125,16 @@ impl Caller {
 
     pub fn portal(tenant_id: &str, read_only: bool) -> Self {
         let tenants = vec![tenant_id.to_owned()];
-        Self { actor: format!("portal:{tenant_id}"), identity: Identity::Portal { read_only }, tenants }
+        Self { actor: format!("portal:{tenant_id}"), identity: Identity::Portal { read_only, token: None }, tenants }
+    }
+
+    pub fn is_customer(&self) -> bool {
+        matches!(self.identity, Identity::Portal { .. })
+    }
+
+    /// The most that the body of a request may be, where anyone else's may be `usual`.
+    pub fn body_limit(&self, usual: usize) -> usize {
+        if self.is_customer() { usual.min(portal::MAX_BODY_BYTES) } else { usual }
     }
 
     pub fn operator() -> Self {
@@ -137,7 +149,7 @@ impl Caller {
             Identity::User(Role::Owner) | Identity::Operator => true,
             Identity::User(Role::Admin) => right != Right::ManageUsers,
             Identity::User(Role::Viewer) => right.only_reads(),
-            Identity::Portal { read_only } => match right {
+            Identity::Portal { read_only, .. } => match right {
                 Right::ReadEvents | Right::ReadWebhooks => true,
                 Right::ManageWebhooks => !read_only,
                 _ => false,
@@ -152,6 +164,7 @@ impl Caller {
                 format!("This needs a key with the scope `{scope}` that is granted all tenants.")
             }
             (Identity::Key { .. }, Some(scope)) => format!("This needs a key with the scope `{scope}`."),
+            (Identity::Portal { token: Some(_), .. }, _) => "This portal token does not allow this.".to_owned(),
             (Identity::Portal { .. }, _) => "The link that you signed in with does not allow this.".to_owned(),
             _ => "Your role does not allow this. Ask an Owner.".to_owned(),
         };
@@ -176,6 +189,7 @@ impl Caller {
             return Ok(());
         }
         let detail = match tenant_id {
+            _ if self.is_customer() => "This portal token is for another tenant.",
             ALERT_TENANT => {
                 "The tenant `hookwell` is built in, and gets alerts about all the others. Give a customer another id. \
                  To use the alerts, use a key that lists this tenant, or has the scope `admin`."

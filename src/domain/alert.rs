@@ -79,7 +79,7 @@ pub fn is_reserved(event_type: &str) -> bool {
 }
 
 pub fn reserved() -> Error {
-    let detail = "Types under hookwell.* are Hookwell's own alerts, in the tenant `hookwell`. Choose another name.";
+    let detail = "Types under hookwell.* are the server's own alerts, in the tenant `hookwell`. Choose another name.";
     Error::new(Code::InvalidRequest, detail)
 }
 

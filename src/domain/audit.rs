@@ -9,7 +9,7 @@ use super::time::Time;
 #[serde(rename_all = "camelCase")]
 pub struct AuditEntry {
     pub at: Time,
-    /// An API key's id, a user's email, `portal:` and a tenant, `admin-key` or `cli`.
+    /// An API key's id, a user's email, `admin-key`, `cli`, or `portal:` and a tenant, then `/` and its link's `actor` if it had one.
     pub actor: String,
     #[schema(example = "endpoint.create")]
     pub action: String,

@@ -44,7 +44,7 @@ pub fn check_name(name: &str) -> Result<()> {
         return refuse("is not a header name. Use up to 128 letters, digits and hyphens.");
     }
     if RESERVED.iter().any(|reserved| name.eq_ignore_ascii_case(reserved)) {
-        return refuse("is set by Hookwell or by HTTP itself. Choose another name.");
+        return refuse("is set by the sender or by HTTP itself. Choose another name.");
     }
     Ok(())
 }

@@ -164,6 +164,30 @@ pub fn length(field: impl Display, text: &str, range: RangeInclusive<usize>) -> 
     count(field, text.chars().count(), range, "characters")
 }
 
+/// A name or a label, without the space round it. `None` if that leaves nothing.
+pub fn one_line(field: &str, typed: Option<&str>, most: usize) -> Result<Option<String>> {
+    let Some(text) = typed.map(str::trim).filter(|text| !text.is_empty()) else { return Ok(None) };
+    length(field, text, 0..=most)?;
+    if text.contains(char::is_control) {
+        return Err(Error::invalid(field, "must be one line, with no control characters."));
+    }
+    Ok(Some(text.to_owned()))
+}
+
+/// An address that a page can link to.
+pub fn web_address(field: &str, typed: Option<&str>) -> Result<Option<String>> {
+    let Some(text) = one_line(field, typed, 2048)? else { return Ok(None) };
+    // Without its slashes, a browser would take `https:x` for a path on the page's own site.
+    let is_whole = |url: url::Url| {
+        matches!(url.scheme(), "http" | "https")
+            && text.get(url.scheme().len()..).is_some_and(|it| it.starts_with("://"))
+    };
+    if url::Url::parse(&text).is_ok_and(is_whole) {
+        return Ok(Some(text));
+    }
+    Err(Error::invalid(field, "must be a whole http or https URL, such as https://example.com/settings."))
+}
+
 pub fn count(field: impl Display, count: usize, range: RangeInclusive<usize>, of: &str) -> Result<()> {
     match (range.contains(&count), range.into_inner()) {
         (true, _) => Ok(()),

@@ -24,8 +24,23 @@ const MAX_NAMES: usize = 5;
 pub struct Profile {
     pub name: String,
     pub built_in: bool,
+    /// Whether customers can choose it, in the portal or with a portal token.
+    #[serde(default = "is_offered_unless_stated")]
+    pub portal: bool,
     #[serde(flatten)]
     pub definition: ProfileDefinition,
+}
+
+/// For a reply that was remembered before profiles had the field.
+fn is_offered_unless_stated() -> bool {
+    true
+}
+
+impl Profile {
+    /// A customer can always have the default, and keep what their endpoint has.
+    pub fn is_open_to_customers(&self, default: &str, current: Option<&str>) -> bool {
+        self.portal || self.name == default || current == Some(&self.name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -58,6 +73,8 @@ pub struct ProfileInput {
     pub timeout_seconds: Option<u32>,
     pub on_exhausted: Option<OnExhausted>,
     pub pause_on_gone: Option<bool>,
+    /// Whether customers can choose it. A new profile is not offered unless stated. This alone can be set on a built-in one.
+    pub portal: Option<bool>,
 }
 
 pub fn check_name(name: &str) -> Result<()> {

@@ -10,6 +10,7 @@ use super::{
     error::{Error, Result},
     ids::UserId,
     input,
+    portal::{Presentation, Theme},
     time::{DAY, HOUR, Time},
 };
 
@@ -36,14 +37,25 @@ pub struct Invitation {
 #[derive(Clone, Debug)]
 pub enum Person {
     User(User),
-    Customer { tenant_id: String, read_only: bool },
+    Customer {
+        tenant_id: String,
+        read_only: bool,
+        /// Whom their link was made for.
+        actor: Option<String>,
+        until: Time,
+    },
 }
 
 impl Person {
     pub fn caller(&self) -> Caller {
         match self {
             Self::User(user) => Caller::user(&user.email, user.role),
-            Self::Customer { tenant_id, read_only } => Caller::portal(tenant_id, *read_only),
+            Self::Customer { tenant_id, read_only, actor, .. } => {
+                let mut caller = Caller::portal(tenant_id, *read_only);
+                // No tenant's id has a slash, so no actor can pose as another tenant's.
+                caller.actor.extend(actor.iter().flat_map(|actor| ["/", actor]));
+                caller
+            }
         }
     }
 }
@@ -53,14 +65,12 @@ pub const USER_SESSION_LIFE: Duration = Duration::from_hours(14 * 24);
 /// Short, because Hookwell is not told when a customer's employee leaves.
 pub const PORTAL_SESSION_LIFE: Duration = Duration::from_hours(12);
 
-/// A link that works once.
+/// An invitation's link, which works once.
 // Not `Debug`, so that it cannot reach a log.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Link {
-    /// Signs in whoever opens it first.
     pub url: String,
-    /// It must be opened before this time.
     pub expires_at: Time,
 }
 
@@ -72,9 +82,36 @@ pub struct PortalLinkInput {
     pub expires_in_seconds: Option<u64>,
     /// The customer can look, but change nothing.
     pub read_only: Option<bool>,
+    /// The page of your product that the portal leads back to, also once the link or the session has ended.
+    #[schema(max_length = 2048)]
+    pub return_url: Option<String>,
+    pub theme: Option<Theme>,
+    /// Who will open it, such as their email. The portal shows it, and the audit trail records it.
+    #[schema(max_length = 254)]
+    pub actor: Option<String>,
+    /// Also returns a `token` for the API, with the link's rights.
+    pub with_token: Option<bool>,
+    /// Lets the token last as long as the link can wait, for a door whose clients count on that.
+    #[serde(skip)]
+    pub has_lasting_token: bool,
 }
 
 impl PortalLinkInput {
+    pub fn presentation(&self) -> Result<Presentation> {
+        let return_url = input::web_address("returnUrl", self.return_url.as_deref())?;
+        Ok(Presentation { return_url, theme: self.theme.unwrap_or_default() })
+    }
+
+    pub fn actor(&self) -> Result<Option<String>> {
+        input::one_line("actor", self.actor.as_deref(), 254)
+    }
+
+    /// `None` if no token is wanted.
+    pub fn token_life(&self) -> Result<Option<Duration>> {
+        let life = if self.has_lasting_token { self.life()? } else { self.life()?.min(PORTAL_SESSION_LIFE) };
+        Ok((self.with_token == Some(true)).then_some(life))
+    }
+
     pub fn life(&self) -> Result<Duration> {
         let seconds = self.expires_in_seconds.unwrap_or(HOUR.as_secs());
         input::within("expiresInSeconds", seconds, 1..=7 * DAY.as_secs()).map(Duration::from_secs)

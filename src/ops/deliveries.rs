@@ -18,6 +18,7 @@ use crate::{
         event::Event,
         ids::{DeliveryId, DeliveryKey, EndpointId},
         page::{List, Page, Paging},
+        portal,
         routing::{BodyFormat, Subscription},
     },
     ledger::{
@@ -56,7 +57,8 @@ pub async fn get(permit: &TenantPermit<ReadWebhooks>, id: DeliveryId) -> Result<
         };
         Ok((delivery, attempts, stored, bodies::format(db, &row, event.api_version)?, event))
     });
-    let (delivery, attempts, stored, format, event) = read.await?;
+    let (delivery, mut attempts, stored, format, event) = read.await?;
+    reword_for(permit, attempts.iter_mut().map(|attempt| &mut attempt.error));
     let payload = match stored {
         Some(stored) => stored,
         None => make(permit, format, event).await?,
@@ -80,7 +82,16 @@ async fn make<N: Need>(permit: &TenantPermit<N>, format: BodyFormat, event: Even
 
 /// Newest first.
 pub async fn latest_attempts(permit: &TenantPermit<ReadWebhooks>, limit: usize) -> Result<Vec<AttemptLine>> {
-    permit.read(move |db, permit| attempts::latest(db, permit.tenant.key, limit)).await
+    let mut lines = permit.read(move |db, permit| attempts::latest(db, permit.tenant.key, limit)).await?;
+    reword_for(permit, lines.iter_mut().map(|line| &mut line.error));
+    Ok(lines)
+}
+
+/// A customer can do nothing about the server's flags.
+fn reword_for<'a>(permit: &TenantPermit<ReadWebhooks>, errors: impl Iterator<Item = &'a mut Option<String>>) {
+    for error in errors.flatten().filter(|_| permit.caller.is_customer()) {
+        *error = portal::before_flag(error);
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]

@@ -19,7 +19,7 @@ use crate::{
         error::{Code, Error, Result},
         ids::{EndpointId, EndpointKey},
         page::{List, Page, PageQuery},
-        profile::ProfileDefinition,
+        profile::{Profile, ProfileDefinition},
         retry::Policy,
     },
     egress,
@@ -53,7 +53,7 @@ pub(super) fn insert(
 ) -> Result<(EndpointRecord, Secret)> {
     let TenantPermit { app, tenant, .. } = permit;
     let profile_name = input.profile_name(None, &app.config.default_profile);
-    let profile = profile(tx, &profile_name)?;
+    let profile = profile(tx, permit, &profile_name, None)?;
     let (settings, credentials) = input.apply(None, &profile, rules)?;
     let (active, paused) = endpoints::count(tx, tenant.key)?;
     if active + paused >= MAX_PER_TENANT {
@@ -117,7 +117,7 @@ pub(super) fn edit(
 ) -> Result<EndpointRecord> {
     let (TenantPermit { app, tenant, .. }, id) = (permit, old.id);
     let profile_name = input.profile_name(Some(&old.profile_name), &app.config.default_profile);
-    let profile = profile(tx, &profile_name)?;
+    let profile = profile(tx, permit, &profile_name, Some(&old.profile_name))?;
     let before = Snapshot::of_endpoint(&old, app.master_key())?;
     let stored = (&old.settings, app.master_key().open_credentials(&old)?);
     // Or whoever may edit an endpoint could read its headers, by sending them to a host of their own. Programs
@@ -176,17 +176,23 @@ pub(super) async fn prepare(
 /// The guard's verdict. It needs a lookup, so it is reached before the writer; it is heeded inside, so that a
 /// repeat gets its first reply whatever the name resolves to now.
 pub(super) async fn admit(permit: &TenantPermit<ManageWebhooks>, typed_url: &str) -> Result<()> {
+    permit.check_allowance()?;
     egress::admit(&permit.app.config, &url::parse(typed_url.trim())?).await
 }
 
-fn profile(db: &Db, name: &str) -> Result<ProfileDefinition> {
-    match profiles::get(db, name)? {
-        Some(profile) => Ok(profile.definition),
-        None => {
-            let known = profiles::names(db)?.join(", ");
-            Err(Error::invalid("profile", format_args!("\"{name:.80}\" does not exist. Use one of: {known}.")))
-        }
+/// To a customer, one that is not offered does not exist. `current` is the one that the endpoint has.
+fn profile(
+    db: &Db,
+    permit: &TenantPermit<ManageWebhooks>,
+    name: &str,
+    current: Option<&str>,
+) -> Result<ProfileDefinition> {
+    let is_choice = |profile: &Profile| permit.may_choose(profile, current);
+    if let Some(profile) = profiles::get(db, name)?.filter(is_choice) {
+        return Ok(profile.definition);
     }
+    let known: Vec<_> = profiles::all(db)?.into_iter().filter(is_choice).map(|profile| profile.name).collect();
+    Err(Error::invalid("profile", format_args!("\"{name:.80}\" does not exist. Use one of: {}.", known.join(", "))))
 }
 
 /// Cancels what waits, and keeps the ledger.

@@ -14,7 +14,6 @@ use crate::{
         endpoint::{Endpoint, Secret},
         error::{Code, Error, Result},
         ids::{ApiKeyId, EndpointId},
-        user::Link,
     },
     store::{
         access::{keys, links},
@@ -37,8 +36,8 @@ pub async fn key_works(permit: &Permit<Administer>, id: ApiKeyId) -> Result<bool
 }
 
 /// Of an invitation or a portal link.
-pub async fn link_works<N: Need, R: Reach>(permit: &Permit<N, R>, link: &Link) -> Result<bool> {
-    let hash = token_hash(link.url.rsplit('/').next().unwrap_or_default());
+pub async fn link_works<N: Need, R: Reach>(permit: &Permit<N, R>, url: &str) -> Result<bool> {
+    let hash = token_hash(url.rsplit('/').next().unwrap_or_default());
     permit.read(move |db, permit| links::is_open(db, hash, permit.app.clock.now())).await
 }
 

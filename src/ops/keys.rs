@@ -16,24 +16,27 @@ use crate::{
     app::App,
     crypto::digest::{random_token, token_hash},
     domain::{
-        access::Caller,
+        access::{Caller, Identity},
         api_key::{ApiKey, ApiKeyInput, CreatedApiKey},
         error::{Code, Error, Result},
         ids::ApiKeyId,
         loan::Loans,
         page::{List, Page, PageQuery},
+        portal::TOKEN_PREFIX,
+        user::Person,
     },
     sharing::Party,
     signals::KnownKey,
     store::{
         Rollback,
-        access::{audit, keys, loans},
+        access::{audit, keys, loans, sessions},
         settings::tenants,
     },
 };
 
 const PREFIX_LENGTH: usize = 12;
 
+/// Takes an API key, the admin key or a portal token.
 pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
     let refuse =
         |why| Error::new(Code::Unauthorized, format_args!("This API key {why}. Make one with `hookwell key create`."));
@@ -45,6 +48,9 @@ pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
         .is_some_and(|admin| admin.expose_secret().as_bytes().ct_eq(presented.as_bytes()).into())
     {
         return Ok(Arc::new(Caller::admin_key(hash)));
+    }
+    if presented.starts_with(TOKEN_PREFIX) {
+        return customer(app, hash).await;
     }
     let key = match app.signals.keys.get(&hash) {
         Some(key) => key,
@@ -72,6 +78,16 @@ pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
         app.store.take_in(Party::Instance, 1, Rollback::ToSavepoint, move |tx| keys::note_used(tx, id)).await.ok();
     }
     Ok(key.caller.clone())
+}
+
+/// Whoever holds a portal token. Like a session it is never cached, since so much can end it.
+async fn customer(app: &App, hash: [u8; 32]) -> Result<Arc<Caller>> {
+    let (admin_key, now) = (admin_key_hash(app), app.clock.now());
+    let person = app.store.read(move |db| sessions::person(db, hash, admin_key, now)).await?;
+    let Some(person @ Person::Customer { read_only, .. }) = person else {
+        return Err(Error::new(Code::Unauthorized, "This portal token is unknown or has ended. Ask for a new one."));
+    };
+    Ok(Arc::new(Caller { identity: Identity::Portal { read_only, token: Some(hash) }, ..person.caller() }))
 }
 
 /// Of the admin key that is set now. Links and sessions that name another have ended.

@@ -5,6 +5,7 @@
 
 pub mod alerts;
 pub mod audit;
+pub mod branding;
 pub mod catalog;
 pub mod controls;
 pub mod deliveries;
@@ -18,6 +19,7 @@ mod idempotency;
 pub mod import;
 pub mod issued;
 pub mod keys;
+pub mod mail;
 pub mod named;
 pub mod permit;
 pub mod portal;

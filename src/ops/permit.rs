@@ -1,6 +1,6 @@
 //! Proof that a caller has been checked. There is no other way into an operation.
 
-use std::{marker::PhantomData, sync::Arc};
+use std::{marker::PhantomData, sync::Arc, time::Instant};
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -11,7 +11,8 @@ use crate::{
     domain::{
         access::{Caller, Identity, Right, WhichKey},
         catalog::{Catalog, Rules},
-        error::Result,
+        error::{Code, Error, Result},
+        profile::Profile,
         tenant::TenantRef,
         time::DAY,
     },
@@ -93,6 +94,11 @@ impl<N: Need> TenantPermit<N> {
         &self.tenant
     }
 
+    /// Whether the caller can give this profile to an endpoint that now has `current`.
+    pub(super) fn may_choose(&self, profile: &Profile, current: Option<&str>) -> bool {
+        !self.caller.is_customer() || profile.is_open_to_customers(&self.app.config.default_profile, current)
+    }
+
     pub(super) fn rules<'a>(&'a self, catalog: &'a Catalog) -> Rules<'a> {
         Rules { catalog, tenant: &self.tenant, strict: self.app.config.strict_catalog, admits_archived: false }
     }
@@ -146,11 +152,34 @@ impl<N: Need, R: Reach> Permit<N, R> {
         self.app.heavy(self.party(), self.app.config.max_payload_bytes, job).await
     }
 
+    /// Refuses a customer who has used up their tenant's allowance. For costly work that comes before a change.
+    pub(super) fn check_allowance(&self) -> Result<()> {
+        self.draw_on_allowance(false)
+    }
+
+    /// The same, and counts one against it. Every change does so, whichever door it came by.
+    pub(super) fn spend_allowance(&self) -> Result<()> {
+        self.draw_on_allowance(true)
+    }
+
+    fn draw_on_allowance(&self, counts: bool) -> Result<()> {
+        let Some(tenant) = self.tenant.tenant().filter(|_| self.caller.is_customer()) else { return Ok(()) };
+        let (mut changes, now) = (self.app.portal_changes.lock(), Instant::now());
+        if !changes.has_room(&tenant.key, now) {
+            return Err(Error::new(Code::Throttled, "Too many changes. Wait a minute, then try again."));
+        }
+        if counts {
+            changes.count(tenant.key, now);
+        }
+        Ok(())
+    }
+
     /// Makes a change, and commits it with its idempotency key. A repeat gets the first result instead.
     pub(super) async fn change<T: Serialize + DeserializeOwned + Send + 'static>(
         &self,
         change: impl FnOnce(&mut Tx, &Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.spend_allowance()?;
         let permit = self.clone();
         let write = self.app.store.write_for(self.party(), 1, move |tx| {
             let tenant = permit.tenant.tenant().map(|tenant| tenant.key);

@@ -24,7 +24,7 @@ use crate::{
     store::{
         Db,
         access::{links, users},
-        settings::{catalog, endpoints, profiles, tenants},
+        settings::{branding, catalog, endpoints, profiles, tenants},
     },
 };
 
@@ -41,6 +41,7 @@ pub enum Subject {
     SigningSecret(String, EndpointId),
     Tenant(String),
     Profile(String),
+    Branding,
     EventType(String),
     Version(String),
     User(UserId),
@@ -54,6 +55,7 @@ impl Subject {
             Self::Endpoint(..) | Self::SigningSecret(..) => "endpoint",
             Self::Tenant(_) => "tenant",
             Self::Profile(_) => "profile",
+            Self::Branding => "brand",
             Self::EventType(_) => "event type",
             Self::Version(_) => "version",
             Self::User(_) => "user",
@@ -94,7 +96,11 @@ impl Subject {
                 let tenant = tenants::get(db, id)?.ok_or_else(gone)?;
                 Snapshot::of(&tenant)?.with(CREATION, &tenant.created_at, &tenants::find(db, id)?.key.0)
             }
-            Self::Profile(name) => Snapshot::of(&profiles::get(db, name)?.ok_or_else(gone)?.definition),
+            Self::Profile(name) => Snapshot::of(&profiles::get(db, name)?.ok_or_else(gone)?),
+            Self::Branding => {
+                let whole = branding::get(db)?;
+                Snapshot::of(&whole)?.with("logo", &(), &whole.logo)
+            }
             Self::EventType(name) => Snapshot::of(&catalog::event_type(db, name)?.ok_or_else(gone)?),
             Self::Version(name) => {
                 let mut versions = catalog::versions(db)?.into_iter();

@@ -33,6 +33,7 @@ pub struct Preview {
 }
 
 pub async fn preview(permit: &TenantPermit<ManageWebhooks>, input: PreviewInput) -> Result<Preview> {
+    permit.spend_allowance()?;
     let PreviewInput { specimen, condition, body_template, profile, api_version } = input;
     let id = specimen.parse::<EventId>().ok();
     let read = permit.read(move |db, permit| {

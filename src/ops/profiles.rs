@@ -23,9 +23,11 @@ pub async fn list(permit: &Permit<Inspect>, page: &PageQuery) -> Result<Page<Pro
     permit.read(move |db, _| profiles::list(db, paging)).await
 }
 
-/// The profiles that an endpoint can be given, oldest first.
-pub async fn choices(permit: &TenantPermit<ReadWebhooks>) -> Result<Vec<Profile>> {
-    permit.read(|db, _| profiles::names(db)?.iter().map(|name| find(db, name)).collect()).await
+/// The profiles that the caller can give an endpoint that now has `current`, oldest first.
+pub async fn choices(permit: &TenantPermit<ReadWebhooks>, current: Option<&str>) -> Result<Vec<Profile>> {
+    let mut profiles = permit.read(|db, _| profiles::all(db)).await?;
+    profiles.retain(|profile| permit.may_choose(profile, current));
+    Ok(profiles)
 }
 
 pub async fn get(permit: &Permit<Inspect>, name: String) -> Result<Profile> {
@@ -38,7 +40,11 @@ fn find(db: &Db, name: &str) -> Result<Profile> {
 
 fn check_is_custom(profile: &Profile) -> Result<()> {
     if profile.built_in {
-        return Err(Error::new(Code::Conflict, "is a built-in profile, which is read-only. Add your own.").at("name"));
+        return Err(Error::new(
+            Code::Conflict,
+            "is a built-in profile, of which only `portal` can be set. Add your own.",
+        )
+        .at("name"));
     }
     Ok(())
 }
@@ -54,17 +60,22 @@ pub async fn put(permit: &Permit<Administer>, name: String, input: ProfileInput)
 
 async fn save(permit: &Permit<Administer>, name: String, input: ProfileInput, existing: Existing) -> Result<Profile> {
     // Reserved by having a dot, but it deserves the same answer as the other built-in ones.
-    if name != profile::SVIX {
-        profile::check_name(&name)?;
-    }
     let put = permit.change(move |tx, permit| {
         let stored = profiles::get(tx, &name)?;
         existing.check("name", stored.is_some())?;
         let start = match stored.clone() {
-            Some(stored) => check_is_custom(&stored).map(|()| stored.definition)?,
-            None => find(tx, &permit.app.config.default_profile)?.definition.without_own_headers(),
+            Some(stored) => stored,
+            None => {
+                profile::check_name(&name)?;
+                let definition = find(tx, &permit.app.config.default_profile)?.definition.without_own_headers();
+                Profile { name, built_in: false, portal: false, definition }
+            }
         };
-        let profile = Profile { name, built_in: false, definition: start.edited(input)? };
+        let (portal, definition) = (input.portal, start.definition.clone().edited(input));
+        if portal.is_none() || definition.as_ref() != Ok(&start.definition) {
+            check_is_custom(&start)?;
+        }
+        let profile = Profile { portal: portal.unwrap_or(start.portal), definition: definition?, ..start };
         profiles::put(tx, &profile)?;
         permit.audit_put(tx, "profile.put", &profile.name, stored.as_ref(), &profile)?;
         Ok(profile)

@@ -1,8 +1,6 @@
-//! Limits on guessing passwords and on what customers submit, and the client address that guesses count against.
+//! Limits on guessing passwords, and the client address that guesses count against.
 
 use std::{
-    collections::HashMap,
-    hash::Hash,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::Arc,
     time::{Duration, Instant},
@@ -16,6 +14,7 @@ use crate::{
     crypto::digest::token_hash,
     domain::{
         error::{Code, Error, Result},
+        quota::Quota,
         user::normal_email,
     },
 };
@@ -27,8 +26,6 @@ pub struct Throttle {
     accounts: Arc<Mutex<Quota<[u8; 32]>>>,
     /// Held while a password is compared. Otherwise any number could start before the first had been counted.
     comparing: Arc<tokio::sync::Mutex<()>>,
-    /// By tenant id.
-    customers: Arc<Mutex<Quota<String>>>,
 }
 
 impl Default for Throttle {
@@ -37,7 +34,6 @@ impl Default for Throttle {
             addresses: Arc::new(Quota::new(10, Duration::from_secs(10)).into()),
             accounts: Arc::new(Quota::new(30, Duration::from_secs(5)).into()),
             comparing: Arc::default(),
-            customers: Arc::new(Quota::new(100, Duration::from_secs(10)).into()),
         }
     }
 }
@@ -45,16 +41,6 @@ impl Default for Throttle {
 impl Throttle {
     pub fn of(request: &HttpRequest) -> &Self {
         request.app_data().expect("the console registers the throttle")
-    }
-
-    /// Counts one form from a tenant's portal. Tests and redrives take room on a disk that all tenants share.
-    pub fn count_submission(&self, tenant_id: &str) -> Result<()> {
-        let (mut customers, tenant_id, now) = (self.customers.lock(), tenant_id.to_owned(), Instant::now());
-        if !customers.has_room(&tenant_id, now) {
-            return Err(Error::new(Code::Throttled, "Too many changes. Wait a minute, then try again."));
-        }
-        customers.count(tenant_id, now);
-        Ok(())
     }
 
     /// Runs `compare`, which tries a password, unless too many have been wrong. It counts only if `is_wrong` says
@@ -84,35 +70,6 @@ impl Throttle {
             self.accounts.lock().count(account, Instant::now());
         }
         outcome
-    }
-}
-
-/// So many at once for each key, and then one in each period. Asking and counting are apart, since whether a try
-/// counts is known only afterwards.
-struct Quota<K> {
-    burst: u32,
-    period: Duration,
-    /// When each key will have its whole burst back. Past that, it need not be remembered.
-    whole_at: HashMap<K, Instant>,
-}
-
-impl<K: Eq + Hash> Quota<K> {
-    fn new(burst: u32, period: Duration) -> Self {
-        Self { burst, period, whole_at: HashMap::new() }
-    }
-
-    fn has_room(&self, key: &K, now: Instant) -> bool {
-        self.whole_at.get(key).is_none_or(|whole_at| *whole_at <= now + self.period * (self.burst - 1))
-    }
-
-    fn count(&mut self, key: K, now: Instant) {
-        // Tidying only when the map is full, and then leaving room for as many again, costs a constant for each key.
-        if self.whole_at.len() == self.whole_at.capacity() {
-            self.whole_at.retain(|_, whole_at| *whole_at > now);
-            self.whole_at.reserve(self.whole_at.len());
-        }
-        let whole_at = self.whole_at.entry(key).or_insert(now);
-        *whole_at = now.max(*whole_at) + self.period;
     }
 }
 
@@ -151,29 +108,6 @@ mod tests {
 
     fn client(peer: &str, forwarded_for: &str) -> String {
         client_address(peer.parse().unwrap(), forwarded_for, &["10.0.0.0/8".parse().unwrap()]).to_string()
-    }
-
-    #[test]
-    fn a_quota_gives_its_burst_and_then_one_in_each_period() {
-        let (mut quota, start) = (Quota::new(3, Duration::from_secs(10)), Instant::now());
-        let mut taken_at = |second| {
-            let (now, mut taken) = (start + Duration::from_secs(second), 0);
-            while quota.has_room(&(), now) {
-                quota.count((), now);
-                taken += 1;
-            }
-            taken
-        };
-        assert_eq!([0, 9, 10, 30, 1000].map(&mut taken_at), [3, 0, 1, 2, 3]);
-    }
-
-    #[test]
-    fn a_quota_forgets_keys_that_have_it_whole_again() {
-        let (mut quota, start) = (Quota::new(3, Duration::from_secs(10)), Instant::now());
-        for key in 0..10_000 {
-            quota.count(key, start + Duration::from_secs(key));
-        }
-        assert!(quota.whole_at.capacity() < 100, "{}", quota.whole_at.capacity());
     }
 
     #[test]

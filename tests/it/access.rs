@@ -62,6 +62,8 @@ fn routes(url: &str, unsent: &str) -> Vec<(&'static str, &'static str, Value, u1
         ("POST /api/v1/catalog/import", "admin", json!({"events": []}), 200),
         ("PUT /api/v1/catalog/events/{name}", "admin", json!({}), 200),
         ("PUT /api/v1/catalog/versions/{version}", "admin", json!({"downgrades": {}}), 200),
+        ("GET /api/v1/branding", "admin", none(), 200),
+        ("PUT /api/v1/branding", "admin", none(), 200),
         ("GET /api/v1/audit", "admin", none(), 200),
         ("DELETE /api/v1/catalog/versions/{version}", "admin", none(), 204),
         ("DELETE /api/v1/catalog/events/{name}", "admin", none(), 204),

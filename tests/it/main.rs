@@ -31,6 +31,7 @@ mod openapi;
 mod overload;
 mod pacing;
 mod permissions;
+mod portal_tokens;
 mod profiles;
 mod publishing;
 mod query_plans;

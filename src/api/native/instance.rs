@@ -1,4 +1,4 @@
-//! Keys, profiles, the audit trail, and the routes that machines watch.
+//! Keys, profiles, branding, the audit trail, and the routes that machines watch.
 
 use crate::{
     api::{
@@ -10,12 +10,13 @@ use crate::{
     domain::{
         api_key::{ApiKey, ApiKeyInput, CreatedApiKey},
         audit::{AuditEntry, AuditQuery},
+        branding::{Branding, BrandingInput},
         error::Result,
         page::{Page, PageQuery},
         profile::{Profile, ProfileInput},
     },
     ops::{
-        Permit, audit, keys,
+        Permit, audit, branding, keys,
         permit::{Administer, Inspect, ReadMetrics},
         profiles, stats,
     },
@@ -38,6 +39,8 @@ pub fn routes(router: &mut Router) {
         "Delete a profile that is not in use",
         delete_profile,
     );
+    router.add("GET /api/v1/branding", "getBranding", "Get the name and looks that customers see", get_branding);
+    router.add("PUT /api/v1/branding", "putBranding", "Set the name and looks that customers see", put_branding);
     router.add("GET /api/v1/audit", "listAudit", "List changes, newest first", list_audit);
     router.add("GET /metrics", "getMetrics", "Get Prometheus metrics", metrics);
     router.add_public("GET /healthz", "getHealth", "See that the process is alive", health::alive);
@@ -67,6 +70,14 @@ async fn put_profile(permit: Admin, path: Path, Body(input): Body<ProfileInput>)
 
 async fn delete_profile(permit: Admin, path: Path, (): ()) -> Result<()> {
     profiles::delete(&permit, path.text("name")).await
+}
+
+async fn get_branding(permit: Reader, _: Path, (): ()) -> Result<Json<Branding>> {
+    branding::get(&permit).await.map(Json)
+}
+
+async fn put_branding(permit: Admin, _: Path, Body(input): Body<BrandingInput>) -> Result<Json<Branding>> {
+    branding::put(&permit, input).await.map(Json)
 }
 
 async fn list_audit(permit: Reader, _: Path, Query(query): Query<AuditQuery>) -> Result<Json<Page<AuditEntry>>> {

@@ -9,8 +9,9 @@ use crate::{
     domain::{
         error::Result,
         page::{Page, PageQuery},
+        portal::PortalLink,
         tenant::{Tenant, TenantInput},
-        user::{Link, PortalLinkInput},
+        user::PortalLinkInput,
     },
     ops::{
         Permit, TenantPermit,
@@ -52,6 +53,6 @@ async fn portal_link(
     permit: TenantPermit<ManageWebhooks>,
     _: Path,
     Body(input): Body<PortalLinkInput>,
-) -> Result<Created<Link>> {
+) -> Result<Created<PortalLink>> {
     portal::create_link(&permit, input).await.map(Json)
 }

@@ -59,7 +59,7 @@ async fn guess(request: &HttpRequest, email: &str, compare: impl Future<Output =
 async fn sign_out(context: &mut RequestContext) -> Response {
     context.end_session().await?;
     context.cookies.remove(Name::Session);
-    redirect(SIGN_IN)
+    redirect(&context.local(SIGN_IN))
 }
 
 #[derive(Template)]

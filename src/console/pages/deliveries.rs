@@ -11,7 +11,6 @@ use crate::{
         router::{PageRouter, Response},
         view::{
             diagnosis::{Diagnosis, Setting},
-            refusal,
             state::{self, Tone},
             timeline::Timeline,
             words,
@@ -57,11 +56,6 @@ struct Show<'a> {
 impl Show<'_> {
     fn paused_endpoint(&self) -> Option<&Endpoint> {
         self.endpoint.as_ref().filter(|endpoint| endpoint.paused_at.is_some())
-    }
-
-    fn error_of(&self, attempt: &Attempt) -> Option<String> {
-        let error = attempt.error.as_ref()?;
-        Some(if self.page.is_portal { refusal::before_flag(error) } else { error.clone() })
     }
 
     /// Often while an outcome is near, and seldom when only the times can change.

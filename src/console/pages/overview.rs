@@ -11,7 +11,7 @@ use crate::{
         context::{RequestContext, redirect, render, tenant_path},
         form::Form,
         frame::Frame,
-        router::{PageRouter, ROOT, Response},
+        router::{PageRouter, Response},
         view::{chart::DayChart, snippet, state, words},
     },
     domain::{
@@ -33,7 +33,7 @@ const BUSIEST_SHOWN: usize = 8;
 
 pub fn routes(router: &mut PageRouter) {
     router.get("", READER, overview);
-    router.get("/", READER, async |_| redirect(ROOT));
+    router.get("/", READER, async |context| redirect(&context.root()));
     router.get("/endpoints", STAFF, ranking);
 }
 
@@ -80,7 +80,7 @@ impl Overview<'_> {
 
 async fn overview(context: &mut RequestContext) -> Response {
     if let Some(Person::Customer { tenant_id, .. }) = &context.person {
-        return redirect(&tenant_path(tenant_id, "/endpoints"));
+        return redirect(&context.local(&tenant_path(tenant_id, "/endpoints")));
     }
     let activity = stats::instance_activity(&context.permit()?).await?;
     let troubled = endpoints::in_trouble(&context.permit()?, LONGEST_LIST).await?;

@@ -124,7 +124,7 @@ async fn show(context: &mut RequestContext) -> Response {
         }
     }
     if let [only] = places.as_slice() {
-        return redirect(&only.href);
+        return redirect(&context.local(&only.href));
     }
     let mut near = None;
     if places.is_empty() && !bare.is_empty() {

@@ -94,7 +94,7 @@ impl Diagnosis {
 fn what_failed(cause: Cause, host: &str, result: &str, setting: Setting) -> String {
     match cause {
         Cause::Dns => format!("The name {host} could not be looked up, so nothing was sent."),
-        Cause::BlockedAddress => format!("Hookwell is not allowed to reach {host}, so nothing was sent."),
+        Cause::BlockedAddress => format!("The sender is not allowed to reach {host}, so nothing was sent."),
         Cause::ConnectionRefused => format!("{host} refused the connection, so nothing was sent."),
         Cause::ConnectionLost => format!("{host} closed the connection without answering."),
         Cause::Tls => format!("No secure connection to {host} could be made, so nothing was sent."),

@@ -1,9 +1,9 @@
 //! An error in the reader's terms. `ops` words its errors for whoever calls the API and runs the server; someone at a
-//! form knows fields by their labels, and a customer can do nothing about a flag.
+//! form knows fields by their labels.
 
 use std::collections::BTreeMap;
 
-use crate::domain::error::{Code, Error};
+use crate::domain::error::Error;
 
 /// The labels of a form's fields, by the API's names.
 #[derive(Clone, Default)]
@@ -60,32 +60,6 @@ fn spelled_out(name: &str) -> String {
     spaced.split_whitespace().enumerate().map(word).collect::<Vec<_>>().join(" ")
 }
 
-/// Replaces advice that only whoever runs the server could follow.
-pub fn for_customer(error: Error) -> Error {
-    let detail = match error.code {
-        Code::HttpsRequired => "must start with https://. Plain HTTP is not allowed.".to_owned(),
-        Code::AddressNotAllowed => "must lead to a public address. For a receiver on your own machine or network, \
-                                    put a tunnel or a public proxy in front of it."
-            .to_owned(),
-        Code::UnknownEventType => format!("{} Check its spelling against the catalog.", before_flag(&error.detail)),
-        Code::PayloadTooLarge => {
-            format!("{}. Make it smaller.", error.detail.split(". ").next().unwrap_or_default().trim_end_matches('.'))
-        }
-        Code::Overloaded | Code::StorageFailing => {
-            "The service has a problem of its own just now. Try again in a few minutes.".to_owned()
-        }
-        _ => return error,
-    };
-    Error { detail, ..error }
-}
-
-/// Hookwell's own text, up to the clause that names one of the server's flags.
-pub fn before_flag(text: &str) -> String {
-    let Some((before, _)) = text.split_once(" --") else { return text.to_owned() };
-    let clause = [". ", ", or ", ", and", ", which "].iter().filter_map(|joint| before.rfind(joint)).max();
-    format!("{}.", &before[..clause.unwrap_or(before.len())])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,17 +69,5 @@ mod tests {
         let labels =
             ["url", "secretUrl", "apiVersion", "headers.X-Team", "tags[2]"].map(|it| Labels::default().of_path(it));
         assert_eq!(labels, ["URL", "Secret URL", "API version", "Headers, at X-Team", "Tags"]);
-    }
-
-    #[test]
-    fn the_clause_with_a_flag_goes() {
-        for (text, kept) in [
-            ("It is private. To permit it, start Hookwell with --allow-network x", "It is private."),
-            ("No plain HTTP. Use https://, or start Hookwell with --allow-http", "No plain HTTP. Use https://."),
-            ("a.b is not in the catalog, and --strict-catalog is on. Declare it.", "a.b is not in the catalog."),
-            ("connection refused", "connection refused"),
-        ] {
-            assert_eq!(before_flag(text), kept);
-        }
     }
 }

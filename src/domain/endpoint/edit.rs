@@ -10,6 +10,7 @@ use crate::domain::{
     error::{Error, Result},
     header,
     input::{self, present},
+    mail,
     names::{self, Metadata},
     profile::ProfileDefinition,
     retry::{self, OnExhausted},
@@ -81,6 +82,10 @@ pub struct EndpointInput {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<String>)]
     pub body_template: Option<Option<String>>,
+    /// Who gets a mail when it starts failing, is paused and recovers, if the server has mail set up.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Vec<String>>, max_items = 5)]
+    pub notify_emails: Option<Option<Vec<String>>>,
     /// A name of your own, unique within the tenant.
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<String>, pattern = "^[A-Za-z0-9_.:-]{1,256}$")]
@@ -147,6 +152,7 @@ impl EndpointInput {
         let concurrency = option(self.max_concurrency, old.map(|old| old.max_concurrency));
         let uid = option(self.uid, old.and_then(|old| old.uid.clone()));
         let channels = option(self.channels, old.map(|old| old.channels.clone())).unwrap_or_default();
+        let notify_emails = option(self.notify_emails, old.map(|old| old.notify_emails.clone()));
         let settings = Settings {
             url: url::masked(&real_url, secret_url),
             description: self.description,
@@ -162,6 +168,7 @@ impl EndpointInput {
             rate_limit_per_second: option(self.rate_limit_per_second, old.and_then(|old| old.rate_limit_per_second)),
             ordered: option(self.ordered, old.map(|old| old.ordered)).unwrap_or(false),
             body_template: option(self.body_template, old.and_then(|old| old.body_template.clone())),
+            notify_emails: mail::check_addresses(&notify_emails.unwrap_or_default())?,
             uid: uid.map(|uid| names::uid("uid", &uid)).transpose()?,
             metadata: option(self.metadata, old.map(|old| old.metadata.clone())).unwrap_or_default(),
             channels: names::channels(&channels, MAX_CHANNELS)?,
@@ -246,7 +253,7 @@ fn check_headers_are_free(fixed: &IndexMap<String, String>, profile: &ProfileDef
     let own = own.iter().map(|(name, _)| name.as_str()).chain(userinfo.then_some("authorization"));
     match header::repeated(own.chain(fixed.keys().map(String::as_str))) {
         Some(name) => {
-            let detail = format!("\"{name}\" is set by Hookwell, from the profile or the URL. Choose another name.");
+            let detail = format!("\"{name}\" is set already, by the profile or from the URL. Choose another name.");
             Err(Error::invalid("headers", detail))
         }
         None => Ok(()),

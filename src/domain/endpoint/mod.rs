@@ -52,6 +52,8 @@ pub struct Settings {
     pub ordered: bool,
     pub body_template: Option<String>,
     #[serde(default)]
+    pub notify_emails: Vec<String>,
+    #[serde(default)]
     pub uid: Option<String>,
     #[serde(default)]
     pub metadata: Metadata,
@@ -207,6 +209,7 @@ impl EndpointRecord {
             rate_limit_per_second: settings.rate_limit_per_second,
             ordered: settings.ordered,
             body_template: settings.body_template,
+            notify_emails: settings.notify_emails,
             health: Health { held_until: health.held_until.filter(|end| now < *end), ..health },
         }
     }
@@ -287,6 +290,8 @@ pub struct Endpoint {
     pub channels: Vec<String>,
     #[serde(skip)]
     pub default_rate_limit: Option<f64>,
+    #[serde(default)]
+    pub notify_emails: Vec<String>,
     #[serde(skip)]
     pub health: Health,
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What a link or a session gives access to, and who gave it: it ends when that user or key does.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Grant {
     pub user: Option<UserId>,
     pub api_key: Option<ApiKeyId>,
@@ -21,6 +21,7 @@ pub struct Grant {
     pub admin_key: Option<[u8; 32]>,
     pub tenant: Option<TenantKey>,
     pub read_only: bool,
+    pub actor: Option<String>,
 }
 
 /// There is one at a time, so that a link in an old log is of no use.
@@ -69,9 +70,18 @@ pub fn delete_invitation(tx: &Tx, email: &str) -> Result<bool> {
 
 pub fn insert_portal(tx: &Tx, hash: [u8; 32], grant: &Grant, expires_at: Time) -> Result<()> {
     tx.run(
-        "INSERT INTO links (hash, purpose, user_id, api_key_id, admin_key, tenant_key, read_only, expires_at)
-         VALUES (?, 'portal', ?, ?, ?, ?, ?, ?)",
-        params![hash, grant.user, grant.api_key, grant.admin_key, grant.tenant, grant.read_only, expires_at],
+        "INSERT INTO links (hash, purpose, user_id, api_key_id, admin_key, tenant_key, read_only, actor, expires_at)
+         VALUES (?, 'portal', ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            hash,
+            grant.user,
+            grant.api_key,
+            grant.admin_key,
+            grant.tenant,
+            grant.read_only,
+            grant.actor,
+            expires_at
+        ],
     )
     .map(drop)
 }
@@ -82,11 +92,15 @@ pub fn take_portal(tx: &Tx, hash: [u8; 32], admin_key: Option<[u8; 32]>) -> Resu
         "DELETE FROM links WHERE hash = ?1 AND purpose = 'portal' AND expires_at > ?2
            AND (admin_key IS NULL OR admin_key = ?3)
            AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE k.id = api_key_id AND k.expires_at <= ?2)
-         RETURNING user_id, api_key_id, admin_key, tenant_key, read_only",
+         RETURNING user_id, api_key_id, admin_key, tenant_key, read_only, actor",
         params![hash, tx.now, admin_key],
         |row| {
-            let (user, api_key, admin_key, tenant, read_only) = row.try_into()?;
-            Ok(Grant { user, api_key, admin_key, tenant, read_only })
+            let (user, api_key, admin_key, tenant, read_only, actor) = row.try_into()?;
+            Ok(Grant { user, api_key, admin_key, tenant, read_only, actor })
         },
     )
+}
+
+pub fn delete_of_tenant(tx: &Tx, tenant: TenantKey) -> Result<()> {
+    tx.run("DELETE FROM links WHERE tenant_key = ?", [tenant]).map(drop)
 }

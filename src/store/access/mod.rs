@@ -4,5 +4,6 @@ pub mod audit;
 pub mod keys;
 pub mod links;
 pub mod loans;
+pub mod presentations;
 pub mod sessions;
 pub mod users;

@@ -10,9 +10,11 @@ use uuid::Uuid;
 use crate::domain::{
     access::Role,
     attempt::Cause,
+    branding::Color,
     delivery::State,
     endpoint::PausedReason,
     ids::{ApiKeyId, EndpointId, EndpointKey, EventId, EventKey, RecoveryId, RevisionKey, TenantKey, UserId},
+    portal::Theme,
     shaping::envelope::Envelope,
     time::Time,
     version::ApiVersion,
@@ -41,7 +43,8 @@ stored!(i64, |key| key.0, |key| Some(Self(key)), for TenantKey, EndpointKey, Eve
 stored!(i64, |time| time.millis(), |millis| Some(Self::from_millis(millis)), for Time);
 stored!(u32, |version| version.0, |date| Some(Self(date)), for ApiVersion);
 stored!(u8, |variant| *variant as u8, |number| Self::from_repr(number), for State, Envelope);
-stored!(String, |variant| <&str>::from(variant), |name| name.parse().ok(), for Cause, PausedReason, Role);
+stored!(String, |variant| <&str>::from(variant), |name| name.parse().ok(), for Cause, PausedReason, Role, Theme);
+stored!(String, |color| color.to_string(), |text| text.parse().ok(), for Color);
 stored!(
     [u8; 16], |id| id.0.as_bytes().as_slice(), |bytes| Some(Self(Uuid::from_bytes(bytes))),
     for EventId, EndpointId, RecoveryId, ApiKeyId, UserId

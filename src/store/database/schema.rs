@@ -15,6 +15,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../../../migrations/03-upkeep.sql"),
     include_str!("../../../migrations/04-audit-details.sql"),
     include_str!("../../../migrations/05-names.sql"),
+    include_str!("../../../migrations/06-portal.sql"),
 ];
 
 /// How many migrations a database has had: 0 for an empty file.

@@ -21,6 +21,7 @@ pub fn remove_batch(tx: &Tx, retained_since: Time) -> Result<bool> {
     let statements = [
         ("DELETE FROM sessions WHERE rowid IN (SELECT rowid FROM sessions WHERE expires_at <= ? LIMIT ?)", now),
         ("DELETE FROM links WHERE rowid IN (SELECT rowid FROM links WHERE expires_at <= ? LIMIT ?)", now),
+        ("DELETE FROM presentations WHERE rowid IN (SELECT rowid FROM presentations WHERE expires_at <= ? LIMIT ?)", now),
         ("DELETE FROM replies WHERE rowid IN (SELECT rowid FROM replies WHERE expires_at <= ? LIMIT ?)", now),
         ("DELETE FROM audit WHERE key IN (SELECT key FROM audit WHERE at < ? LIMIT ?)", (tx.now - 365 * DAY).millis()),
         (

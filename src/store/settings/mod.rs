@@ -1,6 +1,7 @@
 //! What people set up: tenants, endpoints, profiles and the catalog.
 
 pub mod annotated_types;
+pub mod branding;
 pub mod catalog;
 pub mod commands;
 pub mod endpoints;

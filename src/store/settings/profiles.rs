@@ -20,7 +20,12 @@ use crate::{
 };
 
 fn read(row: &Row) -> rusqlite::Result<Profile> {
-    Ok(Profile { name: row.get("name")?, built_in: row.get("built_in")?, definition: json(row, "definition")? })
+    Ok(Profile {
+        name: row.get("name")?,
+        built_in: row.get("built_in")?,
+        portal: row.get("portal")?,
+        definition: json(row, "definition")?,
+    })
 }
 
 pub fn get(db: &Db, name: &str) -> Result<Option<Profile>> {
@@ -29,6 +34,11 @@ pub fn get(db: &Db, name: &str) -> Result<Option<Profile>> {
 
 pub fn names(db: &Db) -> Result<Vec<String>> {
     db.all("SELECT name FROM profiles ORDER BY key", [], first)
+}
+
+/// Oldest first.
+pub fn all(db: &Db) -> Result<Vec<Profile>> {
+    db.all("SELECT * FROM profiles ORDER BY key", [], read)
 }
 
 pub fn list(db: &Db, paging: Paging) -> Result<Page<Profile>> {
@@ -43,8 +53,9 @@ pub fn list(db: &Db, paging: Paging) -> Result<Page<Profile>> {
 pub fn put(tx: &mut Tx, profile: &Profile) -> Result<()> {
     tx.after_commit(Effect::ProfileChanged);
     tx.run(
-        "INSERT INTO profiles (name, definition) VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET definition = ?2",
-        params![profile.name, Json(&profile.definition)],
+        "INSERT INTO profiles (name, definition, portal) VALUES (?1, ?2, ?3)
+         ON CONFLICT (name) DO UPDATE SET definition = ?2, portal = ?3",
+        params![profile.name, Json(&profile.definition), profile.portal],
     )?;
     tx.run(
         "UPDATE tenants SET routing_revision = routing_revision + 1

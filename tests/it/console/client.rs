@@ -1,4 +1,7 @@
 //! A browser without JavaScript: it keeps cookies, reads HTML and submits forms as their pages fill them in.
+//!
+//! Once it has followed a portal link, `/console` stands for that session's own address, in what it is asked to open and
+//! in what it reads. So a test says the same to the staff and to a customer.
 
 use std::{collections::BTreeMap, ops::Deref, sync::Arc};
 
@@ -20,7 +23,9 @@ pub type Fields = Vec<(String, String)>;
 
 pub struct Client {
     api: Api,
-    cookies: Mutex<BTreeMap<String, String>>,
+    /// By path and name.
+    cookies: Arc<Mutex<BTreeMap<(String, String), String>>>,
+    portal: Mutex<Option<String>>,
     header: Option<(&'static str, String)>,
 }
 
@@ -41,7 +46,7 @@ pub async fn portal_link(api: &Api, read_only: bool) -> String {
 
 impl Client {
     pub fn new(api: &Api) -> Self {
-        Self { api: api.without_key(), cookies: Mutex::default(), header: None }
+        Self { api: api.without_key(), cookies: Arc::default(), portal: Mutex::default(), header: None }
     }
 
     /// Adds a user and signs in. The first must be an Owner.
@@ -70,7 +75,18 @@ impl Client {
 
     /// The same, for a server that has restarted on another port.
     pub fn moved_to(&self, api: &Api) -> Self {
-        Self { cookies: Mutex::new(self.cookies.lock().clone()), ..Self::new(api) }
+        let cookies = Arc::new(Mutex::new(self.cookies.lock().clone()));
+        Self { cookies, portal: Mutex::new(self.portal()), ..Self::new(api) }
+    }
+
+    /// A new tab of this browser.
+    pub fn tab(&self) -> Self {
+        Self { cookies: self.cookies.clone(), header: self.header.clone(), ..Self::new(&self.api) }
+    }
+
+    /// The address of the portal session that this tab is in.
+    pub fn portal(&self) -> Option<String> {
+        self.portal.lock().clone()
     }
 
     pub fn with_header(&self, name: &'static str, value: &str) -> Self {
@@ -108,19 +124,52 @@ impl Client {
 
     pub async fn send(&self, method: Method, address: &str, fields: &[(String, String)]) -> Page {
         let asked = format!("{method} {address}");
-        let cookies: Vec<_> = self.cookies.lock().values().cloned().collect();
-        let mut call = self.api.call(method, &address[address.find("/console").unwrap_or_default()..]);
+        let path = address.split_once("://").filter(|_| !address.starts_with('/'));
+        let path = path.map_or(address, |(_, rest)| &rest[rest.find('/').unwrap()..]);
+        let path = match (self.portal(), path.strip_prefix("/console")) {
+            (Some(portal), Some(rest)) if !SHARED.iter().any(|shared| path.starts_with(shared)) => portal + rest,
+            _ => path.to_owned(),
+        };
+        let jar = self.cookies.lock().clone();
+        let cookies: Vec<_> =
+            jar.into_iter().filter(|((under, _), _)| path.starts_with(under)).map(|(_, pair)| pair).collect();
+        let mut call = self.api.call(method, &path);
         if let Some((name, value)) = &self.header {
             call = call.header(name, value);
         }
         let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        let reply = call.header("cookie", &cookies.join("; ")).body(body).await;
+        let mut reply = call.header("cookie", &cookies.join("; ")).body(body).await;
+        if let Some(portal) =
+            reply.header("location").filter(|to| path.starts_with(SHARED[0]) && to.starts_with("/portal/"))
+        {
+            *self.portal.lock() = Some(portal.to_owned());
+        }
+        if let Some(portal) = self.portal() {
+            as_the_console(&mut reply, &portal, &asked);
+        }
         let page = Page { asked, html: Html::parse_document(&reply.text), reply };
         for cookie in page.cookies() {
             let (name, pair) = (cookie.split('=').next().unwrap(), cookie.split(';').next().unwrap());
-            self.cookies.lock().insert(name.to_owned(), pair.to_owned());
+            let under = cookie.split("; ").find_map(|part| part.strip_prefix("Path=")).unwrap();
+            self.cookies.lock().insert((under.to_owned(), name.to_owned()), pair.to_owned());
         }
         page
+    }
+}
+
+/// What customers too reach under `/console`.
+const SHARED: [&str; 3] = ["/console/portal/", "/console/static/", "/console/brand/"];
+
+/// Makes sure first that nothing leads the customer out of their session.
+fn as_the_console(reply: &mut Reply, portal: &str, asked: &str) {
+    let location = reply.header("location").map(str::to_owned);
+    let links = reply.text.split("=\"").chain(location.as_deref()).filter(|link| link.starts_with("/console"));
+    for link in links {
+        assert!(SHARED.iter().any(|shared| link.starts_with(shared)), "{asked} leads out of the portal: {link:.80}");
+    }
+    reply.text = reply.text.replace(portal, "/console");
+    if let Some(location) = location {
+        reply.headers.insert("location", location.replace(portal, "/console").parse().unwrap());
     }
 }
 
@@ -156,8 +205,10 @@ impl Page {
         assert_eq!(self.location(), address);
     }
 
+    /// Or, in the portal, to get a new link.
     pub fn asks_to_sign_in(&self) -> bool {
-        self.header("location").is_some_and(|location| location.starts_with(SIGN_IN))
+        let has_ended = !self.select("[data-ended=session]").is_empty();
+        has_ended || self.header("location").is_some_and(|location| location.starts_with(SIGN_IN))
     }
 
     #[track_caller]

@@ -4,9 +4,11 @@ pub mod client;
 mod scene;
 
 mod alert_tenant;
+mod branding;
 mod browser;
 mod catalog;
 mod deliveries;
+mod embedding;
 mod endpoints;
 mod forms;
 mod lists;

@@ -95,16 +95,6 @@ async fn a_sign_in_does_not_pass_to_a_new_tenant_with_the_same_id() {
 }
 
 #[tokio::test]
-async fn a_user_is_asked_before_a_link_signs_them_out() {
-    let app = TestApp::start().await;
-    let (owner, link) = (Client::user(&app, Role::Owner).await, portal_link(&app, true).await);
-    let question = owner.open(&link).await.shows("Open this portal link?");
-    owner.open("/console/settings/keys").await;
-    owner.send(Method::POST, &link, &question.filled(&[])).await.leads_to("/console");
-    owner.get("/console/settings/keys").await.has_status(403);
-}
-
-#[tokio::test]
 async fn the_admin_keys_links_and_sign_ins_last_only_while_it_is_set() {
     for (next_key, lasts) in
         [(Some(ADMIN_KEY), true), (Some("another-key-of-at-least-32-characters"), false), (None, false)]

@@ -65,6 +65,7 @@ async fn provide(app: &TestApp, tenant: &Api, receiver: &Receiver, names: &[Stri
             ("EVENT_ID", _) => unsent.clone(),
             ("SINCE", _) => app.now(),
             ("TAG", _) => "order:1".to_owned(),
+            ("PRODUCT_NAME", _) => "Acme".to_owned(),
             ("ENDPOINT_ID", Some(endpoint)) => endpoint.id.clone(),
             ("DELIVERY_ID", Some(endpoint)) => {
                 let event = tenant.publish("c.d", json!(1)).await;

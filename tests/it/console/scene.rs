@@ -91,7 +91,6 @@ impl Scene {
             ("profiles/{name}", "own".to_owned()),
             ("setup/{token}", "unknown".to_owned()),
             ("invitations/{token}", "unknown".to_owned()),
-            ("portal/{token}", "unknown".to_owned()),
         ];
         Self { app, acme, owner, parameters, _receiver: receiver }
     }

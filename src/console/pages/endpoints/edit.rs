@@ -17,7 +17,7 @@ use crate::{
         frame::Frame,
         pages::{MANAGER, delays, metadata},
         router::{PageRouter, Response},
-        view::words,
+        view::{refusal, words},
     },
     domain::{
         alert,
@@ -49,11 +49,23 @@ struct Editor<'a> {
     versions: Vec<String>,
     specimens: Vec<Specimen>,
     preview: Option<Trial>,
+    sends_mail: bool,
 }
 
 impl Editor<'_> {
     fn back(&self) -> String {
         self.endpoint.as_ref().map_or_else(|| self.page.at("/endpoints"), |endpoint| self.page.endpoint(endpoint.id))
+    }
+
+    /// Whether a customer's form shows what it otherwise folds away: when something there needs to be seen.
+    fn shows_options(&self) -> bool {
+        let is_at_fault =
+            |field: &str| !["url", "description", "eventFilters", "otherFilters", "notifyEmails"].contains(&field);
+        let fault = self.form.error().and_then(|error| error.field.as_deref()).map(refusal::field_of);
+        self.preview.is_some()
+            || self.form.uses(&["start"])
+            || !self.form.differences.is_empty()
+            || fault.is_some_and(is_at_fault)
     }
 
     fn url_example(&self) -> &'static str {
@@ -63,7 +75,7 @@ impl Editor<'_> {
     fn url_hint(&self) -> &'static str {
         match chat_service(self.form) {
             Some(ChatService::Discord) => {
-                "Hookwell adds ?wait=true, without which Discord does not report a message that it drops."
+                "Saving adds ?wait=true, without which Discord does not report a message that it drops."
             }
             _ => "",
         }
@@ -100,13 +112,15 @@ async fn show(context: &mut RequestContext, preview: Option<Trial>) -> Response 
         }
     }
     apply_starting_point(&mut context.form, is_for_alerts);
+    let current = endpoint.as_ref().map(|endpoint| endpoint.profile.as_str());
     render(&Editor {
-        profiles: profiles::choices(&permit).await?.into_iter().map(|profile| profile.name).collect(),
+        profiles: profiles::choices(&permit, current).await?.into_iter().map(|profile| profile.name).collect(),
         versions: catalog.versions.iter().rev().map(ToString::to_string).collect(),
         specimens: trial::specimens(context, &catalog).await?,
         endpoint,
         picker,
         preview,
+        sends_mail: context.app.config.smtp_url.is_some(),
         page: Frame::new(context).await?,
         form: &context.form,
     })
@@ -139,6 +153,7 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
     form.set_all("bodyTemplate", &endpoint.body_template);
     form.set("profile", &endpoint.profile);
     form.set("apiVersion", endpoint.api_version);
+    form.set("notifyEmails", endpoint.notify_emails.join(", "));
     form.set("headers", headers.join("\n"));
     form.set_all("retryDelaysSeconds", endpoint.retry_delays_seconds.as_deref().map(delays::write));
     form.set_all("timeoutSeconds", endpoint.timeout_seconds);
@@ -151,7 +166,8 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
     metadata::fill(form, &endpoint.metadata);
 }
 
-/// The form shows every option, so an empty field resets its option rather than keeping it.
+/// The form shows every option, so an empty field resets its option rather than keeping it. Only the field for mail
+/// can be absent.
 fn read(form: &Form) -> Result<EndpointInput> {
     // The team's own names and notes are not on a customer's form, and so stay as they are.
     let is_shown = |name| form.values(name).next().is_some();
@@ -172,10 +188,15 @@ fn read(form: &Form) -> Result<EndpointInput> {
         rate_limit_per_second: Some(form.parsed("rateLimitPerSecond", "a number, such as 10 or 0.5")?),
         ordered: Some(Some(form.is_checked("ordered"))),
         body_template: Some(form.text("bodyTemplate")),
+        notify_emails: form.values("notifyEmails").next().map(|typed| Some(addresses(typed))),
         channels: Some(Some(form.list("channels"))),
         uid: is_shown("uid").then(|| form.text("uid")),
         metadata: is_shown("metadata").then(|| metadata::read(form)).transpose()?,
     })
+}
+
+fn addresses(text: &str) -> Vec<String> {
+    text.replace([',', ';'], " ").split_whitespace().map(str::to_owned).collect()
 }
 
 fn headers(text: &str) -> Result<IndexMap<String, String>> {

@@ -52,7 +52,7 @@ const LATEST_DELIVERIES: usize = 12;
 
 pub fn routes(router: &mut PageRouter) {
     router.get("T", READER, async |context| {
-        redirect(&tenant_path(&context.tenant::<ReadWebhooks>().await?.tenant().id, "/endpoints"))
+        redirect(&context.local(&tenant_path(&context.tenant::<ReadWebhooks>().await?.tenant().id, "/endpoints")))
     });
     list::routes(router);
     edit::routes(router);

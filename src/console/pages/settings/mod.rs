@@ -2,6 +2,7 @@
 
 mod alerts;
 mod audit;
+mod branding;
 pub(super) mod endings;
 mod keys;
 mod profiles;
@@ -22,6 +23,7 @@ pub fn routes(router: &mut PageRouter) {
     keys::routes(router);
     users::routes(router);
     profiles::routes(router);
+    branding::routes(router);
     alerts::routes(router);
     audit::routes(router);
 }

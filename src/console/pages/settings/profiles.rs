@@ -35,6 +35,7 @@ const CLASHES_SHOWN: usize = 20;
 
 pub fn routes(router: &mut PageRouter) {
     router.get("/settings/profiles", STAFF, list);
+    router.post("/settings/profiles/{name}/offer", ADMIN, offer);
     router.form("/settings/profiles/new", ADMIN, new_form, create);
     let profile = |context: &RequestContext| Ok(Subject::Profile(context.param("name").to_owned()));
     router.edit("/settings/profiles/{name}/edit", ADMIN, profile, edit_form, update);
@@ -99,6 +100,7 @@ async fn edit_form(context: &mut RequestContext) -> Response {
     let mut clashes = Vec::new();
     if !context.is_submission() {
         fill(&mut context.form, &profile.definition);
+        context.form.set_all("portal", profile.portal.then_some(true));
     } else if let Ok(input) = read(&context.form) {
         // Input that is at fault has had its own refusal.
         clashes = profiles::clashes(&context.permit()?, profile.name.clone(), input).await.unwrap_or_default();
@@ -129,6 +131,7 @@ fn read(form: &Form) -> Result<ProfileInput> {
         timeout_seconds: form.number("timeoutSeconds")?,
         on_exhausted: form.choice("onExhausted")?,
         pause_on_gone: Some(form.is_checked("pauseOnGone")),
+        portal: Some(form.is_checked("portal")),
     })
 }
 
@@ -150,6 +153,22 @@ async fn update(context: &mut RequestContext) -> Response {
     }
     profiles::put(&context.permit()?, name, input).await?;
     context.done(LIST, "The profile is saved.")
+}
+
+/// The one setting that a built-in profile has too.
+async fn offer(context: &mut RequestContext) -> Response {
+    let (name, is_offered) = (named(context, context.param("name")).await?.name, context.form.is_checked("portal"));
+    profiles::put(
+        &context.permit()?,
+        name.clone(),
+        ProfileInput { portal: Some(is_offered), ..ProfileInput::default() },
+    )
+    .await?;
+    let outcome = match is_offered {
+        true => format!("Customers can now choose {name}."),
+        false => format!("Customers can no longer choose {name}. Endpoints that have it keep it."),
+    };
+    context.done(LIST, &outcome)
 }
 
 async fn ask_to_delete(context: &mut RequestContext) -> Response {

@@ -91,7 +91,7 @@ struct Invited<'a> {
 async fn invite(context: &mut RequestContext) -> Response {
     let email = normal_email(context.form.value("email"));
     let link = users::invite(&context.permit()?, &email, chosen_role(&context.form)?).await?;
-    if !issued::link_works(&context.permit::<ManageUsers>()?, &link).await? {
+    if !issued::link_works(&context.permit::<ManageUsers>()?, &link.url).await? {
         return context.no_longer_works(LIST, "invitation link");
     }
     render(&Invited { page: Frame::new(context).await?, form: &context.form, email, link })

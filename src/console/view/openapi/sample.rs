@@ -103,6 +103,7 @@ impl Writer<'_> {
                 json!({"openapi": "3.1.0", "webhooks": {self.variable("EVENT_TYPE"): webhook}})
             }
             "putProfile" => json!({"signatureHeaders": ["Acme-Signature"]}),
+            "putBranding" => json!({"name": self.variable("PRODUCT_NAME")}),
             _ => self.least("", call.body),
         }
     }

@@ -58,7 +58,7 @@ pub enum TemplateError {
     TooMuchOutput,
     #[error("makes a body that is not JSON: {0} of the body")]
     NotJson(serde_json::Error),
-    #[error("crashed the template engine, which is a bug in Hookwell")]
+    #[error("crashed the template engine, which is a bug in the sender")]
     Crashed,
 }
 

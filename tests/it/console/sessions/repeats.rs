@@ -5,7 +5,7 @@ use reqwest::Method;
 
 use super::OWNER;
 use crate::{
-    console::client::{Client, Fields, PASSWORD, SIGN_IN, add_user, portal_link},
+    console::client::{Client, Fields, PASSWORD, SIGN_IN, add_user},
     harness::*,
 };
 
@@ -22,8 +22,8 @@ struct Filled {
 }
 
 impl Filled {
-    async fn each() -> [Self; 4] {
-        [Self::setup().await, Self::invitation().await, Self::password().await, Self::portal().await]
+    async fn each() -> [Self; 3] {
+        [Self::setup().await, Self::invitation().await, Self::password().await]
     }
 
     async fn setup() -> Self {
@@ -45,12 +45,6 @@ impl Filled {
         let browser = Client::user(&app, Role::Owner).await;
         let typed = [("currentPassword", PASSWORD), ("password", NEW_PASSWORD)];
         Self::new(app, browser, "/console/account".to_owned(), &typed, "Your password is changed").await
-    }
-
-    async fn portal() -> Self {
-        let app = TestApp::start().await;
-        let (browser, link) = (Client::user(&app, Role::Owner).await, portal_link(&app, false).await);
-        Self::new(app, browser, link, &[], "in the customer’s portal").await
     }
 
     async fn new(
