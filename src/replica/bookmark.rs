@@ -22,6 +22,16 @@ pub struct Bookmark {
     pub lineage: Lineage,
     /// `None` in a folder that `restore` has just made, which may begin a generation whoever is writing.
     pub log: Option<LogState>,
+    /// The tenures that it has had, or has taken over from, the newest last. A replica whose last author is none of
+    /// these has history that the folder lacks, whatever their numbers say: those may have been earned elsewhere.
+    pub forebears: Vec<Forebear>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Forebear {
+    pub author: (Generation, Tenure),
+    /// The highest segment of its generation that the folder may have written. `None` if it was another folder.
+    pub attempted: Option<u64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -81,6 +91,11 @@ impl Bookmark {
             bytes => Ok(Some(serde_json::from_slice(&bytes?)?)),
         };
         read().with_context(|| format!("cannot read {}", folder.join(FILE).display()))
+    }
+
+    pub fn remove(folder: &Path) -> anyhow::Result<()> {
+        let remove = || fs::remove_file(folder.join(FILE)).and_then(|()| File::open(folder)?.sync_all());
+        remove().with_context(|| format!("cannot remove {}", folder.join(FILE).display()))
     }
 
     /// Replaces the file whole, and syncs it and its name.

@@ -112,6 +112,21 @@ impl Bucket {
         }
         Ok(())
     }
+
+    /// In a folder, a kill during an upload leaves a file named `NAME#1`, which no listing shows.
+    pub async fn delete_unfinished(&self, is_old: impl Fn(ObjectName) -> bool + Send + 'static) -> anyhow::Result<()> {
+        let ReplicaUrl::Folder(root) = self.url.clone() else { return Ok(()) };
+        let sweep = move || {
+            for file in walkdir::WalkDir::new(&root).max_depth(3).into_iter().flatten() {
+                let name = file.path().strip_prefix(&root)?.to_str().and_then(|name| name.split_once('#'));
+                if name.and_then(|(name, _)| ObjectName::parse(name)).is_some_and(&is_old) {
+                    std::fs::remove_file(file.path())?;
+                }
+            }
+            Ok(())
+        };
+        tokio::task::spawn_blocking(sweep).await?
+    }
 }
 
 fn path(name: ObjectName) -> Path {

@@ -2,6 +2,7 @@
 
 mod bookmark;
 mod bucket;
+mod inventory;
 mod lag;
 mod name;
 mod pack;
@@ -15,7 +16,11 @@ mod uplink;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
-use tokio::{task::JoinSet, time::timeout};
+use tokio::{
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
 
 use self::{
     bookmark::Bookmark,
@@ -33,6 +38,11 @@ use crate::{
 
 /// How long a start waits to learn whether its folder may write. Later, a folder that may not is stopped with an alert.
 const START_PATIENCE: Duration = Duration::from_secs(2);
+/// The same if the folder was left behind its replica, whose bucket may well be silent still. Publishers are waiting.
+const SHORT_START_PATIENCE: Duration = Duration::from_millis(400);
+
+/// A replica that is no further behind than this is keeping up.
+const USUAL_LAG: Duration = Duration::from_secs(2);
 
 /// The longest that a stop waits for a replica that is catching up.
 const STOP_PATIENCE: Duration = Duration::from_secs(15);
@@ -89,28 +99,51 @@ pub async fn prepare(config: &Config, clock: &Clock) -> anyhow::Result<()> {
 pub struct Replica {
     app: App,
     uplink: Uplink,
+    bucket: Bucket,
     shipping: JoinSet<()>,
+    barred: CancellationToken,
+    /// Whether a stop has found the bucket not worth waiting for.
+    is_given_up: bool,
 }
 
 impl Replica {
     /// `None` if there is no replica to write to. A folder that would harm the replica's history is an error.
     pub async fn start(app: &App) -> anyhow::Result<Option<Self>> {
-        let (Some(url), Some(tracker), false) = (&app.config.replica, app.store.tracker(), app.config.hold) else {
-            return Ok(None);
+        let (bookmark, lineage) = (Bookmark::load(&app.config.data)?, app.store.read(Lineage::of).await?);
+        // An older database has been put in the folder. With new events it would soon pass for the one that was there.
+        let disown = |bookmark: Option<Bookmark>| match bookmark {
+            Some(bookmark) if !lineage.descends_from(bookmark.lineage) => {
+                Bookmark::remove(&app.config.data).map(|()| None)
+            }
+            bookmark => Ok(bookmark),
         };
-        let (bucket, bookmark) = (Bucket::open(url, 0)?, Bookmark::load(&app.config.data)?);
-        let lineage = app.store.read(Lineage::of).await?;
+        let (Some(url), Some(tracker), false) = (&app.config.replica, app.store.tracker(), app.config.hold) else {
+            return disown(bookmark).map(|_| None);
+        };
+        let bucket = Bucket::open(url, 0)?;
+        let was_left_behind = tracker.behind_since().is_some()
+            && bookmark
+                .as_ref()
+                .is_some_and(|known| known.url == url.to_string() && lineage.descends_from(known.lineage));
+        let patience = if was_left_behind { SHORT_START_PATIENCE } else { START_PATIENCE };
         if bookmark.as_ref().and_then(|bookmark| bookmark.log.as_ref()?.base).is_none() {
             tracker.note_behind();
         }
-        let surveyed = timeout(START_PATIENCE, standing::survey(&bucket, bookmark.as_ref(), lineage)).await;
+        let surveyed = timeout(patience, standing::survey(&bucket, bookmark.as_ref(), lineage)).await;
         let surveyed = surveyed.ok().and_then(Result::ok);
         if let Some(Standing::Barred(bar @ (Bar::Unrelated | Bar::Older))) = surveyed {
             return Err(anyhow!(bar).context(format!("cannot replicate to {url}")));
         }
 
-        let uplink = Uplink::new(tracker.clone());
-        let mut replica = Self { app: app.clone(), uplink: uplink.clone(), shipping: JoinSet::new() };
+        let (bookmark, uplink, barred) = (disown(bookmark)?, Uplink::new(tracker.clone()), CancellationToken::new());
+        let mut replica = Self {
+            app: app.clone(),
+            uplink: uplink.clone(),
+            bucket: bucket.clone(),
+            shipping: JoinSet::new(),
+            barred: barred.clone(),
+            is_given_up: false,
+        };
         let (app, finishing) = (app.clone(), uplink.finishing.clone());
         let shipper = Shipper::new(app.clone(), bucket, tracker.clone(), uplink, bookmark, lineage);
         replica.shipping.spawn(async move {
@@ -120,6 +153,7 @@ impl Replica {
             };
             if let Err(bar) = outcome {
                 lag::report_barred(&app, bar).await;
+                barred.cancel();
                 finishing.cancelled().await;
             }
         });
@@ -131,14 +165,32 @@ impl Replica {
         Ok(self.shipping.join_next().await.context("it has ended already")??)
     }
 
-    /// Sends what is left, once the server has made its last commit. A bucket that fails delays that only briefly.
+    /// Waits until the bucket answers and the replica is close behind. A stop does this while it still accepts events,
+    /// so that a bucket which is slow or silent keeps no publisher waiting.
+    pub async fn catch_up(&mut self) {
+        let close_behind = async {
+            self.uplink.persist(|| standing::last_author(&self.bucket)).await;
+            while self.app.store.replica_lag(self.app.clock.now()).is_some_and(|lag| lag.behind > USUAL_LAG) {
+                sleep(USUAL_LAG / 50).await;
+            }
+        };
+        self.is_given_up = tokio::select! {
+            outcome = timeout(STOP_PATIENCE, close_behind) => outcome.is_err(),
+            () = self.uplink.hopeless() => true,
+            () = self.barred.cancelled() => true,
+        };
+    }
+
+    /// Sends what is left, once the server has made its last commit.
     pub async fn finish(mut self) {
         // This takes in what a command has committed in the last moment.
         drop(self.app.store.snapshot().await);
         self.uplink.finishing.cancel();
-        tokio::select! {
-            _ = timeout(STOP_PATIENCE, self.shipping.join_next()) => {}
-            () = self.uplink.hopeless() => {}
+        if !self.is_given_up {
+            tokio::select! {
+                _ = timeout(STOP_PATIENCE, self.shipping.join_next()) => {}
+                () = self.uplink.hopeless() => {}
+            }
         }
         self.shipping.shutdown().await;
         if let Some(since) = self.app.store.tracker().and_then(|tracker| tracker.behind_since()) {

@@ -43,7 +43,7 @@ pub async fn prune(bucket: Bucket, ours: Generation, keep: Duration, now: Time) 
     });
     let (old, young): (Vec<_>, Vec<_>) = whole.partition(|(_, old_at)| *old_at <= now);
     if let Some(&((generation, base), _)) = old.last() {
-        let is_before = |name: ObjectName| match name.kind {
+        let is_before = move |name: ObjectName| match name.kind {
             _ if name.generation != generation => name.generation < generation,
             ObjectKind::Marker(tenure) => tenure < base.tenure,
             ObjectKind::Part(other, _) => other < base,
@@ -57,6 +57,7 @@ pub async fn prune(bucket: Bucket, ours: Generation, keep: Duration, now: Time) 
             }
         }
         bucket.delete(batch).await?;
+        bucket.delete_unfinished(is_before).await?;
     }
     Ok(young.into_iter().map(|(_, old_at)| old_at).min())
 }

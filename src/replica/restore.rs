@@ -73,6 +73,14 @@ pub async fn assemble(config: &Config, until: Option<Time>) -> anyhow::Result<As
         let staging = begun.take().map_or_else(|| Staging::begin(&config.data), Ok)?;
         let objects = plan.objects.iter().map(|name| (*name, sizes[name])).collect();
         let Some(damaged) = write(&bucket, &keys, objects, staging.new_database()?).await? else {
+            let is_passed_over = |name: &ObjectName| name.generation > plan.objects[0].generation;
+            if until.is_none() && names.last().is_some_and(is_passed_over) {
+                tracing::warn!(
+                    reaches = %plan.reaches,
+                    "the replica's newest generation has no whole state, so this is the end of the one before. Either \
+                     its server was lost while it wrote its first base, or objects have been deleted"
+                );
+            }
             return Ok(Assembled {
                 staging,
                 url: url.to_string(),
@@ -136,7 +144,7 @@ impl Assembled {
             spinner.enable_steady_tick(std::time::Duration::from_millis(100));
             // The lost server's clock may have been ahead of this one.
             let (verified, lineage) = self.staging.verify(&config, now.max(self.newest))?;
-            Bookmark { url: self.url, lineage, log: None }.save(&config.data)?;
+            Bookmark { url: self.url, lineage, log: None, forebears: Vec::new() }.save(&config.data)?;
             self.staging.finish()?;
             Ok(verified)
         };

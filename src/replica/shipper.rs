@@ -13,8 +13,9 @@ use tokio::{
 };
 
 use super::{
-    bookmark::{BaseState, Bookmark, LogState},
+    bookmark::{BaseState, Bookmark, Forebear, LogState},
     bucket::Bucket,
+    inventory,
     name::{Base, Generation, ObjectKind, ObjectName, Point, Segment, Tenure},
     pack::{PART_BYTES, Packed, pack},
     prune::prune,
@@ -36,6 +37,11 @@ const ROUND_INTERVAL: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(1);
 const PRUNE_RETRY: Duration = Duration::from_secs(60);
 
+/// While anything changes, the replica's objects are counted this often.
+const INVENTORY_INTERVAL: Duration = HOUR;
+/// A replica that has been put back further than this many tenures is taken for another folder's.
+const FOREBEARS: usize = 64;
+
 /// What [`LogState::key_check`] is sealed to.
 const KEY_CHECK: &[u8] = b"replica";
 
@@ -49,6 +55,11 @@ pub struct Shipper {
     /// What the folder had at the start.
     found: Option<Bookmark>,
     log: LogState,
+    forebears: Vec<Forebear>,
+    /// Whether objects of this generation have gone missing.
+    is_broken: bool,
+    inventory: JoinSet<anyhow::Result<bool>>,
+    inventory_at: Option<Time>,
     /// Whether this server's marker is in the replica. It is written with the first change, so a restart alone is silent.
     has_tenure: bool,
     next_round: Instant,
@@ -75,8 +86,12 @@ impl Shipper {
             uplink,
             keep,
             lineage,
+            forebears: bookmark.as_ref().map(|bookmark| bookmark.forebears.clone()).unwrap_or_default(),
             found: bookmark,
             log,
+            is_broken: false,
+            inventory: JoinSet::new(),
+            inventory_at: None,
             has_tenure: false,
             next_round,
             pruning,
@@ -96,6 +111,7 @@ impl Shipper {
             Standing::BeginsAfter(last) => self.begin_generation(last).await,
             Standing::Barred(bar) => return Err(bar),
         }
+        self.take_inventory();
         self.ship().await
     }
 
@@ -114,6 +130,7 @@ impl Shipper {
                     self.uplink.note_failure(&error);
                     sleep(PAUSE_AFTER_ERROR).await;
                 }
+                self.take_inventory();
             } else if is_finishing {
                 // One more point, so that a restore can tell if the last one with changes in it has gone missing.
                 if self.has_tenure {
@@ -124,6 +141,7 @@ impl Shipper {
                 self.rest(is_behind).await;
             }
             self.tend_pruning().await;
+            self.read_inventory();
         }
     }
 
@@ -147,7 +165,7 @@ impl Shipper {
             () = sleep_until(self.next_round), if is_behind => {}
             () = self.tracker.changed(), if !is_behind => {}
             () = self.app.clock.sleep_until(wake_at.unwrap_or_default()), if wake_at.is_some() => {}
-            () = sleep(ROUND_INTERVAL), if has_pruning_to_tend => {}
+            () = sleep(ROUND_INTERVAL), if has_pruning_to_tend || !self.inventory.is_empty() => {}
         }
     }
 
@@ -164,9 +182,10 @@ impl Shipper {
             Standing::Barred(Bar::Older) => return Err(Bar::Superseded),
             Standing::Barred(bar) => return Err(bar),
             Standing::BeginsAfter(last) => self.begin_generation(last).await,
-            Standing::Continues if self.tracker.is_lost() => self.begin_generation(None).await,
+            Standing::Continues if self.tracker.is_lost() || self.is_broken => self.begin_generation(None).await,
             Standing::Continues if self.has_tenure => {}
             Standing::Continues => {
+                self.remember((self.log.generation, self.log.tenure), Some(self.log.attempted));
                 self.log.tenure = self.log.tenure.next();
                 self.begin_tenure().await;
             }
@@ -176,11 +195,13 @@ impl Shipper {
 
     async fn begin_generation(&mut self, last: Option<(Generation, Tenure)>) {
         let ours = (self.log.generation, self.log.tenure);
+        self.remember(ours, Some(self.log.attempted));
+        last.into_iter().for_each(|last| self.remember(last, None));
         let (generation, tenure) = last.map_or(ours, |last| last.max(ours));
         let generation =
             Generation { number: generation.number + 1, database: self.lineage.created_at.millis() as u64 };
         let key_check = self.app.master_key().seal(KEY_CHECK, &()).expect("sealing fails only for gigabytes");
-        self.pruning = JoinSet::new();
+        (self.pruning, self.inventory, self.is_broken) = (JoinSet::new(), JoinSet::new(), false);
         self.log = LogState::new(generation, tenure.next(), hex::encode(key_check));
         self.tracker.note_behind();
         self.begin_tenure().await;
@@ -188,6 +209,13 @@ impl Shipper {
         let tracker = self.tracker.clone();
         spawn_blocking(move || tracker.start_over()).await.ok();
         tracing::info!(generation = generation.number, "writing a whole copy of the database to the replica");
+    }
+
+    fn remember(&mut self, author: (Generation, Tenure), attempted: Option<u64>) {
+        if self.forebears.iter().all(|known| known.author != author) {
+            self.forebears.push(Forebear { author, attempted });
+            self.forebears.drain(..self.forebears.len().saturating_sub(FOREBEARS));
+        }
     }
 
     async fn begin_tenure(&mut self) {
@@ -238,6 +266,7 @@ impl Shipper {
         (self.log.sequence, self.log.previous) = (sequence, tenure);
         self.log.changed_since_base |= !pages.is_empty();
         if point.is_some() && std::mem::take(&mut self.log.owes_point) {
+            tracing::info!("the replica has a whole new base, which needs no earlier master key");
             // A pruning that is under way does not know of this base.
             (self.log.prune_at, self.pruning) = (Some(self.now()), JoinSet::new());
         }
@@ -286,6 +315,30 @@ impl Shipper {
         Ok(pages)
     }
 
+    /// At the start, and then along with changes, so that an idle server makes no request.
+    fn take_inventory(&mut self) {
+        let now = self.now();
+        let is_recent = self.inventory_at.is_some_and(|at| (at..at + INVENTORY_INTERVAL).contains(&now));
+        if !is_recent && self.inventory.is_empty() {
+            self.inventory_at = Some(now);
+            if let LogState { generation, base: Some(base), sequence, .. } = self.log {
+                self.inventory.spawn(inventory::is_whole(self.bucket.clone(), generation, base, sequence));
+            }
+        }
+    }
+
+    fn read_inventory(&mut self) {
+        match self.inventory.try_join_next().map(|outcome| outcome.map_err(anyhow::Error::from).flatten()) {
+            Some(Ok(false)) => {
+                tracing::warn!("objects are missing from the replica. See that no expiry rule covers its prefix");
+                self.is_broken = true;
+                self.tracker.note_behind();
+            }
+            Some(Err(_)) => self.inventory_at = None,
+            Some(Ok(true)) | None => {}
+        }
+    }
+
     /// Pruning runs beside the rounds, because a day's log takes a while to list.
     async fn tend_pruning(&mut self) {
         let now = self.now();
@@ -312,7 +365,7 @@ impl Shipper {
 
     fn bookmark(&self) -> Bookmark {
         let url = self.bucket.url().to_string();
-        Bookmark { url, lineage: self.lineage, log: Some(self.log.clone()) }
+        Bookmark { url, lineage: self.lineage, log: Some(self.log.clone()), forebears: self.forebears.clone() }
     }
 
     fn name(&self, kind: ObjectKind) -> ObjectName {

@@ -3,7 +3,7 @@
 use futures_util::{TryStreamExt, future::ready};
 
 use super::{
-    bookmark::{Bookmark, LogState},
+    bookmark::{Bookmark, Forebear, LogState},
     bucket::Bucket,
     name::{Generation, ObjectKind, ObjectName, TENURES, Tenure},
 };
@@ -59,19 +59,25 @@ pub async fn survey(bucket: &Bucket, bookmark: Option<&Bookmark>, lineage: Linea
         return Ok(Standing::Barred(Bar::Older));
     };
     let Some(log) = &bookmark.log else { return Ok(Standing::BeginsAfter(Some(last))) };
-    if last > (log.generation, log.tenure) {
-        return Ok(Standing::Barred(if last.0 == log.generation { Bar::Older } else { Bar::Superseded }));
-    }
-    let mut tail = bucket.list(&log.generation.log(), Some(&log.generation.segment(log.sequence))).await?;
-    let mut has_our_last = log.sequence == 0 && last.0 == log.generation;
+    let forebear = bookmark.forebears.iter().find(|forebear| forebear.author == last);
+    let (from, attempted) = match forebear {
+        None if last != (log.generation, log.tenure) => {
+            return Ok(Standing::Barred(if last.0 > log.generation { Bar::Superseded } else { Bar::Older }));
+        }
+        Some(Forebear { attempted: None, .. }) => return Ok(Standing::BeginsAfter(Some(last))),
+        Some(&Forebear { attempted: Some(attempted), .. }) if last.0 != log.generation => (attempted, attempted),
+        _ => (log.sequence, log.attempted),
+    };
+    let mut tail = bucket.list(&last.0.log(), Some(&last.0.segment(from))).await?;
+    let mut has_our_last = log.sequence == 0;
     while let Some((ObjectName { kind, .. }, _)) = tail.try_next().await? {
         let ObjectKind::Segment(segment) = kind else { continue };
-        if segment.sequence > log.attempted {
+        if segment.sequence > attempted {
             return Ok(Standing::Barred(Bar::Older));
         }
         has_our_last |= (segment.sequence, segment.tenure) == (log.sequence, log.previous);
     }
-    Ok(if has_our_last { Standing::Continues } else { Standing::BeginsAfter(Some(last)) })
+    Ok(if has_our_last && last.0 == log.generation { Standing::Continues } else { Standing::BeginsAfter(Some(last)) })
 }
 
 /// For a server whose marker is in the replica.

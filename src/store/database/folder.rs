@@ -19,6 +19,7 @@ use super::{
     integrity::{self, Verified},
     permissions::{self, Permission},
     schema::{self, MIGRATIONS},
+    trail,
 };
 use crate::{
     crypto::{digest::random_token, seal::MasterKey},
@@ -240,7 +241,7 @@ pub fn is_in_use(path: &Path) -> bool {
 
 fn ensure_writable(path: &Path) -> anyhow::Result<()> {
     permissions::ensure_writable_folder(path)?;
-    let mut files = DATABASE_FILES.into_iter().chain([LOCK]);
+    let mut files = DATABASE_FILES.into_iter().chain([LOCK, trail::FILE, "replica.json"]);
     files.try_for_each(|name| permissions::ensure(&path.join(name), &[Permission::Read, Permission::Write]))
 }
 

@@ -69,7 +69,11 @@ pub fn prepare(path: &Path, config: &Config, now: Time) -> anyhow::Result<Folder
     if new.expose_secret() != previous.expose_secret() {
         retire_key_file(path, previous)
             .context("the master key is changed, but the old master.key cannot be removed")?;
-        tracing::info!("the database is under the new master key, so HOOKWELL_PREVIOUS_MASTER_KEY can be unset");
+        let advice = match config.replica {
+            Some(_) => "Keep the old one at least until the replica has a whole new base, which the log will say",
+            None => "HOOKWELL_PREVIOUS_MASTER_KEY can be unset",
+        };
+        tracing::info!("the database is under the new master key. {advice}");
     }
     Ok(folder)
 }

@@ -27,9 +27,11 @@ pub struct Staging {
     _lock: Option<File>,
 }
 
+/// An empty file is none, though SQLite would take it for a new database.
 pub fn has_database(data: &Path) -> anyhow::Result<bool> {
     permissions::ensure(data, &[Permission::Enter])?;
-    Ok(data.join(DATABASE).try_exists()?)
+    let file = data.join(DATABASE);
+    Ok(file.try_exists()? && file.metadata()?.len() > 0)
 }
 
 impl Staging {

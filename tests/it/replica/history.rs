@@ -34,10 +34,13 @@ async fn an_empty_or_unrelated_folder_a_backup_and_an_older_copy_are_refused() {
     site.spawn("key create --name n --scope admin --data unrelated").succeeds().await;
     copy_folder(&site.path("data"), &site.path("overwritten"));
     fs::copy(site.path("backup/hookwell.db"), site.path("overwritten/hookwell.db")).unwrap();
+    fs::create_dir(site.path("blank")).unwrap();
+    fs::write(site.path("blank/hookwell.db"), "").unwrap();
     let objects = site.objects();
 
     for (folder, advice) in [
         ("empty", "--restore-if-empty"),
+        ("blank", "--restore-if-empty"),
         ("unrelated", "another database"),
         ("backup", "older copy"),
         ("copy", "older copy"),
@@ -92,6 +95,8 @@ async fn a_base_is_written_each_period_with_a_change_and_what_is_older_than_the_
     app.advance(HOUR);
     let erased = publish_copied(&app).await;
     let first = site.bases();
+    let cut_short = site.path("replica").join(format!("{}-000001#1", first.first().unwrap()));
+    fs::write(&cut_short, "what a kill left of an upload").unwrap();
     app.advance(HOUR);
     app.post("T/erasures", json!({"eventId": erased})).await.expect(200);
     caught_up(&app).await;
@@ -114,7 +119,7 @@ async fn a_base_is_written_each_period_with_a_change_and_what_is_older_than_the_
     app.advance(20 * DAY);
     app.stop().await;
     assert_eq!(site.bases(), second);
-    assert!(site.objects().contains_key("notes.txt"));
+    assert!(site.objects().contains_key("notes.txt") && !cut_short.exists());
 }
 
 #[tokio::test]
@@ -193,4 +198,56 @@ async fn a_change_of_the_master_key_begins_a_generation_and_older_history_needs_
     site.spawn("check --data restored").succeeds().await;
     assert_eq!(site.restore("").await, [old, new]);
     site.spawn(&format!("restore --data early {before}")).fails("another master key").await;
+}
+
+#[tokio::test]
+async fn an_older_copy_is_still_refused_after_it_has_gone_on_elsewhere() {
+    let site = Site::new();
+    let (mut server, api) = site.serve("").await;
+    let first = publish_copied(&api).await;
+    site.spawn("backup backup").succeeds().await;
+    server.stop().await;
+    copy_folder(&site.path("data"), &site.path("copy"));
+    let (mut server, api) = site.serve("").await;
+    let second = publish_copied(&api).await;
+    server.stop().await;
+    copy_folder(&site.path("data"), &site.path("overwritten"));
+    fs::copy(site.path("backup/hookwell.db"), site.path("overwritten/hookwell.db")).unwrap();
+
+    let elsewhere = format!("--data copy --replica file://{}", site.path("elsewhere").display());
+    site.serve(&elsewhere).await.0.stop().await;
+    let mut unreplicated = site.command("serve --data overwritten");
+    let (mut server, api) = Process::spawn(unreplicated.env_remove("HOOKWELL_REPLICA")).serving().await;
+    api.publish_many(5, |n| json!({"type": "a.b", "data": n})).await;
+    server.stop().await;
+
+    for folder in ["copy", "overwritten"] {
+        site.spawn(&format!("serve --data {folder}")).fails("older copy").await;
+    }
+    site.serve(&elsewhere.replace("copy", "data").replace("elsewhere", "another")).await.0.stop().await;
+    site.serve("").await.0.stop().await;
+    assert_eq!(site.restore("").await, [first, second], "the folder that wrote it may come back");
+}
+
+#[tokio::test]
+async fn objects_that_have_gone_missing_are_made_up_for_at_a_start_and_within_an_hour() {
+    for (lost, restarts) in [("/base/", true), ("/log/0000000001", true), ("/log/0000000001", false)] {
+        let site = Site::new();
+        let mut app = site.app().await;
+        let mut ids = vec![publish_copied(&app).await];
+        let name = site.objects().into_keys().find(|name| name.contains(lost)).unwrap();
+        fs::remove_file(site.path("replica").join(name)).unwrap();
+        let broken = site.bases();
+
+        if restarts {
+            app.restart().await;
+        } else {
+            app.advance(HOUR);
+            ids.push(publish_copied(&app).await);
+        }
+
+        until_bases(&site, |bases| !bases.is_subset(&broken)).await;
+        app.stop().await;
+        assert_eq!(site.restore("").await, ids);
+    }
 }
