@@ -38,6 +38,8 @@ pub struct Config {
     pub restore_if_empty: bool,
     pub smtp_url: Option<SecretString>,
     pub mail_from: Option<String>,
+    pub oidc: Option<OidcConfig>,
+    pub no_password_sign_in: bool,
     pub admin_key: Option<SecretString>,
     pub master_key: Option<SecretString>,
     /// The key to change from. It is set only along with `master_key`.
@@ -67,6 +69,8 @@ impl Config {
             restore_if_empty: false,
             smtp_url: None,
             mail_from: None,
+            oidc: None,
+            no_password_sign_in: false,
             admin_key: None,
             master_key: None,
             previous_master_key: None,
@@ -81,6 +85,17 @@ impl Config {
             None => format!("http://{}{path}", self.listen),
         }
     }
+}
+
+/// The identity provider for single sign-on.
+#[derive(Clone, Debug)]
+pub struct OidcConfig {
+    /// As it was given: issuers are compared as text, and a URL would gain a slash.
+    pub issuer: String,
+    pub client_id: String,
+    pub client_secret: SecretString,
+    /// In lower case.
+    pub allow_domain: Vec<String>,
 }
 
 /// Where the replica is kept.

@@ -36,6 +36,7 @@ To see it at work first, run `hookwell demo`.
 Environment only, each also as …_FILE:
   HOOKWELL_ADMIN_KEY            An `admin` API key while set. 32 characters or more
   HOOKWELL_MASTER_KEY           Seals secrets at rest [default: the folder's master.key]
+  HOOKWELL_OIDC_CLIENT_SECRET   The secret that goes with --oidc-client-id
   HOOKWELL_PREVIOUS_MASTER_KEY  The old key, to have everything sealed anew under HOOKWELL_MASTER_KEY";
 
 /// Sends your product's webhooks: signed, retried and recorded, from one binary and one SQLite file.

@@ -32,6 +32,7 @@ pub mod request;
 pub mod retry;
 pub mod routing;
 pub mod shaping;
+pub mod sign_on;
 pub mod signature;
 pub mod stats;
 pub mod svix;

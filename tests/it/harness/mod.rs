@@ -19,6 +19,7 @@ pub use app::{DAY, HOUR, MINUTE, SECOND, START, TestApp};
 pub use binary::{Installation, Process, has_program};
 pub use expect::{assert_has, eventually, files_holding, merged, text};
 pub use idle::until_idle;
+pub use oidc::OidcProvider;
 pub use receiver::{Answer, ClosedPort, Receiver};
 pub use request::Request;
 pub use tls::{Authority, Flaw};

@@ -12,7 +12,7 @@ pub struct OidcProvider {
     /// Its token endpoint is at `/token`.
     pub issuer: String,
     pub process: Process,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl OidcProvider {
@@ -27,7 +27,12 @@ impl OidcProvider {
         let mut node = Command::new("node");
         node.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/oidc-provider.mjs"));
         let mut process = Process::spawn(node.args(["configuration.json", "accounts.json"]).current_dir(&folder));
-        Some(Self { issuer: process.url().await, process, _folder: folder })
+        Some(Self { issuer: process.url().await, process, folder })
+    }
+
+    /// The claims of each subject, from now on.
+    pub fn set_accounts(&self, accounts: &Value) {
+        fs::write(self.folder.path().join("accounts.json"), accounts.to_string()).unwrap();
     }
 
     pub fn tokens_issued(&self) -> usize {

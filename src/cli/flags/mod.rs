@@ -1,5 +1,7 @@
 //! The flags and environment variables that make a [`Config`].
 
+mod sign_on;
+
 use std::{
     env,
     io::{self, ErrorKind},
@@ -14,6 +16,7 @@ use ipnet::IpNet;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
+use self::sign_on::SignOnFlags;
 use crate::{
     config::{
         Config, DEFAULT_LISTEN, DEFAULT_MAX_PAYLOAD_BYTES, DEFAULT_PROFILE, DEFAULT_REPLICA_KEEP_HOURS,
@@ -85,6 +88,8 @@ pub struct ServerFlags {
     /// Restore from the replica first, if the data folder has no database
     #[arg(long, env = "HOOKWELL_RESTORE_IF_EMPTY", value_parser = BoolishValueParser::new())]
     restore_if_empty: bool,
+    #[command(flatten)]
+    sign_on: SignOnFlags,
 }
 
 impl ServerFlags {
@@ -109,6 +114,8 @@ impl ServerFlags {
             restore_if_empty: self.restore_if_empty,
             smtp_url: secret("HOOKWELL_SMTP_URL", 0)?,
             mail_from: self.mail_from.filter(|from| !from.trim().is_empty()),
+            no_password_sign_in: self.sign_on.no_password_sign_in,
+            oidc: self.sign_on.config(self.allow_http)?,
             admin_key: secret("HOOKWELL_ADMIN_KEY", 32)?,
             ..config(data)?
         })
@@ -154,7 +161,7 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     found.ok_or("expected an address and a port, such as 127.0.0.1:8080")
 }
 
-fn public_url(text: &str) -> Result<Url, &'static str> {
+pub fn public_url(text: &str) -> Result<Url, &'static str> {
     let is_origin = |url: &Url| {
         matches!(url.scheme(), "http" | "https")
             && url.as_str().trim_end_matches('/') == url.origin().ascii_serialization()
