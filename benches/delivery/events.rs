@@ -18,6 +18,8 @@ pub struct Events {
     /// The JSON after the serial number, the same for every event.
     tail: Bytes,
     labelled: bool,
+    /// For Svix's API, which has other names for the type and the data.
+    pub are_messages: bool,
     next_serial: Arc<AtomicUsize>,
 }
 
@@ -48,13 +50,17 @@ impl Events {
         }
         let note = "n".repeat(room - lines.len());
         let tail = format!("{lines}{LINES_END}{note}{DATA_END}}}").into();
-        Self { event_type, tail, labelled: false, next_serial: Arc::default() }
+        Self { event_type, tail, labelled: false, are_messages: false, next_serial: Arc::default() }
     }
 
     /// For batches. Gives each event a random idempotency key, the tag `order:<serial>`, which it alone has, and
     /// `region:eu`, which all have.
     pub fn labelled(self) -> Self {
         Self { labelled: true, ..self }
+    }
+
+    pub fn into_messages(self) -> Self {
+        Self { are_messages: true, ..self }
     }
 
     pub fn event_type(&self) -> &'static str {
@@ -67,7 +73,11 @@ impl Events {
             Some(key) => format!(r#""idempotencyKey":"{key:032x}","tags":["order:{serial}","region:eu"],"#),
             None => String::new(),
         };
-        let head = format!(r#"{{"type":"{}",{labels}"data":{SERIAL_OPENING}{serial:0SERIAL_DIGITS$}"#, self.event_type);
+        let (type_field, data_field) = if self.are_messages { ("eventType", "payload") } else { ("type", "data") };
+        let head = format!(
+            r#"{{"{type_field}":"{}",{labels}"{data_field}":{SERIAL_OPENING}{serial:0SERIAL_DIGITS$}"#,
+            self.event_type
+        );
         Event { serial, head, tail: self.tail.clone() }
     }
 

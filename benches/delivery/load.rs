@@ -34,13 +34,17 @@ pub struct Target {
 impl Target {
     /// The head of a POST to one of the tenant's routes. Without a length, the body is chunked.
     pub fn head(&self, route: &str, body_bytes: Option<usize>) -> String {
-        let Self { address, key, tenant, keyed } = self;
+        self.head_at(format_args!("tenants/{}/{route}", self.tenant), body_bytes)
+    }
+
+    fn head_at(&self, path: std::fmt::Arguments, body_bytes: Option<usize>) -> String {
+        let Self { address, key, keyed, .. } = self;
         let framing =
             body_bytes.map_or("transfer-encoding: chunked".into(), |bytes| format!("content-length: {bytes}"));
         let idempotency =
             if *keyed { format!("idempotency-key: {:032x}\r\n", rand::random::<u128>()) } else { "".into() };
         format!(
-            "POST /api/v1/tenants/{tenant}/{route} HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer {key}\r\n\
+            "POST /api/v1/{path} HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer {key}\r\n\
              content-type: application/json\r\n{idempotency}{framing}\r\n\r\n"
         )
     }
@@ -133,7 +137,12 @@ impl Publisher {
 
     pub async fn publish(&mut self, events: &Events) -> Answer {
         let event = events.next();
-        let head = self.target.head("events", Some(event.head.len() + event.tail.len())) + &event.head;
+        let bytes = Some(event.head.len() + event.tail.len());
+        let head = match events.are_messages {
+            // With the payload echoed in the reply, which is the costlier way.
+            true => self.target.head_at(format_args!("app/{}/msg", self.target.tenant), bytes),
+            false => self.target.head("events", bytes),
+        } + &event.head;
         self.send(Bytes::from(head).chain(event.tail), &[event.serial]).await
     }
 

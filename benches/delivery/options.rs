@@ -121,6 +121,8 @@ pub enum Scenario {
     Overload,
     /// Start-up, lists, console pages and throughput as one ledger grows
     Ledger,
+    /// Publishing through Svix's API, beside the native route
+    Svix,
     /// Throughput, memory and uploads with a replica, and restoring 2 GB
     Replica,
 }
@@ -164,6 +166,7 @@ impl Options {
             Scenario::Neighbours,
             Scenario::Overload,
             Scenario::Ledger,
+            Scenario::Svix,
             Scenario::Replica,
         ];
         let named = if self.scenarios.is_empty() { &all } else { self.scenarios.as_slice() };

@@ -8,6 +8,7 @@ mod overload;
 mod reads;
 mod replica;
 mod shares;
+mod svix;
 mod throttled;
 
 use std::time::Instant;
@@ -46,6 +47,7 @@ pub async fn run(options: &Options) -> bool {
             Scenario::Overload => overload::run(options).await,
             Scenario::Ledger => ledger::run(options).await,
             Scenario::Replica => replica::run(options).await,
+            Scenario::Svix => svix::run(options).await,
             Scenario::Throttled => throttled::run(options).await,
             Scenario::Table | Scenario::Shapes | Scenario::Neighbours => {
                 unreachable!("groups have been replaced by their members")
