@@ -10,6 +10,7 @@ pub mod cli;
 pub mod server;
 
 pub mod api;
+pub mod client;
 pub mod console;
 pub mod receiver;
 

@@ -37,16 +37,17 @@ pub struct Raw<'a> {
     /// The body with the space around it, which YAML needs.
     pub untrimmed: &'a str,
     pub read_only: &'a [&'a str],
+    pub user_agent: &'a str,
 }
 
 impl Raw<'_> {
-    fn query<Q: DeserializeOwned>(self) -> Result<Q> {
+    pub fn query<Q: DeserializeOwned>(self) -> Result<Q> {
         let reader = serde_html_form::Deserializer::from_bytes(self.query.as_bytes());
         serde_path_to_error::deserialize(reader).map_err(|error| input::misread(&error))
     }
 
     /// An empty body is an empty object, which does for an action whose fields are all optional.
-    fn body<B: DeserializeOwned>(self) -> Result<B> {
+    pub fn body<B: DeserializeOwned>(self) -> Result<B> {
         input::parse_ignoring(if self.body.is_empty() { "{}" } else { self.body }, self.read_only)
     }
 }

@@ -12,11 +12,12 @@ mod reply;
 mod request;
 mod router;
 mod short;
+pub mod svix;
 
 use std::sync::LazyLock;
 
 use actix_web::{HttpRequest, HttpResponse, web::Payload};
-use router::{Matcher, Router};
+use router::{Conventions, Matcher, Router};
 
 fn routes() -> Router {
     let mut router = Router::default();
@@ -28,11 +29,17 @@ fn routes() -> Router {
 
 /// Answers every request that is not the console's.
 pub async fn respond(request: HttpRequest, payload: Payload) -> HttpResponse {
-    static MATCHER: LazyLock<Matcher> = LazyLock::new(|| routes().into_matcher());
+    const CONVENTIONS: Conventions = Conventions {
+        document_path: "/openapi.json",
+        tolerates_trailing_slash: false,
+        refuse: crate::web::problem::respond,
+    };
+    static MATCHER: LazyLock<Matcher> = LazyLock::new(|| routes().into_matcher(CONVENTIONS));
+    let matcher = if svix::owns(request.match_info().as_str()) { svix::matcher() } else { &MATCHER };
     if let Some(answer) = cors::preflight(&request) {
         return answer;
     }
-    let mut response = MATCHER.respond(&request, payload).await;
+    let mut response = matcher.respond(&request, payload).await;
     cors::share(&request, &mut response);
     response
 }

@@ -5,13 +5,34 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use actix_web::{HttpRequest, HttpResponse};
 use serde_json::{Value, json};
 
-use super::{operation::Operation, request::Idempotency, router::Route};
+use super::{
+    operation::Operation,
+    request::Idempotency,
+    router::{Route, Router},
+};
 use crate::{
     domain::{access::Right, error::Result},
     web::problem::Problem,
 };
 
-fn describe(route: &Route, schemas: &mut BTreeMap<String, Value>) -> Value {
+/// What one door's document says beyond its routes.
+#[derive(Clone, Copy)]
+pub(super) struct About {
+    pub title: &'static str,
+    pub description: &'static str,
+    pub refuses_unknown_fields: bool,
+    pub errors: fn(&mut Operation),
+}
+
+fn problems(operation: &mut Operation) {
+    let problem = json!({
+        "description": "What went wrong, as RFC 9457 problem details.",
+        "content": {"application/problem+json": {"schema": operation.schema::<Problem>()}},
+    });
+    operation.responses.insert("default".to_owned(), problem);
+}
+
+fn describe(route: &Route, about: About, schemas: &mut BTreeMap<String, Value>) -> Value {
     let in_path = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let mut parameters: Vec<_> = in_path
         .map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}))
@@ -25,14 +46,10 @@ fn describe(route: &Route, schemas: &mut BTreeMap<String, Value>) -> Value {
             "schema": {"type": "string", "minLength": 1, "maxLength": 255},
         }));
     }
-    let mut operation = Operation::new(schemas, route.options.read_only, parameters);
+    let mut operation = Operation::new(schemas, route.options.read_only, parameters, about.refuses_unknown_fields);
     (route.signature.input)(&mut operation);
     (route.signature.reply)(&mut operation);
-    let problem = json!({
-        "description": "What went wrong, as RFC 9457 problem details.",
-        "content": {"application/problem+json": {"schema": operation.schema::<Problem>()}},
-    });
-    operation.responses.insert("default".to_owned(), problem);
+    (about.errors)(&mut operation);
 
     let mut entry = json!({"tags": [route.tag], "operationId": route.operation_id, "summary": route.summary});
     entry["security"] = match route.signature.right.and_then(Right::scope) {
@@ -47,29 +64,37 @@ fn describe(route: &Route, schemas: &mut BTreeMap<String, Value>) -> Value {
     entry
 }
 
+pub(super) fn write(router: &Router, about: About) -> Value {
+    let (mut paths, mut schemas) = (json!({}), BTreeMap::new());
+    for route in &router.routes {
+        paths[&route.path][route.method.as_str().to_lowercase()] = describe(route, about, &mut schemas);
+    }
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": about.title,
+            "version": "1",
+            "description": about.description,
+            "license": {"name": "MIT", "identifier": "MIT"},
+        },
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": {
+                "bearer": {"type": "http", "scheme": "bearer"},
+                "apiKey": {"type": "apiKey", "in": "header", "name": "x-api-key"},
+            },
+        },
+    })
+}
+
 pub fn document() -> &'static Value {
     static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
-        let (mut paths, mut schemas) = (json!({}), BTreeMap::new());
-        for route in &super::routes().routes {
-            paths[&route.path][route.method.as_str().to_lowercase()] = describe(route, &mut schemas);
-        }
-        json!({
-            "openapi": "3.1.0",
-            "info": {
-                "title": "Hookwell",
-                "version": "1",
-                "description": "Publish events, manage the endpoints that receive them, and see what happened.",
-                "license": {"name": "MIT", "identifier": "MIT"},
-            },
-            "paths": paths,
-            "components": {
-                "schemas": schemas,
-                "securitySchemes": {
-                    "bearer": {"type": "http", "scheme": "bearer"},
-                    "apiKey": {"type": "apiKey", "in": "header", "name": "x-api-key"},
-                },
-            },
-        })
+        let description = "Publish events, manage the endpoints that receive them, and see what happened.";
+        write(
+            &super::routes(),
+            About { title: "Hookwell", description, refuses_unknown_fields: true, errors: problems },
+        )
     });
     &DOCUMENT
 }

@@ -32,6 +32,8 @@ pub(super) struct Operation<'a> {
     schemas: &'a mut BTreeMap<String, Value>,
     read_only: &'static [&'static str],
     pub parameters: Vec<Value>,
+    /// Only where requests refuse unknown fields can their schemas be told from those of replies.
+    refuses_unknown_fields: bool,
     pub body: Option<Value>,
     pub responses: Map<String, Value>,
 }
@@ -41,15 +43,16 @@ impl<'a> Operation<'a> {
         schemas: &'a mut BTreeMap<String, Value>,
         read_only: &'static [&'static str],
         parameters: Vec<Value>,
+        refuses_unknown_fields: bool,
     ) -> Self {
-        Self { schemas, read_only, parameters, body: None, responses: Map::new() }
+        Self { schemas, read_only, parameters, refuses_unknown_fields, body: None, responses: Map::new() }
     }
 
     /// A reference to the type's schema or, for a list of others, the schema itself.
     pub fn schema<T: ToSchema>(&mut self) -> Value {
-        let schema = define::<T>(self.schemas);
+        let schema = define::<T>(self.schemas, self.refuses_unknown_fields);
         match &*T::name() {
-            "Vec" | "Page" => schema,
+            "Vec" | "Page" | "ListResponse" => schema,
             name => {
                 self.schemas.insert(name.to_owned(), schema);
                 json!({"$ref": format!("#/components/schemas/{name}")})
@@ -62,7 +65,7 @@ impl<'a> Operation<'a> {
     }
 
     pub fn body<B: ToSchema>(&mut self) {
-        let mut whole = define::<B>(self.schemas);
+        let mut whole = define::<B>(self.schemas, self.refuses_unknown_fields);
         let required = whole.get("required").is_some();
         for field in self.read_only {
             whole["properties"][*field] =
@@ -83,11 +86,12 @@ impl<'a> Operation<'a> {
 }
 
 /// Returns the type's schema, and adds those that it refers to.
-fn define<T: ToSchema>(schemas: &mut BTreeMap<String, Value>) -> Value {
+fn define<T: ToSchema>(schemas: &mut BTreeMap<String, Value>, knows_replies: bool) -> Value {
+    let finish = |schema| if knows_replies { with_replies_strict(schema) } else { schema };
     let mut referred = Vec::new();
     T::schemas(&mut referred);
-    schemas.extend(referred.into_iter().map(|(name, schema)| (name, with_replies_strict(json!(schema)))));
-    with_replies_strict(json!(T::schema()))
+    schemas.extend(referred.into_iter().map(|(name, schema)| (name, finish(json!(schema)))));
+    finish(json!(T::schema()))
 }
 
 /// utoipa takes a nullable field for an optional one. That is so in requests, which are the schemas that

@@ -39,6 +39,8 @@ pub enum Idempotency {
     NotApplicable,
     Honoured,
     Required,
+    /// Honoured, and a key is its route's own: any later use there is a repeat, whatever its body.
+    ByRoute,
 }
 
 /// How a route treats requests, beyond what its handler's types say.
@@ -120,8 +122,14 @@ pub async fn serve<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R
         } else {
             text.trim()
         };
-        let raw =
-            Raw { query: head.uri.query().unwrap_or_default(), body, untrimmed: &text, read_only: options.read_only };
+        let user_agent = head.user_agent.as_ref().and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let raw = Raw {
+            query: head.uri.query().unwrap_or_default(),
+            body,
+            untrimmed: &text,
+            read_only: options.read_only,
+            user_agent,
+        };
         Ok((head.idempotency_key(options.idempotency, text.trim())?, I::parse(raw)?))
     };
     let worded = |error| if caller.is_customer() { portal::for_customer(error) } else { error };
@@ -149,17 +157,19 @@ struct Head {
     method: Method,
     uri: Uri,
     idempotency_key: Option<HeaderValue>,
+    user_agent: Option<HeaderValue>,
 }
 
 impl Head {
     fn of(request: &HttpRequest) -> Self {
         let idempotency_key = request.headers().get(HeaderName::from_static("idempotency-key")).cloned();
-        Self { method: request.method().clone(), uri: request.uri().clone(), idempotency_key }
+        let user_agent = request.headers().get(header::USER_AGENT).cloned();
+        Self { method: request.method().clone(), uri: request.uri().clone(), idempotency_key, user_agent }
     }
 
     fn idempotency_key(&self, idempotency: Idempotency, body: &str) -> Result<Option<IdempotencyKey>> {
         match (idempotency, &self.idempotency_key) {
-            (Idempotency::NotApplicable, _) | (Idempotency::Honoured, None) => Ok(None),
+            (Idempotency::NotApplicable, _) | (Idempotency::Honoured | Idempotency::ByRoute, None) => Ok(None),
             (Idempotency::Required, None) => {
                 let detail = "this header is needed here. Send any text that is unique to the change, such as a UUID.";
                 Err(Error::new(Code::IdempotencyKeyRequired, detail).at("Idempotency-Key"))
@@ -167,6 +177,9 @@ impl Head {
             (_, Some(key)) => {
                 let key =
                     str::from_utf8(key.as_bytes()).map_err(|_| Error::invalid("Idempotency-Key", "must be UTF-8."))?;
+                if idempotency == Idempotency::ByRoute {
+                    return IdempotencyKey::for_route(key, self.uri.path().trim_end_matches('/')).map(Some);
+                }
                 IdempotencyKey::new(key, [self.method.as_str(), self.uri.path(), body].map(str::as_bytes)).map(Some)
             }
         }

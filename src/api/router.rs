@@ -22,15 +22,11 @@ use crate::{
         access::Right,
         error::{Code, Error, Result},
     },
-    web::{
-        self,
-        inbound::Connection,
-        problem::{self, RoutePattern},
-    },
+    web::{self, inbound::Connection, problem::RoutePattern},
 };
 
-/// Stands for the tenant's prefix in a route's path.
-const TENANT: &str = "/api/v1/tenants/{tenantId}";
+/// The letters that a route's path can start with, and what each stands for.
+const PREFIXES: [(char, &str); 2] = [('T', "/api/v1/tenants/{tenantId}"), ('A', "/api/v1/app/{app_id}")];
 
 type Service = Box<dyn Fn(&HttpRequest, Payload, Path, Options) -> LocalBoxFuture<Result<HttpResponse>> + Send + Sync>;
 
@@ -57,6 +53,11 @@ impl Route {
         self
     }
 
+    /// For a public route that answers 204.
+    pub fn has_no_content(&mut self) {
+        self.signature.reply = <() as Reply>::describe;
+    }
+
     pub fn bulk(&mut self) -> &mut Self {
         self.options.bulk = true;
         self
@@ -76,7 +77,7 @@ impl Router {
         self
     }
 
-    /// `line` is a method and a path, in which a leading `T` is the tenant's prefix: `POST T/events`.
+    /// `line` is a method and a path, which may start with one of [`PREFIXES`]: `POST T/events`.
     pub fn add<P: Authorize, I: Input, R: Reply, F: Future<Output = Result<R>> + 'static>(
         &mut self,
         line: &'static str,
@@ -112,9 +113,9 @@ impl Router {
         operation_id: &'static str,
         summary: &'static str,
         handler: fn(&HttpRequest) -> Result<HttpResponse>,
-    ) {
+    ) -> &mut Route {
         let service: Service = Box::new(move |request, _, _, _| std::future::ready(handler(request)).boxed_local());
-        self.push(line, operation_id, summary, Signature::PUBLIC, service);
+        self.push(line, operation_id, summary, Signature::PUBLIC, service)
     }
 
     fn push(
@@ -128,12 +129,14 @@ impl Router {
         let (method, path) = line.split_once(' ').expect("a route is a method and a path");
         let method = method.parse().expect("a route starts with a method");
         let idempotency = if method == Method::GET { Idempotency::NotApplicable } else { Idempotency::Honoured };
-        let path = path.strip_prefix('T').map_or_else(|| path.to_owned(), |rest| format!("{TENANT}{rest}"));
+        let prefixed =
+            PREFIXES.iter().find_map(|(letter, prefix)| Some(format!("{prefix}{}", path.strip_prefix(*letter)?)));
+        let path = prefixed.unwrap_or_else(|| path.to_owned());
         let options = Options { idempotency, read_only: &[], bulk: false };
         self.routes.push_mut(Route { method, path, tag: self.tag, operation_id, summary, options, signature, service })
     }
 
-    pub fn into_matcher(self) -> Matcher {
+    pub fn into_matcher(self, conventions: Conventions) -> Matcher {
         let mut by_path = IndexMap::<_, Vec<_>>::new();
         for route in self.routes {
             by_path.entry(route.path.clone()).or_default().push(route);
@@ -142,7 +145,7 @@ impl Router {
         for (path, routes) in by_path {
             paths.insert(path, routes).expect("no two paths conflict");
         }
-        Matcher(paths)
+        Matcher { paths, conventions }
     }
 }
 
@@ -150,21 +153,33 @@ fn signature<P: Authorize, I: Input, R: Reply>() -> Signature {
     Signature { right: Some(P::RIGHT), input: I::describe, reply: R::describe }
 }
 
-pub struct Matcher(matchit::Router<Vec<Route>>);
+/// What a door does before a request has reached its route, and when one fails.
+pub struct Conventions {
+    /// Of its OpenAPI document.
+    pub document_path: &'static str,
+    pub tolerates_trailing_slash: bool,
+    pub refuse: fn(&HttpRequest, &Error) -> HttpResponse,
+}
+
+pub struct Matcher {
+    paths: matchit::Router<Vec<Route>>,
+    conventions: Conventions,
+}
 
 impl Matcher {
     pub async fn respond(&'static self, request: &HttpRequest, payload: Payload) -> HttpResponse {
+        let Conventions { document_path, tolerates_trailing_slash, refuse } = self.conventions;
         // Unlike `request.path()`, this is percent-decoded.
-        let Ok(matchit::Match { value: routes, params }) = self.0.at(request.match_info().as_str()) else {
-            return problem::respond(
-                request,
-                &Error::new(Code::NotFound, "There is no such route. /openapi.json lists them."),
-            );
+        let path = request.match_info().as_str();
+        let path = path.strip_suffix('/').filter(|_| tolerates_trailing_slash).unwrap_or(path);
+        let Ok(matchit::Match { value: routes, params }) = self.paths.at(path) else {
+            let detail = format!("There is no such route. {document_path} lists them.");
+            return refuse(request, &Error::new(Code::NotFound, detail));
         };
         // HTTP asks for HEAD wherever there is GET, and uptime checks use it. actix drops the body.
         let method = if request.method() == Method::HEAD { &Method::GET } else { request.method() };
         let Some(route) = routes.iter().find(|route| route.method == method) else {
-            return method_not_allowed(request, routes);
+            return method_not_allowed(request, routes, &self.conventions);
         };
         let path = Path(params.iter().map(|(name, value)| (name, value.to_owned())).collect());
         (route.service)(request, payload, path, route.options).await.unwrap_or_else(|error| {
@@ -172,15 +187,15 @@ impl Matcher {
             if route.signature.right == Some(Right::Publish) {
                 web::app(request).metrics.publish_refused(error.code);
             }
-            problem::respond(request, &error)
+            refuse(request, &error)
         })
     }
 }
 
-fn method_not_allowed(request: &HttpRequest, routes: &[Route]) -> HttpResponse {
+fn method_not_allowed(request: &HttpRequest, routes: &[Route], conventions: &Conventions) -> HttpResponse {
     let allowed = routes.iter().map(|route| route.method.as_str()).collect::<Vec<_>>().join(", ");
     let error = Error::new(Code::MethodNotAllowed, format_args!("This route takes only {allowed}."));
-    let mut response = problem::respond(request, &error);
+    let mut response = (conventions.refuse)(request, &error);
     response.headers_mut().insert(header::ALLOW, allowed.parse().expect("methods are ASCII"));
     response
 }

@@ -4,9 +4,9 @@
 use std::time::Duration;
 
 use super::{
-    TenantPermit,
+    Permit, TenantPermit,
     keys::admin_key_hash,
-    permit::{ManageWebhooks, ReadWebhooks},
+    permit::{ManageWebhooks, Reach, ReadWebhooks},
     sessions::{Session, begin, spent_link},
 };
 use crate::{
@@ -90,7 +90,7 @@ pub async fn enter(app: &App, token: &str) -> Result<Session> {
 }
 
 /// Ends the token that the caller came with. It is not counted as a change, so that it is always possible.
-pub async fn end_own_token(permit: &TenantPermit<ReadWebhooks>) -> Result<()> {
+pub async fn end_own_token(permit: &Permit<ReadWebhooks, impl Reach>) -> Result<()> {
     let Identity::Portal { token: Some(hash), .. } = permit.caller.identity else {
         return Err(Error::new(Code::Forbidden, "Only a portal token can end itself. An API key is revoked instead."));
     };

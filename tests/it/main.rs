@@ -48,5 +48,6 @@ mod short_routes;
 mod simulation;
 mod source;
 mod stopping;
+mod svix;
 mod tenants;
 mod versions;

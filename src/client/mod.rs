@@ -1,0 +1,3 @@
+//! What commands use to call a server.
+
+pub mod svix;
