@@ -1,8 +1,11 @@
 //! A data folder that a release wrote keeps working in every later one.
 //!
 //! Each folder under `tests/released` has the database as a SQL dump, its master key, and `notes.json`: the
-//! credentials that were handed out, and what the API answered at the time. `writer` makes them.
+//! credentials that were handed out, and what the API answered at the time. `writer` makes them. Beside
+//! them, `tests/released/capture` has put what the release's binary offered, and a folder as that binary left it.
 
+mod killed;
+mod surface;
 mod writer;
 
 use std::{
@@ -19,6 +22,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::harness::*;
+
+const RELEASES: [&str; 1] = ["1.0"];
 
 #[derive(Default, Serialize, Deserialize)]
 struct Notes {
