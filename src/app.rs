@@ -1,10 +1,13 @@
 //! The parts that every operation, lane and chore shares.
 
+pub mod identity_provider;
+
 use std::{ops::Deref, sync::Arc};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use self::identity_provider::IdentityProvider;
 use crate::{
     clock::Clock,
     config::Config,
@@ -43,6 +46,7 @@ pub struct Parts {
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
     pub budgets: Budgets,
+    pub identity_provider: Option<IdentityProvider>,
     /// The changes that each tenant's customers have asked for lately.
     pub portal_changes: Mutex<Quota<TenantKey>>,
 }
@@ -65,7 +69,11 @@ impl App {
 
     pub fn new(config: Config, clock: Clock, folder: Folder) -> anyhow::Result<Self> {
         let (signals, budgets) = (Arc::<Signals>::default(), Budgets::default());
+        let identity_provider = config.oidc.as_ref().map(|oidc| {
+            IdentityProvider::new(oidc, config.link("/console/sign-on/callback"), config.ca_file.as_deref())
+        });
         Ok(Self(Arc::new(Parts {
+            identity_provider: identity_provider.transpose()?,
             store: Store::open(folder, clock.clone(), signals.clone(), &budgets)?,
             config,
             clock,

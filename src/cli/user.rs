@@ -1,15 +1,16 @@
-//! `hookwell user create` and `hookwell user reset-password`.
+//! `hookwell user`: adding users, and letting in those who are locked out.
 
 use std::{io::Read, sync::Arc};
 
 use anyhow::{Context, ensure};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use url::Url;
 
-use super::{open_or_create, say};
+use super::{flags, open_or_create, say};
 use crate::{
     config::Config,
     domain::access::{Caller, Role},
-    ops::{Permit, permit::ManageUsers, users},
+    ops::{Permit, permit::ManageUsers, sign_on, users},
     store::database::folder::Folder,
 };
 
@@ -29,6 +30,23 @@ pub enum Command {
     },
     /// Set a user's password, and sign them out everywhere. Works beside a running server
     ResetPassword(Account),
+    /// Print a link that signs a user in once, with no password and no identity provider. Works beside a running server
+    SignInLink {
+        /// Whom it signs in
+        #[arg(long, env = "HOOKWELL_EMAIL")]
+        email: String,
+        /// The address that people use [default: from --listen]
+        #[arg(long, env = "HOOKWELL_PUBLIC_URL", value_name = "URL", value_parser = flags::public_url)]
+        public_url: Option<Url>,
+        #[command(flatten)]
+        address: flags::Address,
+    },
+    /// Forget which account of the identity provider's is a user's, so that their email counts again
+    Unlink {
+        /// The user's email in Hookwell
+        #[arg(long, env = "HOOKWELL_EMAIL")]
+        email: String,
+    },
 }
 
 #[derive(clap::Args)]
@@ -58,8 +76,11 @@ impl Account {
     }
 }
 
-pub async fn run(config: Config, command: Command) -> anyhow::Result<()> {
-    if let Command::ResetPassword(_) = command {
+pub async fn run(mut config: Config, command: Command) -> anyhow::Result<()> {
+    if let Command::SignInLink { public_url, address, .. } = &command {
+        (config.public_url, config.listen) = (public_url.clone(), address.listen);
+    }
+    if !matches!(command, Command::Create { .. }) {
         // A new folder would have no such user, and the email would get the blame.
         Folder::inspect(&config.data, config.master_key.as_ref())?;
     }
@@ -80,6 +101,15 @@ async fn carry_out(permit: &Permit<ManageUsers>, command: Command) -> anyhow::Re
             Ok("The password is changed. The user's sessions have ended, and so have the invitations and portal links \
                 that they made, with their customers' sessions."
                 .to_owned())
+        }
+        Command::SignInLink { email, .. } => {
+            let link = sign_on::issue_link(permit, &email).await?;
+            eprintln!("This link works once, until {}:", link.expires_at);
+            Ok(link.url)
+        }
+        Command::Unlink { email } => {
+            sign_on::unlink(permit, &email).await?;
+            Ok("The user is unlinked. Whoever next signs on with that verified email gets the account.".to_owned())
         }
     }
 }

@@ -30,6 +30,7 @@ pub mod publish;
 pub mod recoveries;
 pub mod search;
 pub mod sessions;
+pub mod sign_on;
 pub mod stats;
 pub mod tenants;
 pub mod users;

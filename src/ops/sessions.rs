@@ -1,11 +1,12 @@
-//! Getting in to the console: by a password, the setup link or an invitation. `portal` has the customers' way.
+//! Getting in to the console: by a password, the setup link or an invitation. `sign_on` has the identity
+//! provider's way, and `portal` the customers'.
 //!
 //! These take no permit, since they are how a person comes to have one. The proof is the password or the token.
 //! Sessions are never cached: a command beside the server can end one.
 
 use super::{
     keys::admin_key_hash,
-    users::{add, hash_new_password, label},
+    users::{NO_PASSWORD, add, hash_new_password, label},
 };
 use crate::{
     app::App,
@@ -16,6 +17,7 @@ use crate::{
     domain::{
         access::Role,
         error::{Code, Error, Result},
+        sign_on::SESSION_LIFE,
         time::Time,
         user::{self, Invitation, PORTAL_SESSION_LIFE, Person, SETUP_LINK_LIFE, USER_SESSION_LIFE, User},
     },
@@ -24,7 +26,7 @@ use crate::{
         access::{
             audit,
             links::{self, Grant},
-            sessions, users,
+            sessions, sign_on, users,
         },
     },
 };
@@ -46,13 +48,30 @@ fn begin_as(tx: &Tx, user: &User) -> Result<Session> {
     begin(tx, &Grant { user: Some(user.id), ..Grant::default() })
 }
 
+pub(super) fn begin_without_password(tx: &Tx, user: &User) -> Result<Session> {
+    let session = Session { token: random_token(""), expires_at: tx.now + SESSION_LIFE };
+    sign_on::insert_session(tx, token_hash(&session.token), user.id, session.expires_at).map(|()| session)
+}
+
+fn check_passwords_are_on(app: &App) -> Result<()> {
+    match app.config.no_password_sign_in {
+        true => Err(Error::new(Code::Forbidden, "Passwords are turned off on this server. Use single sign-on.")),
+        false => Ok(()),
+    }
+}
+
 pub(super) fn spent_link() -> Error {
     Error::new(Code::NotFound, "This link has been used already, or has expired. Get a new one where you got this.")
 }
 
 pub async fn person(app: &App, token: &str) -> Result<Option<Person>> {
     let (hash, admin_key, now) = (token_hash(token), admin_key_hash(app), app.clock.now());
-    app.store.read(move |db| sessions::person(db, hash, admin_key, now)).await
+    let passwords_are_off = app.config.no_password_sign_in;
+    let person = app.store.read(move |db| match sessions::person(db, hash, admin_key, now)? {
+        Some(Person::User(_)) if passwords_are_off && !sign_on::began_without_password(db, hash)? => Ok(None),
+        person => Ok(person),
+    });
+    person.await
 }
 
 pub async fn sign_in(app: &App, email: &str, password: &str) -> Result<Session> {
@@ -96,8 +115,9 @@ async fn with_password(
     wrong: Error,
     change: impl FnOnce(&Tx, &User) -> Result<Session> + Send + 'static,
 ) -> Result<Session> {
+    check_passwords_are_on(app)?;
     let stored = move |db: &Db| users::with_email(db, &email);
-    let compared = app.store.read(stored.clone()).await?.map(|(_, hash)| hash);
+    let compared = app.store.read(stored.clone()).await?.map(|(_, hash)| hash).filter(|hash| hash != NO_PASSWORD);
     if !password::matches(password, compared.clone()).await? {
         return Err(wrong);
     }
@@ -137,10 +157,13 @@ pub async fn check_setup_link(app: &App, token: &str) -> Result<()> {
     app.store.read(move |db| check_setup(db, hash, now)).await
 }
 
+/// While passwords are turned off, the Owner gets none.
 pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Result<Session> {
     // First, so that nobody without the link can make the server hash.
     check_setup_link(app, token).await?;
-    let (link, email, hash) = (token_hash(token), user::check_email(email)?, hash_new_password(password).await?);
+    let (link, email) = (token_hash(token), user::check_email(email)?);
+    let hash =
+        if app.config.no_password_sign_in { NO_PASSWORD.to_owned() } else { hash_new_password(password).await? };
     app.store.write(move |tx| check_setup(tx, link, tx.now).and_then(|()| join(tx, email, Role::Owner, &hash))).await
 }
 
@@ -150,6 +173,7 @@ pub async fn invitation(app: &App, token: &str) -> Result<Invitation> {
 }
 
 pub async fn accept_invitation(app: &App, token: &str, password: &str) -> Result<Session> {
+    check_passwords_are_on(app)?;
     invitation(app, token).await?;
     let (link, hash) = (token_hash(token), hash_new_password(password).await?);
     let accept = app.store.write(move |tx| {
@@ -162,5 +186,5 @@ pub async fn accept_invitation(app: &App, token: &str, password: &str) -> Result
 fn join(tx: &Tx, email: String, role: Role, password_hash: &str) -> Result<Session> {
     let user = add(tx, email, role, password_hash)?;
     audit::insert(tx, &user.email, "user.create", None, &label(&user.email, role))?;
-    begin_as(tx, &user)
+    if password_hash == NO_PASSWORD { begin_without_password(tx, &user) } else { begin_as(tx, &user) }
 }

@@ -22,6 +22,9 @@ use crate::{
     },
 };
 
+/// In place of a hash, for a user who came in by single sign-on.
+pub(super) const NO_PASSWORD: &str = "";
+
 /// By email.
 pub async fn list(permit: &Permit<ManageUsers>) -> Result<Vec<User>> {
     permit.read(|db, _| users::list(db)).await
@@ -61,9 +64,7 @@ pub async fn create(permit: &Permit<ManageUsers>, email: &str, role: Role, passw
 pub async fn reset_password(permit: &Permit<ManageUsers>, email: &str, password: &str) -> Result<()> {
     let (email, hash) = (user::normal_email(email), hash_new_password(password).await?);
     let reset = permit.change(move |tx, permit| {
-        let unknown = || Error::new(Code::NotFound, "belongs to no user. Check its spelling.").at("email");
-        let (user, _) = users::with_email(tx, &email)?.ok_or_else(unknown)?;
-        users::set_password(tx, user.id, &hash)?;
+        users::set_password(tx, with_typed_email(tx, &email)?.id, &hash)?;
         permit.audit(tx, "user.reset_password", &email)
     });
     reset.await
@@ -122,6 +123,11 @@ pub async fn revoke_invitation(permit: &Permit<ManageUsers>, email: &str) -> Res
         false => Err(Error::new(Code::NotFound, "There is no such invitation. It may have been accepted.")),
     });
     revoke.await
+}
+
+pub(super) fn with_typed_email(db: &Db, email: &str) -> Result<User> {
+    let unknown = || Error::new(Code::NotFound, "belongs to no user. Check its spelling.").at("email");
+    users::with_email(db, &user::normal_email(email))?.map(|(user, _)| user).ok_or_else(unknown)
 }
 
 pub(super) async fn hash_new_password(password: &str) -> Result<String> {

@@ -43,11 +43,12 @@ fn nonces(installation: &Installation) -> Vec<Vec<u8>> {
 
 /// Each file that calls `seal`, how often, and what becomes of those values when the key changes. A new secret of an
 /// endpoint's belongs in its `Credentials`, and then needs nothing here.
-const SEALERS: [(&str, usize, &str); 7] = [
+const SEALERS: [(&str, usize, &str); 8] = [
     ("console/context.rs", 2, "calls ops/precondition.rs"),
     ("crypto/seal.rs", 1, "`endpoints.credentials` is sealed anew"),
     ("ops/idempotency.rs", 1, "`replies.reply` is sealed anew"),
     ("ops/precondition.rs", 1, "it is in an open form, which is then refilled"),
+    ("ops/sign_on.rs", 1, "it is in a sign-in that is under way, which is then begun again"),
     ("replica/pack.rs", 1, "objects stay under the key of their generation"),
     ("replica/shipper.rs", 2, "it is how a change of key is noticed, to begin a generation"),
     ("store/database/folder.rs", 1, "`instance.master_key_check` is sealed anew"),

@@ -5,6 +5,7 @@ use askama::Template;
 
 use super::{READER, settings::endings};
 use crate::{
+    config::Config,
     console::{
         context::{RequestContext, redirect, render},
         cookies::Name,
@@ -20,7 +21,7 @@ use crate::{
     ops::{
         permit::Inspect,
         sessions::{self, Session},
-        users,
+        sign_on, users,
     },
     web::throttle::Throttle,
 };
@@ -38,11 +39,24 @@ pub fn routes(router: &mut PageRouter) {
 #[template(path = "access/sign_in.html")]
 struct SignIn<'a> {
     form: &'a Form,
+    config: &'a Config,
     needs_setup: bool,
+    /// The address that begins single sign-on, and comes back to the same page as the form would.
+    sign_on: String,
 }
 
-async fn sign_in_form(context: &mut RequestContext) -> Response {
-    render(&SignIn { form: &context.form, needs_setup: sessions::needs_setup(&context.app).await? })
+pub(super) async fn sign_in_form(context: &mut RequestContext) -> Response {
+    let (form, mut query) = (&context.form, Form::default());
+    for name in ["next", "again"] {
+        query.set_all(name, form.text(name));
+    }
+    let sign_on = format!("/console/sign-on?{}", query.to_query()).trim_end_matches('?').to_owned();
+    render(&SignIn {
+        form,
+        config: &context.app.config,
+        needs_setup: sessions::needs_setup(&context.app).await?,
+        sign_on,
+    })
 }
 
 async fn sign_in(context: &mut RequestContext) -> Response {
@@ -66,13 +80,14 @@ async fn sign_out(context: &mut RequestContext) -> Response {
 #[template(path = "access/join.html")]
 struct Join<'a> {
     form: &'a Form,
+    config: &'a Config,
     /// `None` for the setup link.
     invitation: Option<Invitation>,
 }
 
 async fn setup_form(context: &mut RequestContext) -> Response {
     sessions::check_setup_link(&context.app, context.param("token")).await?;
-    render(&Join { form: &context.form, invitation: None })
+    render(&Join { form: &context.form, config: &context.app.config, invitation: None })
 }
 
 async fn set_up(context: &mut RequestContext) -> Response {
@@ -83,7 +98,7 @@ async fn set_up(context: &mut RequestContext) -> Response {
 
 async fn invitation_form(context: &mut RequestContext) -> Response {
     let invitation = sessions::invitation(&context.app, context.param("token")).await?;
-    render(&Join { form: &context.form, invitation: Some(invitation) })
+    render(&Join { form: &context.form, config: &context.app.config, invitation: Some(invitation) })
 }
 
 async fn accept_invitation(context: &mut RequestContext) -> Response {
@@ -99,11 +114,13 @@ struct Account<'a> {
     form: &'a Form,
     /// What a new password would end, besides the user's other sessions.
     endings: Option<String>,
+    uses_password: bool,
 }
 
 async fn account_form(context: &mut RequestContext) -> Response {
     let endings = endings::of_loans(&users::own_loans(&context.permit()?).await?);
-    render(&Account { page: Frame::new(context).await?, form: &context.form, endings })
+    let uses_password = sign_on::uses_password(&context.permit()?).await?;
+    render(&Account { page: Frame::new(context).await?, form: &context.form, endings, uses_password })
 }
 
 async fn change_password(context: &mut RequestContext) -> Response {

@@ -17,6 +17,7 @@ mod portal;
 pub(super) mod reference;
 mod search;
 mod settings;
+mod sign_on;
 
 use super::router::{Access, PageRouter};
 use crate::domain::access::Right;
@@ -35,6 +36,7 @@ const OWNER: Access = Access::Needs(Right::ManageUsers);
 pub fn routes() -> PageRouter {
     let mut router = PageRouter::default();
     access::routes(&mut router);
+    sign_on::routes(&mut router);
     overview::routes(&mut router);
     endpoints::routes(&mut router);
     delivery_list::routes(&mut router);

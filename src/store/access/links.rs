@@ -4,6 +4,7 @@ use rusqlite::{Row, params};
 
 use crate::{
     domain::{
+        access::Role,
         error::Result,
         ids::{ApiKeyId, TenantKey, UserId},
         time::Time,
@@ -57,6 +58,10 @@ pub fn put_invitation(tx: &Tx, hash: [u8; 32], invitation: &Invitation, by: Opti
 pub fn invitation(db: &Db, hash: [u8; 32], now: Time) -> Result<Option<Invitation>> {
     let sql = "SELECT * FROM links WHERE hash = ? AND purpose = 'invitation' AND expires_at > ?";
     db.optional(sql, params![hash, now], read_invitation)
+}
+
+pub fn role_invited_to(db: &Db, email: &str, now: Time) -> Result<Option<Role>> {
+    db.optional("SELECT role FROM links WHERE email = ? AND expires_at > ?", params![email, now], |row| row.get(0))
 }
 
 pub fn invitations(db: &Db, now: Time) -> Result<Vec<Invitation>> {

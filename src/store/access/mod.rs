@@ -6,4 +6,5 @@ pub mod links;
 pub mod loans;
 pub mod presentations;
 pub mod sessions;
+pub mod sign_on;
 pub mod users;

@@ -58,7 +58,12 @@ pub fn set_role(tx: &Tx, id: UserId, role: Role) -> Result<()> {
 pub fn set_password(tx: &Tx, id: UserId, password_hash: &str) -> Result<()> {
     tx.run("UPDATE users SET password_hash = ?2 WHERE id = ?1", params![id, password_hash])?;
     tx.run("DELETE FROM sessions WHERE user_id = ?", [id])?;
+    withdraw_sign_in_link(tx, id)?;
     withdraw_links(tx, id)
+}
+
+pub fn withdraw_sign_in_link(tx: &Tx, id: UserId) -> Result<()> {
+    tx.run("DELETE FROM sign_in_links WHERE user_id = ?", [id]).map(drop)
 }
 
 /// Ends the invitations and portal links that they made, and the customers' sessions that those began.

@@ -21,4 +21,5 @@ mod routes;
 mod search;
 mod sessions;
 mod settings;
+mod sign_on;
 mod users;

@@ -15,7 +15,7 @@ use super::{
 use crate::harness::{ADMIN_KEY, HOUR};
 
 fn is_public(stop: &Stop) -> bool {
-    stop.route == "/sign-in" || stop.route.ends_with("/{token}")
+    stop.route == "/sign-in" || stop.route.starts_with("/sign-on") || stop.route.ends_with("/{token}")
 }
 
 fn is_for_admins(stop: &Stop) -> bool {

@@ -89,6 +89,7 @@ impl Scene {
             ("keys/{id}", text(&key["id"])),
             ("users/{id}", user),
             ("profiles/{name}", "own".to_owned()),
+            ("sign-in/{token}", "unknown".to_owned()),
             ("setup/{token}", "unknown".to_owned()),
             ("invitations/{token}", "unknown".to_owned()),
         ];
@@ -112,7 +113,9 @@ impl Scene {
 
     /// The pages that someone who is signed in can ask for.
     pub fn pages(&self) -> impl Iterator<Item = Stop> {
-        self.stops().into_iter().filter(|stop| stop.method == Method::GET && !stop.route.ends_with("{token}"))
+        self.stops().into_iter().filter(|stop| {
+            stop.method == Method::GET && !stop.route.ends_with("{token}") && !stop.route.starts_with("/sign-on")
+        })
     }
 
     fn value(&self, parameter: &str) -> &str {

@@ -1,10 +1,13 @@
 //! Users and invitations, which only an Owner sees.
 
+use std::collections::HashMap;
+
 use askama::Template;
 use strum::VariantArray;
 
 use super::endings;
 use crate::{
+    config::Config,
     console::{
         context::{RequestContext, render},
         form::Form,
@@ -15,9 +18,11 @@ use crate::{
     domain::{
         access::Role,
         error::{Error, Result},
+        ids::UserId,
+        sign_on::{WaysIn, is_in_domains},
         user::{Invitation, Link, User, normal_email},
     },
-    ops::{issued, permit::ManageUsers, precondition::Subject, users},
+    ops::{issued, permit::ManageUsers, precondition::Subject, sign_on, users},
 };
 
 const LIST: &str = "/console/settings/users";
@@ -39,9 +44,21 @@ struct List<'a> {
     form: &'a Form,
     users: Vec<User>,
     invitations: Vec<Invitation>,
+    config: &'a Config,
+    ways_in: HashMap<UserId, WaysIn>,
 }
 
 impl List<'_> {
+    fn signs_in_with(&self, user: &User) -> &'static str {
+        let WaysIn { has_password, has_signed_on } = self.ways_in.get(&user.id).copied().unwrap_or_default();
+        match (has_signed_on, has_password && !self.config.no_password_sign_in) {
+            (true, true) => "Single sign-on, or password",
+            (true, false) => "Single sign-on",
+            (false, true) => "Password",
+            (false, false) => "Has not signed on yet",
+        }
+    }
+
     fn is_last_owner(&self, user: &User) -> bool {
         self.users.iter().all(|other| other.role != Role::Owner || other.id == user.id)
     }
@@ -50,7 +67,8 @@ impl List<'_> {
 async fn list(context: &mut RequestContext) -> Response {
     let permit = context.permit()?;
     let (users, invitations) = (users::list(&permit).await?, users::invitations(&permit).await?);
-    render(&List { page: Frame::new(context).await?, form: &context.form, users, invitations })
+    let (page, ways_in) = (Frame::new(context).await?, sign_on::ways_in(&permit).await?);
+    render(&List { page, form: &context.form, users, invitations, config: &context.app.config, ways_in })
 }
 
 fn allows(role: &Role) -> &'static str {
@@ -145,10 +163,19 @@ async fn ask_to_remove(context: &mut RequestContext) -> Response {
     let endings = endings::of_loans(&users::loans(&context.permit()?, user.id).await?);
     let endings =
         endings.map(|endings| format!(" This also ends {endings}, since they made the links.")).unwrap_or_default();
+    let may_return =
+        context.app.config.oidc.as_ref().is_some_and(|oidc| is_in_domains(&user.email, &oidc.allow_domain));
+    let returning = match may_return {
+        true => {
+            " Their domain is allowed, so they can sign in again as a Viewer unless the identity provider refuses them."
+        }
+        false => "",
+    };
     let confirm = Confirm {
         question: format!("Remove {}?", user.email),
         consequence: format!(
-            "Their access ends at once.{endings} API keys that they created go on working until you revoke them."
+            "Their access ends at once.{endings} API keys that they created go on working until you revoke them.\
+             {returning}"
         ),
         verb: "Remove user",
         back: LIST.to_owned(),

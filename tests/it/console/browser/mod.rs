@@ -7,6 +7,7 @@ mod first_steps;
 mod https;
 mod outage;
 mod scripts;
+mod sign_on;
 
 use std::{os::unix::fs::MetadataExt, panic::AssertUnwindSafe};
 
