@@ -171,6 +171,16 @@ document.addEventListener("input", ({ target }) => {
   if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) target.form?.querySelector("[data-until-edited]")?.remove();
 });
 
+// The server does not read a form that is over its limit, and so could not give back what was typed.
+document.addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLTextAreaElement) || !target.form?.dataset.mostBytes) return;
+  const fields = [...new FormData(target.form)].map(([name, value]) => [name, typeof value === "string" ? value : ""]);
+  // A line break is sent as CRLF.
+  const bytes = new URLSearchParams(fields).toString().replaceAll("%0A", "%0D%0A").length;
+  const excess = Math.ceil(100 - (100 * Number(target.form.dataset.mostBytes)) / bytes);
+  target.setCustomValidity(excess > 0 ? `This is too long to send. Take out about ${String(excess)}% of it.` : "");
+});
+
 // A file chooser that names a field in `data-fills` puts the file's text there, so forms need no upload.
 document.addEventListener("change", async ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;

@@ -14,6 +14,7 @@ use super::{
     cookies::{Cookies, Name},
     form::{Form, SEEN},
     portal::address::PortalAddress,
+    view::words,
 };
 use crate::{
     app::App,
@@ -67,6 +68,8 @@ pub struct RequestContext {
     /// The message that the request before this one left.
     pub flash: Option<String>,
     token: String,
+    /// Whether `form` holds what was typed on one of our own pages. Another site's words are not shown as the reader's.
+    is_typed_here: bool,
     idempotency_key: Option<IdempotencyKey>,
     precondition: Option<Arc<Precondition>>,
     _body: Option<body::Room>,
@@ -92,6 +95,7 @@ impl RequestContext {
             flash,
             cookies,
             token,
+            is_typed_here: false,
             idempotency_key: None,
             precondition: None,
             _body: None,
@@ -139,13 +143,20 @@ impl RequestContext {
             let idempotency_key = form.text("_once").map(|key| IdempotencyKey::new(&key, request)).transpose();
             Ok((form, idempotency_key))
         };
-        let ((form, idempotency_key), room) = body::read(&self.request, payload, Content::Form, limit, parse).await?;
+        let ((form, idempotency_key), room) = body::read(&self.request, payload, Content::Form, limit, parse)
+            .await
+            .map_err(|error| match error.code {
+                Code::PayloadTooLarge => too_large(limit),
+                _ => error,
+            })?;
         (self.form, self._body) = (form, room);
 
         // The browser's own word also stops a sibling subdomain, which could have planted a cookie of its choosing.
         let site = self.request.headers().get("sec-fetch-site");
         let is_from_here = site.is_none_or(|site| site == "same-origin" || site == "none");
-        if !is_from_here || !bool::from(self.form.value("_csrf").as_bytes().ct_eq(self.form.csrf_token().as_bytes())) {
+        let has_token = bool::from(self.form.value("_csrf").as_bytes().ct_eq(self.form.csrf_token().as_bytes()));
+        self.is_typed_here = site.is_some_and(|site| site == "same-origin") || (is_from_here && has_token);
+        if !is_from_here || !has_token {
             return Err(out_of_date());
         }
         self.idempotency_key = idempotency_key?;
@@ -165,6 +176,11 @@ impl RequestContext {
     /// An address of the console, as this reader reaches it.
     pub fn local(&self, address: &str) -> String {
         rooted(&self.root(), address)
+    }
+
+    /// By label, for a page that cannot show the form again.
+    pub fn typed(&self) -> Vec<(String, String)> {
+        if self.is_typed_here { self.form.typed() } else { Vec::new() }
     }
 
     pub fn is_customer(&self) -> bool {
@@ -282,6 +298,12 @@ impl RequestContext {
             None => Ok(()),
         }
     }
+}
+
+fn too_large(limit: usize) -> Error {
+    let size = words::bytes(limit as u64);
+    let detail = format!("The form is over {size} as a browser sends it, which can be three times what was typed.");
+    Error::new(Code::PayloadTooLarge, format_args!("{detail} Nothing was saved. Go back, and shorten it."))
 }
 
 fn out_of_date() -> Error {

@@ -1,9 +1,10 @@
 //! An error as a page.
 
-use actix_web::HttpResponse;
+use actix_web::{HttpResponse, http::StatusCode};
 use askama::Template;
 
 use super::{
+    ROOT,
     context::{RequestContext, redirect, render},
     form::Form,
     frame::Frame,
@@ -32,13 +33,26 @@ struct Framed<'a> {
 struct Bare<'a> {
     title: &'a str,
     detail: &'a str,
+    typed: Vec<(String, String)>,
+    onward: String,
 }
 
 pub async fn respond(context: &mut RequestContext, error: &Error) -> HttpResponse {
+    let typed = context.typed();
     if context.link_id().is_some() && context.person.is_none() {
-        return closed::respond(&context.request, context.link_id(), error).await;
+        return closed::respond(&context.request, context.link_id(), error, typed).await;
     }
-    let reply = if error.code == Code::Unauthorized {
+    let reply = if error.code == Code::Unauthorized && !typed.is_empty() {
+        let mut query = Form::default();
+        query.set_all("next", context.request.uri().path_and_query());
+        let onward = format!("/console/sign-in?{}", query.to_query());
+        let detail = "Sign in again, and you will come back to the form.";
+        render(&Bare { title: "Your sign-in has ended", detail, typed, onward }).map(|mut page| {
+            // A 401 would have to name a way to authenticate.
+            *page.status_mut() = StatusCode::FORBIDDEN;
+            page
+        })
+    } else if error.code == Code::Unauthorized {
         let mut query = Form::default();
         // A submission cannot be repeated by a redirect.
         query.set_all("next", context.request.uri().path_and_query().filter(|_| !context.is_submission()));
@@ -53,16 +67,13 @@ pub async fn respond(context: &mut RequestContext, error: &Error) -> HttpRespons
             Code::Internal => ("Something went wrong", format!("{} ({})", problem.detail, problem.correlation_id)),
             _ => ("That did not work", worded),
         };
-        // A forbidden form may have come from another site, whose words are not to be shown as the reader's own.
-        let is_own = context.is_submission() && error.code != Code::Forbidden;
-        let typed = if is_own { context.form.typed() } else { Vec::new() };
         let form = Form::parse(b"", context.form.csrf_token().to_owned());
         let page = match Frame::new(context).await {
             Ok(page) => render(&Framed { page, form, title, detail: &detail, typed }),
             Err(why) if context.is_customer() => {
-                return closed::respond(&context.request, context.link_id(), &why).await;
+                return closed::respond(&context.request, context.link_id(), &why, typed).await;
             }
-            Err(_) => render(&Bare { title, detail: &detail }),
+            Err(_) => render(&Bare { title, detail: &detail, typed, onward: ROOT.to_owned() }),
         };
         page.map(|mut page| {
             problem::mark(&mut page, error);

@@ -195,7 +195,13 @@ async fn serve(
     let mut context = RequestContext::new(request);
     let reply = async {
         // Who is asking is settled before a byte of the body is read.
-        context.admit(access).await?;
+        if let Err(refusal) = context.admit(access).await {
+            // Someone whose session has ended is shown what they typed, as far as a stranger's form is ever read.
+            if refusal.code == Code::Unauthorized && context.is_submission() {
+                context.read_submission(payload, false).await.ok();
+            }
+            return Err(refusal);
+        }
         if context.is_submission()
             && let Err(refusal) = context.read_submission(payload, takes_file).await
         {

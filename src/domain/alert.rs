@@ -29,6 +29,8 @@ pub enum Alert {
     Paused,
     #[strum(serialize = "hookwell.endpoint.recovered")]
     Recovered,
+    #[strum(serialize = "hookwell.endpoint.deleted")]
+    Deleted,
     #[strum(serialize = "hookwell.storage.low")]
     StorageLow,
     #[strum(serialize = "hookwell.replica.lagging")]
@@ -41,6 +43,7 @@ impl Alert {
             Self::Failing => "Five attempts in a row have failed on an endpoint. Raised once, until it recovers.",
             Self::Paused => "Hookwell has paused an endpoint. Its deliveries wait until someone resumes it.",
             Self::Recovered => "An endpoint that was failing or paused has accepted a delivery again.",
+            Self::Deleted => "An endpoint that was failing or paused has been deleted, so it will not recover.",
             Self::StorageLow => "The disk that holds the data folder is nearly full.",
             Self::ReplicaLagging => "The replica is 30 seconds behind, or Hookwell has had to stop writing to it.",
         }

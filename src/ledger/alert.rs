@@ -30,6 +30,7 @@ pub(super) fn about_endpoint(
         (Alert::Paused, Some(PausedReason::Gone)) => "was paused because it answered 410 Gone".to_owned(),
         (Alert::Paused, _) => "was paused because a delivery used up its retries".to_owned(),
         (Alert::Recovered, _) => "has recovered".to_owned(),
+        (Alert::Deleted, _) => "was deleted before it had recovered".to_owned(),
         _ => format!("has failed {FAILING_AFTER} times in a row"),
     };
     // The log has ids alone, and nothing that a customer wrote.
@@ -51,13 +52,19 @@ pub(super) fn about_endpoint(
     };
     let why = match cause {
         Some(cause) if (alert, endpoint.paused_reason) != (Alert::Paused, Some(PausedReason::Gone)) => {
-            format!(" Cause: {}.", in_words(cause))
+            match endpoint.health.last_status_code.filter(|_| cause == Cause::HttpStatus) {
+                Some(code) => format!(" Cause: it answered with HTTP status {code}."),
+                None => format!(" Cause: {}.", in_words(cause)),
+            }
         }
         _ => String::new(),
     };
     let data = AlertData {
         summary: format!("Endpoint {which} of {whose} {what}.{why}"),
-        console_url: config.link(&format!("/console/t/{tenant_id}/endpoints/{}", endpoint.id)),
+        console_url: config.link(&match alert {
+            Alert::Deleted => "/console".to_owned(),
+            _ => format!("/console/t/{tenant_id}/endpoints/{}", endpoint.id),
+        }),
         tenant_id: Some(tenant_id),
         tenant_name,
         endpoint_id: Some(endpoint.id),
@@ -66,6 +73,14 @@ pub(super) fn about_endpoint(
         raised_at: tx.now,
     };
     raise(tx, alert, &data)
+}
+
+/// Gives an alert that an endpoint is failing or paused its end, if there was one. Call it before the deletion.
+pub fn about_deletion(tx: &mut Tx, config: &Config, endpoint: EndpointKey) -> Result<()> {
+    match endpoints::standing(tx, endpoint)?.is_some_and(|standing| standing.health.is_alerted) {
+        true => about_endpoint(tx, config, Alert::Deleted, endpoint, None),
+        false => Ok(()),
+    }
 }
 
 /// A name on one short line, so that it can neither crowd out the rest of an alert nor pose as another.

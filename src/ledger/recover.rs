@@ -21,6 +21,7 @@ use crate::{
     store::{
         Db, Tx,
         ledger::{
+            attempts,
             deliveries::{self, DeliveryRow},
             events,
             recoveries::{self, RecoveryRow},
@@ -39,14 +40,17 @@ enum Find {
     Missed(EventKey, Event),
 }
 
-/// Counts one step's worth into `matched`, and changes nothing.
-pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<()> {
-    let Some((endpoint, mut stretch)) = Stretch::next(db, recovery)? else { return Ok(()) };
-    let subscription = Subscription::new(&endpoint);
-    while stretch.find(db, clock, &subscription, recovery)?.is_some() {
+/// Counts one step's worth into `matched`, and changes nothing. Returns how many of those were delivered before.
+pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<u64> {
+    let Some((endpoint, mut stretch)) = Stretch::next(db, recovery)? else { return Ok(0) };
+    let (subscription, mut repeats) = (Subscription::new(&endpoint), 0);
+    while let Some(find) = stretch.find(db, clock, &subscription, recovery)? {
         recovery.matched += 1;
+        if let Find::DeadLettered(row) | Find::Retrying(row) = find {
+            repeats += u64::from(row.progress.cycle > 0 && !attempts::successes(db, row.key)?.is_empty());
+        }
     }
-    Ok(())
+    Ok(repeats)
 }
 
 /// Queues one step's worth, and saves how far it got in the same commit.

@@ -224,6 +224,8 @@ impl<'a> Batch<'a> {
 
     fn alert(&mut self, tx: &mut Tx, alert: Alert, cause: Option<Cause>) -> Result<()> {
         self.standing.health.is_alerted = alert != Alert::Recovered;
+        // The alert quotes the last result.
+        endpoints::save_health(tx, self.endpoint, &self.standing.health)?;
         alert::about_endpoint(tx, self.config, alert, self.endpoint, cause)
     }
 

@@ -23,6 +23,7 @@ use crate::{
         retry::Policy,
     },
     egress,
+    ledger::alert,
     sharing::{Claim, prepayment},
     store::{
         Db, Tx,
@@ -146,6 +147,33 @@ pub(super) fn edit(
     Ok(endpoint)
 }
 
+/// Refuses settings that saving them would refuse, for a new endpoint or for `id`, and saves nothing. An empty URL and
+/// an empty list of filters pass, since they may be filled in last.
+pub async fn check_draft(
+    permit: &TenantPermit<ManageWebhooks>,
+    id: Option<EndpointId>,
+    mut input: EndpointInput,
+) -> Result<()> {
+    let has_url = !input.url.trim().is_empty();
+    let (admitted, catalog) = prepare(permit, has_url.then_some(&input.url)).await?;
+    admitted?;
+    if !has_url {
+        "https://example.com/".clone_into(&mut input.url);
+    }
+    if input.event_filters.is_empty() {
+        input.event_filters.push("*".to_owned());
+    }
+    let check = permit.read(move |db, permit| {
+        let old = id.map(|id| endpoints::find(db, permit.tenant.key, id)).transpose()?;
+        let current = old.as_ref().map(|old| old.profile_name.as_str());
+        let profile = profile(db, permit, &input.profile_name(current, &permit.app.config.default_profile), current)?;
+        let stored =
+            old.as_ref().map(|old| permit.app.master_key().open_credentials(old).map(|it| (&old.settings, it)));
+        input.apply(stored.transpose()?, &profile, permit.rules(&catalog)).map(drop)
+    });
+    check.await
+}
+
 fn check_uid_is_free(
     db: &Db,
     permit: &TenantPermit<ManageWebhooks>,
@@ -205,6 +233,7 @@ pub async fn delete(permit: &TenantPermit<ManageWebhooks>, id: EndpointId) -> Re
 }
 
 pub(super) fn remove(tx: &mut Tx, permit: &TenantPermit<ManageWebhooks>, endpoint: &EndpointRecord) -> Result<()> {
+    alert::about_deletion(tx, &permit.app.config, endpoint.key)?;
     endpoints::mark_deleted(tx, endpoint.key)?;
     tenants::routing_changed(tx, &permit.tenant)?;
     permit.audit(tx, "endpoint.delete", &endpoint.label())

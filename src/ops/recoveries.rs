@@ -45,7 +45,7 @@ async fn begin(
     if let Some(first) = permit.recall().await? {
         return Ok(first);
     }
-    let (plan, counted) = plan(permit, id, &input, redrives).await?;
+    let (plan, counted, _) = plan(permit, id, &input, redrives).await?;
     let start = permit.change(move |tx, permit| {
         let endpoint = endpoints::find(tx, permit.tenant.key, id)?;
         if input.dry_run == Some(true) {
@@ -61,18 +61,25 @@ async fn begin(
     start.await
 }
 
-/// How many deliveries a recovery would queue. Unlike a dry run, it writes nothing.
-pub async fn count(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: &RecoveryInput) -> Result<u64> {
-    Ok(plan(permit, id, input, true).await?.1.matched)
+pub struct Count {
+    pub deliveries: u64,
+    /// Those of them that were delivered before, and have failed only on being sent again.
+    pub repeats: u64,
 }
 
-/// A recovery that has not begun, and the same once it has been walked to its end and counted.
+/// What a recovery would queue. Unlike a dry run, it writes nothing.
+pub async fn count(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: &RecoveryInput) -> Result<Count> {
+    let (_, counted, repeats) = plan(permit, id, input, true).await?;
+    Ok(Count { deliveries: counted.matched, repeats })
+}
+
+/// A recovery that has not begun, the same once it has been walked to its end and counted, and the repeats in it.
 async fn plan(
     permit: &TenantPermit<ManageWebhooks>,
     id: EndpointId,
     input: &RecoveryInput,
     redrives: bool,
-) -> Result<(RecoveryRow, RecoveryRow)> {
+) -> Result<(RecoveryRow, RecoveryRow, u64)> {
     let RecoveryInput { since, until, include_missed, .. } = *input;
     if until.is_some_and(|until| until < since) {
         return Err(Error::invalid("until", "is before `since`. Give a later time, or none."));
@@ -91,13 +98,15 @@ async fn plan(
     });
     let plan = plan.await?;
     // Counted in short reads: one long one would keep the WAL from being reused.
-    let mut counted = plan.clone();
+    let (mut counted, mut repeats) = (plan.clone(), 0);
     while !counted.remaining.is_empty() {
-        counted = permit
-            .read(move |db, permit| recover::count_step(db, &permit.app.clock, &mut counted).map(|()| counted))
-            .await?;
+        let step = permit.read(move |db, permit| {
+            let found = recover::count_step(db, &permit.app.clock, &mut counted)?;
+            Ok((counted, repeats + found))
+        });
+        (counted, repeats) = step.await?;
     }
-    Ok((plan, counted))
+    Ok((plan, counted, repeats))
 }
 
 /// Where a recovery must start to miss nothing: at the first event whose delivery is retrying or dead-lettered.

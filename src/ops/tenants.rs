@@ -12,6 +12,7 @@ use crate::{
         page::{List, Page, PageQuery},
         tenant::{self, BUILT_IN_TENANTS, Tenant, TenantInput},
     },
+    ledger::alert,
     signals::{Effect, LaneSignal},
     store::{
         Tx,
@@ -99,6 +100,7 @@ pub async fn delete(permit: &Permit<ManageTenants>, id: String) -> Result<()> {
     let delete = permit.change(move |tx, permit| {
         let tenant = tenants::find(tx, &id)?;
         for (endpoint, _) in endpoints::keys_of_tenant(tx, tenant.key)? {
+            alert::about_deletion(tx, &permit.app.config, endpoint)?;
             endpoints::mark_deleted(tx, endpoint)?;
         }
         tenants::mark_deleted(tx, &tenant)?;

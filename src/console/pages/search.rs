@@ -18,6 +18,7 @@ use crate::{
         error::{Error, Result},
         event::EventQuery,
         event_type::Filter,
+        ids::{DeliveryId, EndpointId, EventId},
         page::Listing,
         tenant::Tenant,
     },
@@ -42,6 +43,7 @@ struct Search<'a> {
     places: Vec<Place>,
     near: Near,
     is_shortened: bool,
+    is_malformed_id: bool,
     retention_days: u32,
 }
 
@@ -111,31 +113,55 @@ fn place(tenant_id: String, found: Found, text: &str) -> Place {
     Place { what, tenant_id, href }
 }
 
-async fn show(context: &mut RequestContext) -> Response {
-    let typed = context.form.text("q").unwrap_or_default();
+/// What the first of these texts that is an id or a tag leads to.
+async fn first_found(context: &RequestContext, texts: impl IntoIterator<Item = &str>) -> Result<Vec<Place>> {
     let permit = context.tenant().await?;
-    let mut places = Vec::new();
-    // An id that was copied out of JSON or a log often brings its quotes along.
-    let bare = typed.trim_matches(['"', '\'', '`', ',', '“', '”']).trim();
-    for text in IndexSet::from([typed.as_str(), bare]) {
-        if places.is_empty() {
-            let found = search::find(&permit, text.to_owned()).await?;
-            places.extend(found.into_iter().map(|(tenant_id, found)| place(tenant_id, found, text)));
+    for text in texts {
+        let found = search::find(&permit, text.to_owned()).await?;
+        if !found.is_empty() {
+            return Ok(found.into_iter().map(|(tenant_id, found)| place(tenant_id, found, text)).collect());
         }
     }
-    if let [only] = places.as_slice() {
-        return redirect(&context.local(&only.href));
-    }
+    Ok(Vec::new())
+}
+
+fn is_malformed_id(text: &str) -> bool {
+    let id = text.to_ascii_lowercase();
+    let is_whole = match id.split_once('_') {
+        Some(("evt", _)) => id.parse::<EventId>().is_ok(),
+        Some(("dlv", _)) => id.parse::<DeliveryId>().is_ok(),
+        Some(("wh", _)) => id.parse::<EndpointId>().is_ok(),
+        _ => return false,
+    };
+    !is_whole && Shortened::parse(text).is_none()
+}
+
+async fn show(context: &mut RequestContext) -> Response {
+    let typed = context.form.text("q").unwrap_or_default();
+    // An id that was copied out of JSON, a log or a sentence often brings its quotes or a full stop along.
+    let bare = typed.trim_matches(['"', '\'', '`', ',', '“', '”']).trim();
+    let word = bare.trim_matches(|it: char| !it.is_alphanumeric());
+    let mut places = first_found(context, IndexSet::from([typed.as_str(), bare, word])).await?;
     let mut near = None;
     if places.is_empty() && !bare.is_empty() {
         // A whole member, such as `"status": "paid"`, keeps its quotes.
         let found = Near::find(context, if bare.contains('"') { &typed } else { bare }).await;
         near = filters::unless_refused(context, found.map_err(as_the_box_names_it))?;
     }
+    // Last, since an order number looks the same, and each kind of id takes a search of its own.
+    if near.as_ref().is_some_and(Near::is_empty) && word.len() == 8 {
+        let shortened = ["evt", "dlv", "wh"].map(|kind| format!("{kind}_…{word}"));
+        let candidates = shortened.iter().map(String::as_str).filter(|text| Shortened::parse(text).is_some());
+        places = first_found(context, candidates).await?;
+    }
+    if let [only] = places.as_slice() {
+        return redirect(&context.local(&only.href));
+    }
     render(&Search {
         places,
         near: near.unwrap_or_default(),
-        is_shortened: Shortened::parse(bare).is_some(),
+        is_shortened: Shortened::parse(word).is_some(),
+        is_malformed_id: is_malformed_id(word),
         retention_days: context.app.config.retention_days,
         page: Frame::new(context).await?,
         form: &context.form,

@@ -24,10 +24,17 @@ struct Closed<'a> {
     detail: &'a str,
     /// What the parent of a frame is told.
     reason: Option<&'a str>,
+    /// By label.
+    typed: Vec<(String, String)>,
 }
 
 /// `NotFound` means that the link is spent, and `Unauthorized` that its session has ended.
-pub async fn respond(request: &HttpRequest, link_id: Option<&str>, error: &Error) -> HttpResponse {
+pub async fn respond(
+    request: &HttpRequest,
+    link_id: Option<&str>,
+    error: &Error,
+    typed: Vec<(String, String)>,
+) -> HttpResponse {
     let (app, problem) = (web::app(request), Problem::report(request, error));
     let look = Look::new(app, link_id).await.unwrap_or_else(|_| Look::plain(app));
     let (title, detail, reason) = match error.code {
@@ -44,7 +51,7 @@ pub async fn respond(request: &HttpRequest, link_id: Option<&str>, error: &Error
         Code::Internal => ("Something went wrong", fault(&problem), None),
         _ => ("That did not work", portal::for_customer(error.clone()).detail, None),
     };
-    let mut page = match render(&Closed { look, title, detail: &detail, reason }) {
+    let mut page = match render(&Closed { look, title, detail: &detail, reason, typed }) {
         Ok(page) => page,
         Err(error) => return problem::respond(request, &error),
     };

@@ -33,7 +33,7 @@ pub async fn follow(request: HttpRequest, token: Path<String>) -> HttpResponse {
     let link_id = portal::link_id(&token);
     match enter(&request, &token, &link_id).await {
         Ok(response) => response,
-        Err(error) => closed::respond(&request, Some(&link_id), &error).await,
+        Err(error) => closed::respond(&request, Some(&link_id), &error, Vec::new()).await,
     }
 }
 

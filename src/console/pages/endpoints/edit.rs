@@ -224,6 +224,8 @@ async fn submit(context: &mut RequestContext) -> Response {
 
 async fn preview(context: &mut RequestContext) -> Response {
     let trial = trial::run(context).await?;
+    let id = (!is_new(context)).then(|| context.id()).transpose()?;
+    endpoints::check_draft(&context.tenant().await?, id, read(&context.form)?).await?;
     show(context, Some(trial)).await
 }
 

@@ -35,7 +35,7 @@ struct Recover<'a> {
     /// When the event of the first delivery that is still failed was accepted.
     first_failure: Option<Time>,
     /// What the form would queue as it stands. `None` if it was refused.
-    matched: Option<u64>,
+    matched: Option<recoveries::Count>,
 }
 
 async fn show_form(context: &mut RequestContext) -> Response {

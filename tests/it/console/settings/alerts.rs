@@ -70,7 +70,7 @@ async fn an_alert_names_the_endpoint_the_tenant_and_the_cause_as_text_and_links_
 
     let link = format!("https://hooks.example/console/t/acme/endpoints/{}", endpoint.id);
     let rest =
-        "(acme) has failed 5 times in a row. Cause: it answered with an HTTP error status.\n2026-07-01 12:00:00 UTC ·";
+        "(acme) has failed 5 times in a row. Cause: it answered with HTTP status 500.\n2026-07-01 12:00:00 UTC ·";
     let in_slack = "“&lt;!channel&gt; [Orders](https://x.example) @everyone” (127.0.0.1) of Acme &amp; *Co*";
     let in_discord = r"“\<!channel> \[Orders\](https://x.example) @everyone” (127.0.0.1) of Acme & \*Co\*";
     assert_eq!(slack.messages(1).await, [format!("Endpoint {in_slack} {rest} <{link}|Open in Hookwell>")]);
