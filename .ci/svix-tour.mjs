@@ -164,4 +164,5 @@ for (const stop of [eventTypes, applications, endpoints, messages, portal]) awai
 await client.application.delete("acme");
 await refused(404, client.application.get("acme"));
 console.log(`${name} has been everywhere`);
-receiver.close().closeAllConnections();
+receiver.close();
+receiver.closeAllConnections();

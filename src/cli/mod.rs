@@ -6,6 +6,7 @@ mod compact;
 mod demo;
 mod flags;
 mod healthcheck;
+mod import;
 mod key;
 mod listen;
 mod restore;
@@ -74,6 +75,9 @@ enum Command {
     /// Manage the console's users
     #[command(subcommand)]
     User(user::Command),
+    /// Bring in the settings of another webhook sender
+    #[command(subcommand)]
+    Import(import::Command),
     /// Write a consistent, verified copy of the data folder, also while serving
     Backup(backup::Args),
     /// Make a verified data folder from a replica
@@ -149,6 +153,7 @@ async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {
         Command::Demo(flags) => demo::run(flags).await,
         Command::Key(command) => key::run(flags::config(data)?, command).await,
         Command::User(command) => user::run(flags::config(data)?, command).await,
+        Command::Import(command) => import::run(flags::config(data)?, command).await,
         Command::Backup(args) => backup::run(&flags::config(data)?, &args),
         Command::Restore(args) => restore::run(flags::config(data)?, args).await,
         Command::Check => check::run(&flags::config(data)?),

@@ -2,7 +2,9 @@
 
 mod access;
 mod conventions;
+mod import;
 mod ledger;
+mod sdks;
 mod settings;
 
 use reqwest::Method;

@@ -1,0 +1,80 @@
+//! `hookwell import svix`.
+
+use std::{net::IpAddr, sync::Arc};
+
+use anyhow::{Context, ensure};
+use clap::builder::BoolishValueParser;
+use ipnet::IpNet;
+use tempfile::TempDir;
+use url::Url;
+
+use super::{open_or_create, say};
+use crate::{
+    client::svix::{Importer, Report, Source},
+    config::Config,
+    domain::access::Caller,
+    ops::{Permit, import::Run},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Copy event types, applications and endpoints from Svix, with the token in SVIX_AUTH_TOKEN. Works beside a running server
+    Svix {
+        /// The Svix server, such as https://api.eu.svix.com
+        #[arg(long, env = "HOOKWELL_FROM", value_name = "URL", value_parser = server_url)]
+        from: Url,
+        /// Say what would be brought, and write nothing
+        #[arg(long, env = "HOOKWELL_DRY_RUN", value_parser = BoolishValueParser::new())]
+        dry_run: bool,
+        /// Permit http:// endpoints, as the server does
+        #[arg(long, env = "HOOKWELL_ALLOW_HTTP", value_parser = BoolishValueParser::new())]
+        allow_http: bool,
+        /// Non-public ranges that the server lets endpoints reach, separated by commas
+        #[arg(long, env = "HOOKWELL_ALLOW_NETWORK", value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+        allow_network: Vec<IpNet>,
+    },
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let parsed = text.trim().parse().or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
+    parsed.map_err(|_| "expected a range such as 10.0.0.0/8, or an address")
+}
+
+fn server_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("expected the server's URL, such as https://api.eu.svix.com")
+}
+
+pub async fn run(
+    config: Config,
+    Command::Svix { from, dry_run, allow_http, allow_network }: Command,
+) -> anyhow::Result<()> {
+    let token = std::env::var("SVIX_AUTH_TOKEN").ok().filter(|token| !token.trim().is_empty());
+    let token = token.context("set SVIX_AUTH_TOKEN to the token of the Svix environment")?;
+    let (source, mut config) =
+        (Source::new(from, token.trim().into())?, Config { allow_http, allow_network, ..config });
+    // A dry run must not leave a data folder behind.
+    let scratch = (dry_run && !config.data.join("hookwell.db").exists()).then(TempDir::new).transpose()?;
+    if let Some(scratch) = &scratch {
+        config.data = scratch.path().to_owned();
+    }
+    let app = open_or_create(config)?;
+    let permit = Permit::for_instance(&app, Arc::new(Caller::operator()))?;
+    let importer = Importer { source, permit, run: if dry_run { Run::Dry } else { Run::Real } };
+    let progress = |report: &Report| {
+        let [types, applications, endpoints] =
+            [&report.event_types, &report.applications, &report.endpoints].map(|it| it.total());
+        eprintln!("Read so far: event types {types}, applications {applications}, endpoints {endpoints}");
+    };
+    let mut report = Report::default();
+    let ended = importer.import(&mut report, progress).await;
+    app.store.close().await;
+    say(&report);
+    if dry_run {
+        say("\nThis was a dry run, so nothing was written.");
+    }
+    ended.context("the import stopped before its end, and can be run again")?;
+    let left_behind = report.applications.left_behind + report.endpoints.left_behind;
+    ensure!(left_behind == 0, "not every endpoint was brought. Correct what is listed, and run this again");
+    Ok(())
+}
