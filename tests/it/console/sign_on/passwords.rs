@@ -17,8 +17,9 @@ async fn with_passwords_off_none_opens_anything_until_they_are_on_again() {
     let (owner, stranger) = (owner.moved_to(&app), Client::new(&app));
     assert!(!by_password.moved_to(&app).is_signed_in().await);
     assert!(owner.is_signed_in().await && customer.moved_to(&app).is_signed_in().await);
-    let invited = owner.submit("/console/settings/users/invite", &[("email", "new@example.com")]).await.words("main");
-    let invitation = invited.split(' ').find(|word| word.contains("/console/invitations/")).unwrap();
+    let invited =
+        owner.submit("/console/settings/users/invite", &[("email", "new@example.com")]).await.words("#secret");
+    let invitation = invited.as_str();
     // A form from before the change still has its token.
     let csrf = owner.csrf().await;
     for address in [SIGN_IN, invitation, "/console/account"] {
