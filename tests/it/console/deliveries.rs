@@ -59,6 +59,7 @@ async fn a_success_that_is_sent_again_and_fails_stays_a_success() {
     for address in ["/console".to_owned(), endpoints::page_of(&endpoint, "")] {
         owner.open(&address).await.shows("It was delivered before, and only sending it again failed");
     }
+    owner.open(&endpoints::page_of(&endpoint, "/recover")).await.shows("1 of them was delivered before");
     assert_eq!(owner.open(&endpoints::page_of(&endpoint, "")).await.words("#heading .badge"), "Active");
 }
 

@@ -107,3 +107,14 @@ async fn a_secret_url_cannot_be_guessed_at_through_the_search() {
     customer.open(&search("default", "hidden-t")).await.shows("Nothing was found");
     customer.open("/console/t/default/endpoints?q=hidden-t").await.shows("No endpoint matches");
 }
+
+#[tokio::test]
+async fn an_id_is_found_as_people_pass_it_on_and_a_broken_one_is_called_so() {
+    let app = TestApp::start().await;
+    let (owner, id) = (Client::user(&app, Role::Owner).await, app.publish("a.b", json!(1)).await);
+    for typed in [format!("{id}."), format!("({id})?"), id[28..].to_owned(), format!("…{}", &id[28..])] {
+        owner.get(&search("default", &typed)).await.leads_to(&format!("/console/t/default/events/{id}"));
+    }
+    owner.open(&search("default", &id[..35])).await.shows("is not a whole one");
+    owner.open(&search("default", &format!("evt_{}", "0".repeat(32)))).await.lacks("is not a whole one");
+}

@@ -90,3 +90,26 @@ async fn on_a_phone_the_navigation_is_a_drawer_and_no_page_scrolls_sideways() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_customers_test_that_is_too_long_to_send_stays_on_its_form() {
+    Browser::play(async |browser| {
+        let (app, receiver) = (TestApp::start().await, Receiver::start());
+        app.subscribe(&receiver, json!({"description": "Orders"})).await;
+        let link = crate::console::client::portal_link(&app, false).await;
+        browser.open(&link).await;
+        browser.click("Orders").await;
+        browser.click("Send test").await;
+        browser.fill("Event type", "a.b").await;
+        let paste =
+            "const data = document.getElementById('data'); data.value = JSON.stringify(Array(arguments[0]).fill([]));
+                     data.dispatchEvent(new Event('input', {bubbles: true})); return data.validationMessage";
+
+        let said = browser.session.execute(paste, vec![json!(40_000)]).await.unwrap();
+        assert_eq!(said, "This is too long to send. Take out about 28% of it.");
+        assert_eq!(browser.session.execute(paste, vec![json!(28_800)]).await.unwrap(), "");
+        browser.click("Send test").await;
+        browser.sees("#diagnosis", "Delivered").await;
+    })
+    .await;
+}

@@ -183,3 +183,28 @@ async fn reloading_shows_a_credential_only_while_it_is_in_use() {
     Client::new(&scene.app).get(&link.1).await.leads_to("/console");
     is_withheld(link).await;
 }
+
+#[tokio::test]
+async fn a_form_that_outlives_its_session_shows_what_was_typed_unless_another_site_sent_it() {
+    let app = TestApp::start().await;
+    let (owner, customer) = (Client::user(&app, Role::Owner).await, Client::customer(&app, false).await);
+    let (address, typed) = ("/console/t/default/endpoints/new", [("description", "Long thought over")]);
+    let (owners, customers) = (owner.open(address).await.filled(&typed), customer.open(address).await.filled(&typed));
+    let from = |client: &Client, site| client.with_header("sec-fetch-site", site);
+
+    let replaced = Client::signed_in(&app, "owner@example.com", crate::console::client::PASSWORD).await;
+    from(&replaced, "same-origin")
+        .send(Method::POST, address, &owners)
+        .await
+        .has_status(403)
+        .shows("Long thought over");
+    from(&replaced, "cross-site").send(Method::POST, address, &owners).await.has_status(403).lacks("Long thought");
+
+    app.advance(15 * DAY);
+    let page = from(&Client::new(&app), "same-origin").send(Method::POST, address, &owners).await.has_status(403);
+    let onward = page.shows("Your sign-in has ended").shows("Long thought over").attributes("main a.button", "href");
+    assert_eq!(onward, ["/console/sign-in?next=%2Fconsole%2Ft%2Fdefault%2Fendpoints%2Fnew"]);
+    assert!(from(&owner, "cross-site").send(Method::POST, address, &owners).await.asks_to_sign_in());
+    customer.send(Method::POST, address, &customers).await.shows("Your session has ended").shows("Long thought over");
+    assert_eq!(app.read("T/webhooks").await, json!([]));
+}

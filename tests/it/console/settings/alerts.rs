@@ -197,3 +197,26 @@ async fn what_an_earlier_release_connected_is_brought_up_to_date_but_keeps_what_
         assert_eq!(chat.receiver.request(1).await.line, format!("POST {path} HTTP/1.1"));
     }
 }
+
+#[tokio::test]
+async fn deleting_an_endpoint_or_its_tenant_ends_its_alert_and_raises_none_for_a_healthy_one() {
+    let (app, gone) = (TestApp::start().await, Receiver::answering(410));
+    let (acme, built_in) = (app.new_tenant("acme").await, app.in_tenant("hookwell"));
+    let mut paused = Vec::new();
+    for _ in 0..2 {
+        paused.push(acme.subscribe(&gone, json!({"profile": "standard"})).await);
+    }
+    let healthy = acme.subscribe(&gone, json!({"eventFilters": ["other"]})).await;
+    acme.publish("a.b", json!(1)).await;
+    for endpoint in &paused {
+        acme.until(&endpoint.path, json!({"status": "paused"})).await;
+    }
+
+    for path in [&healthy.path, &paused[0].path, "/api/v1/tenants/acme"] {
+        app.delete(path.replace("T/", "/api/v1/tenants/acme/")).await.expect(204);
+    }
+
+    let ends = built_in.read("T/feed?types=hookwell.endpoint.deleted").await;
+    let about = |endpoint: &Endpoint| json!({"data": {"object": {"endpointId": endpoint.id}}});
+    assert_has(&ends["items"], paused.iter().map(about).collect());
+}
