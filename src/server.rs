@@ -121,6 +121,9 @@ impl Server {
         while let Some(ended) = self.parts.join_next().await {
             ended??;
         }
+        if let Some(replica) = &mut self.replica {
+            replica.catch_up().await;
+        }
         self.parts_have_stopped.cancel();
         while let Some(ended) = self.inbound.join_next().await {
             ended??;
