@@ -2,7 +2,10 @@
 
 pub mod identity_provider;
 
-use std::{ops::Deref, sync::Arc};
+use std::{
+    ops::Deref,
+    sync::{Arc, OnceLock},
+};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -21,6 +24,7 @@ use crate::{
         routing::Routing,
         time::{DAY, Time},
     },
+    egress::Proxy,
     sharing::{Budgets, Claim, Lease, Party},
     signals::Signals,
     store::{
@@ -46,6 +50,8 @@ pub struct Parts {
     /// Cancelled when the server begins to stop.
     pub stopping: CancellationToken,
     pub budgets: Budgets,
+    /// Set once a server with `--proxy` begins to send.
+    pub proxy: OnceLock<Arc<Proxy>>,
     pub identity_provider: Option<IdentityProvider>,
     /// The changes that each tenant's customers have asked for lately.
     pub portal_changes: Mutex<Quota<TenantKey>>,
@@ -81,6 +87,7 @@ impl App {
             metrics: Metrics::default(),
             stopping: CancellationToken::new(),
             budgets,
+            proxy: OnceLock::new(),
             portal_changes: Mutex::new(portal::allowance()),
         })))
     }

@@ -6,6 +6,8 @@ use ipnet::IpNet;
 use secrecy::SecretString;
 use url::Url;
 
+use crate::domain::proxy::{Bypass, ProxyUrl};
+
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 pub const DEFAULT_PROFILE: &str = "hookwell";
 pub const DEFAULT_RETENTION_DAYS: u32 = 30;
@@ -25,6 +27,8 @@ pub struct Config {
     pub allow_http: bool,
     pub allow_network: Vec<IpNet>,
     pub ca_file: Option<PathBuf>,
+    pub proxy: Option<ProxyUrl>,
+    pub no_proxy: Vec<Bypass>,
     /// The name servers to ask in place of the system's, with no search domains. No flag sets it: tests do, so that
     /// they ask only their own.
     pub name_servers: Option<Vec<SocketAddr>>,
@@ -59,6 +63,8 @@ impl Config {
             allow_http: false,
             allow_network: Vec::new(),
             ca_file: None,
+            proxy: None,
+            no_proxy: Vec::new(),
             name_servers: None,
             trusted_proxy: Vec::new(),
             strict_catalog: false,

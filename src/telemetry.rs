@@ -156,6 +156,10 @@ impl Metrics {
             let help = "The age of the oldest change that the replica lacks";
             registry.register("replica_lag_seconds", help, ConstGauge::new(lag.behind.as_secs_f64()));
         }
+        if let Some(outage) = &gauges.proxy_outage {
+            let help = "1 while deliveries wait because the proxy cannot be reached";
+            registry.register("proxy_unreachable", help, ConstGauge::new(i64::from(outage.is_some())));
+        }
         register_budgets(&mut registry, budgets);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry).expect("writing to a string cannot fail");

@@ -15,7 +15,7 @@ use url::Url;
 use super::{say, stop_signal};
 use crate::{
     clock::Clock,
-    crypto::signature::Signer,
+    crypto::signature::Verifier,
     domain::endpoint::Secret,
     egress,
     receiver::{self, Seen, Verified},
@@ -23,7 +23,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The endpoint's secret
+    /// The endpoint's secret, or its whpk_ public key
     #[arg(long, env = "HOOKWELL_SECRET", hide_env_values = true)]
     secret: String,
     /// The port on 127.0.0.1
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 struct Listener {
-    signer: Signer,
+    verifier: Verifier,
     clock: Clock,
     seen: Mutex<Seen>,
     forward: Option<(reqwest::Client, Url)>,
@@ -44,7 +44,7 @@ struct Listener {
 pub async fn run(Args { secret, port, forward }: Args) -> anyhow::Result<()> {
     let stop = stop_signal()?;
     let listener = Arc::new(Listener {
-        signer: Signer::new(&Secret::import(&secret)?),
+        verifier: Verifier::new(&Secret::import(&secret)?),
         clock: Clock::system(),
         seen: Mutex::default(),
         forward: forward
@@ -64,7 +64,7 @@ pub async fn run(Args { secret, port, forward }: Args) -> anyhow::Result<()> {
 impl Listener {
     async fn receive(self: Arc<Self>, request: HttpRequest, body: Bytes) -> HttpResponse {
         let Verified { event_id, event_type } =
-            match receiver::verify(&self.signer, request.headers(), &body, self.clock.now()) {
+            match receiver::verify(&self.verifier, request.headers(), &body, self.clock.now()) {
                 Ok(verified) => verified,
                 Err(why) => {
                     say(format_args!("rejected: {why}"));

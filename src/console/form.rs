@@ -208,7 +208,7 @@ impl Form {
     /// What is wrong with this field, or with a part of it such as `tags[2]`.
     pub fn fault(&self, name: &str) -> Option<String> {
         let error = self.error.as_ref()?;
-        let is_here = refusal::field_of(error.field.as_ref()?) == name;
+        let is_here = error.field.as_ref().is_some_and(|path| path == name || refusal::field_of(path) == name);
         is_here.then(|| words::sentence(&self.labels.borrow().reword(&error.detail)))
     }
 

@@ -24,7 +24,7 @@ use super::{
 use crate::{
     app::App,
     domain::{error::Result, ids::EndpointKey, report::Settlement, time::Time},
-    egress::Egress,
+    egress::{Egress, Unsent},
     ledger::settle::settle,
     sharing::Party,
     signals::{Inbox, Mail},
@@ -34,6 +34,8 @@ use crate::{
 pub const GRACE: Duration = Duration::from_secs(8);
 /// How long to wait after a failure of Hookwell's own.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(500);
+/// How long a delivery waits for the proxy before its lane looks again: the endpoint may no longer need one.
+const PROXY_WAIT: Duration = Duration::from_secs(30);
 
 /// What the lanes of one thread share.
 pub struct Outlet {
@@ -256,19 +258,24 @@ async fn persist<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) -> T {
 }
 
 async fn send(outlet: Arc<Outlet>, sender: Arc<Sender>, loaded: Loaded, now: Time) -> Input {
-    match sender.attempt(&outlet.app, &outlet.egress, &loaded.delivery, now).await {
-        Ok(report) => {
-            if report.outcome.cause.is_none() {
-                outlet.app.metrics.delivered(report.ended_at.since(loaded.delivery.message.event.id.time()));
-            }
-            Input::Answered(report)
+    let event_key = loaded.delivery.event_key;
+    let unsent = match sender.attempt(&outlet.app, &outlet.egress, &loaded.delivery, now).await {
+        Ok(report) => return Input::Answered(report),
+        Err(unsent) => unsent,
+    };
+    match (unsent, outlet.egress.proxy()) {
+        // It keeps its place in the lane's window, so that the lane falls still, and holds nothing that is shared.
+        (Unsent::ProxyDown, Some(proxy)) => {
+            drop(loaded);
+            let waiting = Box::pin(timeout(PROXY_WAIT, proxy.until_reachable()));
+            outlet.app.stopping.run_until_cancelled(waiting).await;
         }
-        Err(error) => {
+        (error, _) => {
             tracing::error!(%error, "an attempt could not be made, and is not used up");
             sleep(PAUSE_AFTER_ERROR).await;
-            Input::NotSent(loaded.delivery.event_key)
         }
     }
+    Input::NotSent(event_key)
 }
 
 /// A result that fails to commit is written again, not sent again.

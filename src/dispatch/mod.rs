@@ -23,6 +23,7 @@ use crate::{app::App, egress::Egress, store::settings::endpoints};
 
 /// Runs until the server stops and its lanes have ended. It panics if one of them does.
 pub async fn run(app: App, egress: Egress, max_connections: usize) -> anyhow::Result<()> {
+    egress.proxy().into_iter().for_each(|proxy| _ = app.proxy.set(proxy.clone()));
     let lanes = &app.signals.lanes;
     let mut openings = lanes.openings();
     for (endpoint, tenant) in app.store.read(endpoints::with_work).await? {

@@ -31,6 +31,8 @@ pub enum Alert {
     Recovered,
     #[strum(serialize = "hookwell.endpoint.deleted")]
     Deleted,
+    #[strum(serialize = "hookwell.endpoint.certificate_expiring")]
+    CertificateExpiring,
     #[strum(serialize = "hookwell.storage.low")]
     StorageLow,
     #[strum(serialize = "hookwell.replica.lagging")]
@@ -44,6 +46,7 @@ impl Alert {
             Self::Paused => "Hookwell has paused an endpoint. Its deliveries wait until someone resumes it.",
             Self::Recovered => "An endpoint that was failing or paused has accepted a delivery again.",
             Self::Deleted => "An endpoint that was failing or paused has been deleted, so it will not recover.",
+            Self::CertificateExpiring => "An endpoint's client certificate or CA certificate expires within 30 days.",
             Self::StorageLow => "The disk that holds the data folder is nearly full.",
             Self::ReplicaLagging => "The replica is 30 seconds behind, or Hookwell has had to stop writing to it.",
         }

@@ -42,6 +42,10 @@ pub enum Cause {
     HttpStatus,
     /// The body could not be made, so there was no request.
     Transform,
+    /// The operator's proxy would not, or could not, reach the receiver.
+    Proxy,
+    /// The endpoint's OAuth token server gave no token.
+    TokenServer,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,8 +1,14 @@
 //! What a request's headers can carry, and which of them people may add.
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+use utoipa::ToSchema;
 
-use super::error::{Code, Error, Result};
+use super::{
+    error::{Code, Error, Result},
+    input,
+    signature::{BodySignature, Scheme},
+};
 
 /// What a header carries. Stored by name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +23,46 @@ pub enum Slot {
     StandardSignature,
     TimestampedSignature,
     TestMark,
+    /// That of the delivery's body.
+    MediaType,
+    Ed25519Signature,
+    BodySignature(BodySignature),
+}
+
+impl Slot {
+    /// `None` unless it carries a signature.
+    pub fn scheme(&self) -> Option<Scheme> {
+        match self {
+            Self::StandardSignature => Some(Scheme::Standard),
+            Self::TimestampedSignature => Some(Scheme::Timestamped),
+            Self::Ed25519Signature => Some(Scheme::Ed25519),
+            Self::BodySignature(form) => Some(form.scheme()),
+            _ => None,
+        }
+    }
+}
+
+/// How header names are written: as `webhook-id`, or as `Webhook-Id`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema, Display, EnumString, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum HeaderCase {
+    #[default]
+    Lower,
+    Title,
+}
+
+input::by_name!(HeaderCase);
+
+impl HeaderCase {
+    /// Writes a name as hyper will.
+    pub fn apply(self, name: &mut str) {
+        name.make_ascii_lowercase();
+        if self == Self::Title {
+            let starts: Vec<_> = name.match_indices('-').map(|(at, _)| at + 1).chain([0]).collect();
+            starts.into_iter().for_each(|at| _ = name.get_mut(at..=at).map(str::make_ascii_uppercase));
+        }
+    }
 }
 
 /// Set by Hookwell on every request, or by HTTP itself.

@@ -122,7 +122,7 @@ pub fn bounded<'de, const LIMIT: usize, T: Deserialize<'de>, D: Deserializer<'de
 }
 
 /// A struct inside a body. Like the body itself, it must be written as an object and not as an array of its fields.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Object<T>(pub T);
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {

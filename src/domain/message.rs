@@ -12,17 +12,26 @@ use super::{
     version::ApiVersion,
 };
 
+pub const JSON_MEDIA_TYPE: &str = "application/json";
+
 /// What a request's headers say of its event.
 #[derive(Clone, Debug)]
 pub struct EventLabel {
     pub id: EventId,
     pub event_type: String,
     pub livemode: bool,
+    pub is_cloud_event: bool,
 }
 
-impl From<&Event> for EventLabel {
-    fn from(event: &Event) -> Self {
-        Self { id: event.id, event_type: event.event_type.clone(), livemode: event.livemode }
+impl EventLabel {
+    /// `envelope` is the delivery's.
+    pub fn new(event: &Event, envelope: Envelope) -> Self {
+        let is_cloud_event = envelope == Envelope::CloudEvents;
+        Self { id: event.id, event_type: event.event_type.clone(), livemode: event.livemode, is_cloud_event }
+    }
+
+    pub fn media_type(&self) -> &'static str {
+        if self.is_cloud_event { "application/cloudevents+json" } else { JSON_MEDIA_TYPE }
     }
 }
 
@@ -46,7 +55,10 @@ pub struct Message {
 impl Message {
     pub fn wrapped(event: Arc<Event>, tenant_id: &str, envelope: Envelope, version: ApiVersion) -> Self {
         let (head, tail) = envelope.ends(&event, tenant_id, version);
-        Self { event: (&*event).into(), body: [head.into(), Bytes::from_owner(DataOf(event)), tail.into()] }
+        Self {
+            event: EventLabel::new(&event, envelope),
+            body: [head.into(), Bytes::from_owner(DataOf(event)), tail.into()],
+        }
     }
 
     pub fn whole(event: EventLabel, body: String) -> Self {

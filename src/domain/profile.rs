@@ -5,10 +5,11 @@ use utoipa::ToSchema;
 
 use super::{
     error::{Error, Result},
-    header::{self, Slot},
-    input,
+    header::{self, HeaderCase, Slot},
+    input::{self, Object, present},
     retry::{self, OnExhausted},
     shaping::envelope::Envelope,
+    signature::BodySignature,
 };
 
 /// The built-in profile of endpoints that are made through Svix's API, or imported from it.
@@ -17,7 +18,7 @@ pub const SVIX: &str = "svix.v1";
 const STANDARD_PREFIX: &str = "webhook";
 
 /// In each of a profile's lists.
-const MAX_NAMES: usize = 5;
+pub const MAX_NAMES: usize = 5;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -55,6 +56,14 @@ pub struct ProfileDefinition {
     pub timeout_seconds: u32,
     pub on_exhausted: OnExhausted,
     pub pause_on_gone: bool,
+    #[serde(default)]
+    pub body_signatures: Vec<BodySignature>,
+    /// Null is Hookwell's own.
+    pub user_agent: Option<String>,
+    /// Null is the envelope's own.
+    pub content_type: Option<String>,
+    #[serde(default)]
+    pub header_case: HeaderCase,
 }
 
 /// A field that is left out keeps its value. A new profile starts as the default one without its own headers.
@@ -73,6 +82,18 @@ pub struct ProfileInput {
     pub timeout_seconds: Option<u32>,
     pub on_exhausted: Option<OnExhausted>,
     pub pause_on_gone: Option<bool>,
+    /// Each carries an HMAC of the body alone.
+    #[schema(value_type = Option<Vec<BodySignature>>, max_items = 5)]
+    pub body_signatures: Option<Vec<Object<BodySignature>>>,
+    /// In place of Hookwell's, which `null` brings back.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>, max_length = 256)]
+    pub user_agent: Option<Option<String>>,
+    /// In place of the envelope's media type, which `null` brings back. The body is JSON whatever this says.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>, max_length = 256)]
+    pub content_type: Option<Option<String>>,
+    pub header_case: Option<HeaderCase>,
     /// Whether customers can choose it. A new profile is not offered unless stated. This alone can be set on a built-in one.
     pub portal: Option<bool>,
 }
@@ -93,6 +114,7 @@ impl ProfileDefinition {
             id_headers: Vec::new(),
             type_headers: Vec::new(),
             standard_header_prefixes: Vec::new(),
+            body_signatures: Vec::new(),
             ..self
         }
     }
@@ -110,6 +132,13 @@ impl ProfileDefinition {
             input::count("standardHeaderPrefixes", prefixes.len(), 0..=MAX_NAMES - 1, "names besides `webhook`")?;
             prefixes.insert(0, STANDARD_PREFIX.to_owned());
         }
+        let content_type = header_value("contentType", input.content_type.unwrap_or(self.content_type))?;
+        if content_type.as_deref().is_some_and(|text| !is_media_type(text)) {
+            return Err(Error::invalid(
+                "contentType",
+                "must be a media type, such as application/json; charset=utf-8.",
+            ));
+        }
         let edited = Self {
             envelope: input.envelope.unwrap_or(self.envelope),
             signature_headers: names("signatureHeaders", input.signature_headers, self.signature_headers)?,
@@ -120,13 +149,19 @@ impl ProfileDefinition {
             timeout_seconds: retry::check_timeout(input.timeout_seconds.unwrap_or(self.timeout_seconds))?,
             on_exhausted: input.on_exhausted.unwrap_or(self.on_exhausted),
             pause_on_gone: input.pause_on_gone.unwrap_or(self.pause_on_gone),
+            body_signatures: input.body_signatures.map_or(Ok(self.body_signatures), body_signatures)?,
+            user_agent: header_value("userAgent", input.user_agent.unwrap_or(self.user_agent))?,
+            content_type,
+            header_case: input.header_case.unwrap_or(self.header_case),
         };
         let headers = edited.headers();
         let Some(name) = header::repeated(headers.iter().map(|(name, _)| name.as_str()).chain(["authorization"]))
         else {
             return Ok(edited);
         };
+        let of_bodies = Vec::from_iter(edited.body_signatures.iter().map(|form| form.header.clone()));
         let fields = [
+            ("bodySignatures", &of_bodies),
             ("typeHeaders", &edited.type_headers),
             ("idHeaders", &edited.id_headers),
             ("signatureHeaders", &edited.signature_headers),
@@ -134,6 +169,12 @@ impl ProfileDefinition {
         let field = fields.iter().find(|(_, names)| names.iter().any(|other| other.eq_ignore_ascii_case(name)));
         let field = field.map_or("standardHeaderPrefixes", |(field, _)| field);
         Err(Error::invalid(field, format_args!("\"{name}\" already carries something else. Choose another name.")))
+    }
+
+    /// The field that gives it an HMAC header of its own, if one does.
+    pub fn hmac_field(&self) -> Option<&'static str> {
+        let timestamped = (!self.signature_headers.is_empty()).then_some("signatureHeaders");
+        timestamped.or((!self.body_signatures.is_empty()).then_some("bodySignatures"))
     }
 
     /// The headers that this profile adds to a request, and what each carries.
@@ -152,5 +193,37 @@ impl ProfileDefinition {
             headers.extend(names.iter().map(|name| (name.clone(), slot.clone())));
         }
         headers
+            .extend(self.body_signatures.iter().map(|form| (form.header.clone(), Slot::BodySignature(form.clone()))));
+        headers
     }
+}
+
+fn body_signatures(given: Vec<Object<BodySignature>>) -> Result<Vec<BodySignature>> {
+    input::count("bodySignatures", given.len(), 0..=MAX_NAMES, "signatures")?;
+    given.into_iter().enumerate().map(|(index, Object(form))| body_signature(index, form)).collect()
+}
+
+/// Checks the one at `index` of its list. A space at the end of a prefix is part of it, as in `HMAC <signature>`.
+pub fn body_signature(index: usize, form: BodySignature) -> Result<BodySignature> {
+    let field = |part| format!("bodySignatures[{index}].{part}");
+    let (name, prefix) = (form.header.trim().to_owned(), form.prefix.as_deref().unwrap_or_default().trim_start());
+    header::check_name(&name).map_err(|error| error.at(field("header")))?;
+    if prefix.len() > 64 || header::check_value(prefix).is_err() {
+        return Err(Error::invalid(field("prefix"), "must be up to 64 printable ASCII characters."));
+    }
+    Ok(BodySignature { header: name, prefix: (!prefix.is_empty()).then(|| prefix.to_owned()), ..form })
+}
+
+fn header_value(field: &str, given: Option<String>) -> Result<Option<String>> {
+    let value = given.as_deref().unwrap_or_default().trim();
+    input::length(field, value, 0..=256)?;
+    header::check_value(value).map_err(|_| Error::invalid(field, "must be printable ASCII, with no line break."))?;
+    Ok((!value.is_empty()).then(|| value.to_owned()))
+}
+
+fn is_media_type(text: &str) -> bool {
+    let essence = text.split(';').next().unwrap_or_default().trim_end();
+    // A header's name is a token too.
+    let is_token = |part| hyper::header::HeaderName::try_from(part).is_ok();
+    essence.split_once('/').is_some_and(|(kind, subtype)| is_token(kind) && is_token(subtype))
 }

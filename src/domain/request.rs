@@ -1,11 +1,13 @@
 //! The head of a delivery's request. The same description makes the headers that are sent and, later,
 //! those that the ledger shows, so an attempt stores only its time and its signatures.
 
+use std::collections::BTreeSet;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    endpoint::{MASK, Settings},
+    endpoint::{MASK, Settings, Signing},
     header::Slot,
     message::EventLabel,
     profile::ProfileDefinition,
@@ -23,37 +25,42 @@ pub struct RequestShape {
     pub tags_signatures: bool,
 }
 
+pub const HOOKWELL_USER_AGENT: &str = concat!("Hookwell/", env!("CARGO_PKG_VERSION"));
+
 impl RequestShape {
-    pub fn new(settings: &Settings, profile: &ProfileDefinition, basic_auth: bool) -> Self {
+    /// `authenticates` says that Hookwell sets `Authorization` itself.
+    pub fn new(settings: &Settings, profile: &ProfileDefinition, authenticates: bool) -> Self {
         let text = |name: &str, value: &str| (name.to_owned(), Slot::Text(value.to_owned()));
         let mut headers = vec![
-            text("content-type", "application/json"),
-            text("user-agent", concat!("Hookwell/", env!("CARGO_PKG_VERSION"))),
+            ("content-type".to_owned(), profile.content_type.clone().map_or(Slot::MediaType, Slot::Text)),
+            text("user-agent", profile.user_agent.as_deref().unwrap_or(HOOKWELL_USER_AGENT)),
             ("webhook-test".to_owned(), Slot::TestMark),
         ];
-        headers.extend(profile.headers());
-        let fixed = settings.header_names.iter().map(String::as_str).chain(basic_auth.then_some("authorization"));
+        headers.extend(profile.headers().into_iter().filter_map(|(name, slot)| match (settings.signing, slot) {
+            (Signing::Ed25519, Slot::StandardSignature) => Some((name, Slot::Ed25519Signature)),
+            (Signing::Ed25519, slot) if slot.scheme().is_some() => None,
+            (_, slot) => Some((name, slot)),
+        }));
+        let fixed = settings.header_names.iter().map(String::as_str).chain(authenticates.then_some("authorization"));
         // First come, first served: a profile that was edited later wins over a fixed header.
         for (name, slot) in fixed.map(|name| (name.to_owned(), Slot::Credential)).chain([text("accept", "*/*")]) {
             if !headers.iter().any(|(taken, _)| taken.eq_ignore_ascii_case(&name)) {
                 headers.push((name, slot));
             }
         }
-        headers.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
+        headers.iter_mut().for_each(|(name, _)| profile.header_case.apply(name));
         Self { url: settings.url.clone(), headers, tags_signatures: true }
     }
 
-    /// The schemes that its headers carry.
-    pub fn schemes(&self) -> &'static [Scheme] {
-        match self.headers.iter().any(|(_, slot)| *slot == Slot::TimestampedSignature) {
-            true => &[Scheme::Standard, Scheme::Timestamped],
-            false => &[Scheme::Standard],
-        }
+    /// The schemes that its headers carry, in the order of their numbers.
+    pub fn schemes(&self) -> Vec<Scheme> {
+        let schemes: BTreeSet<_> = self.headers.iter().filter_map(|(_, slot)| slot.scheme()).collect();
+        Vec::from_iter(schemes)
     }
 
     /// Reads what an attempt of this shape stored.
     pub fn signatures(&self, stored: Vec<u8>) -> Signatures {
-        if self.tags_signatures { Signatures(stored) } else { Signatures::from_untagged(&stored, self.schemes()) }
+        if self.tags_signatures { Signatures(stored) } else { Signatures::from_untagged(&stored, &self.schemes()) }
     }
 }
 
@@ -75,15 +82,22 @@ impl Stamp<'_> {
             Slot::EventType => self.event.event_type.clone(),
             Slot::Timestamp => self.timestamp.to_string(),
             Slot::TestMark => (!self.event.livemode).then(|| "true".to_owned())?,
-            Slot::StandardSignature => self.signatures.of(Scheme::Standard).fold(String::new(), |mut value, hmac| {
-                value.push_str(if value.is_empty() { "v1," } else { " v1," });
-                BASE64_STANDARD.encode_string(hmac, &mut value);
-                value
-            }),
+            Slot::MediaType => self.event.media_type().to_owned(),
+            Slot::StandardSignature => self.standard(Scheme::Standard, "v1,"),
+            Slot::Ed25519Signature => self.standard(Scheme::Ed25519, "v1a,"),
+            Slot::BodySignature(form) => form.value(self.signatures.of(form.scheme()).next()?),
             Slot::TimestampedSignature => self
                 .signatures
                 .of(Scheme::Timestamped)
                 .fold(format!("t={}", self.timestamp), |value, hmac| value + ",v1=" + &hex::encode(hmac)),
+        })
+    }
+
+    fn standard(&self, scheme: Scheme, version: &str) -> String {
+        self.signatures.of(scheme).fold(String::new(), |mut value, signature| {
+            value.extend([if value.is_empty() { "" } else { " " }, version]);
+            BASE64_STANDARD.encode_string(signature, &mut value);
+            value
         })
     }
 }

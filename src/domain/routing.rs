@@ -153,7 +153,7 @@ impl Subscription {
             condition: self.condition.as_ref().filter(|_| is_unjudged).map(|(source, _)| source.clone()),
         };
         let is_plain = revision.downgrades.is_empty() && revision.template.is_none() && revision.condition.is_none();
-        BodyFormat { envelope: self.envelope, api_version, revision: (!is_plain).then(|| Box::new(revision)) }
+        BodyFormat { envelope: revision.envelope, api_version, revision: (!is_plain).then(|| Box::new(revision)) }
     }
 
     /// About how much memory it takes. A parsed condition is many times the size of its text.

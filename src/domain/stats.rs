@@ -107,6 +107,8 @@ pub struct Gauges {
     pub clock_jumped_from: Option<Time>,
     /// `None` unless a replica is being written to.
     pub replica: Option<ReplicaLag>,
+    /// `None` unless there is a proxy. Then why it cannot be reached, if it cannot.
+    pub proxy_outage: Option<Option<String>>,
 }
 
 #[derive(Clone, Debug)]

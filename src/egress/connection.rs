@@ -19,7 +19,7 @@ use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::failure::Failure;
-use crate::domain::time::Time;
+use crate::domain::{header::HeaderCase, time::Time};
 
 /// hyper reads into 8 KiB, and grows that only as far as this, so it is also the longest head that a response may have.
 const MAX_READ_BUFFER: usize = 32 << 10;
@@ -44,12 +44,13 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub async fn new(stream: impl Stream, opened_at: Time) -> Result<Box<Self>, Failure> {
+    pub async fn new(stream: impl Stream, case: HeaderCase, opened_at: Time) -> Result<Box<Self>, Failure> {
         let is_writing = Arc::<AtomicBool>::default();
         let wire = Wire { stream: Box::pin(stream), is_writing: is_writing.clone() };
         let handshake = http1::Builder::new()
             .max_buf_size(MAX_READ_BUFFER)
             .writev(true)
+            .title_case_headers(case == HeaderCase::Title)
             // A 2xx is a success, however odd the headers after it.
             .ignore_invalid_headers_in_responses(true)
             .allow_obsolete_multiline_headers_in_responses(true)

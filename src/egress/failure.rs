@@ -4,6 +4,7 @@ use std::{error::Error, io, time::Duration};
 
 use futures_util::FutureExt;
 use hickory_resolver::net::NetError;
+use hyper::StatusCode;
 use rustls::{AlertDescription, CertificateError};
 use tokio::time::{Instant, timeout_at};
 
@@ -32,6 +33,23 @@ pub enum Failure {
     OnlyHttp2,
     #[error("{0}")]
     TimedOut(Stage),
+    #[error("{}", refusal_words(*.0))]
+    ProxyRefused(StatusCode),
+    #[error("the proxy closed the connection, or did not answer in HTTP, when asked for a tunnel")]
+    ProxyLost(#[source] hyper::Error),
+    #[error("the host has a character that cannot be named to the proxy")]
+    UnfitForProxy,
+    #[error("the proxy cannot be reached")]
+    ProxyDown,
+}
+
+/// Why there was no attempt. Neither is the receiver's doing, so none is used up.
+#[derive(Debug, thiserror::Error)]
+pub enum Unsent {
+    #[error("the proxy cannot be reached")]
+    ProxyDown,
+    #[error("out of file descriptors")]
+    OutOfDescriptors,
 }
 
 /// What an attempt can be waiting for, in the words for its not coming.
@@ -41,6 +59,8 @@ pub enum Stage {
     Lookup,
     #[strum(to_string = "no connection")]
     Connect,
+    #[strum(to_string = "no tunnel from the proxy")]
+    Tunnel,
     #[strum(to_string = "no TLS handshake")]
     Handshake,
     #[strum(to_string = "no response")]
@@ -75,6 +95,9 @@ impl Failure {
         match (self, self.io_error().map(io::Error::kind)) {
             (Self::Blocked(_), _) => (Cause::BlockedAddress, words),
             (Self::Lookup(_), _) => (Cause::Dns, words),
+            (Self::ProxyRefused(_) | Self::ProxyLost(_) | Self::UnfitForProxy | Self::ProxyDown, _) => {
+                (Cause::Proxy, self.to_string())
+            }
             (Self::TimedOut(Stage::Lookup), _) => (Cause::Dns, late()),
             (Self::TimedOut(_), _) => (Cause::Timeout, late()),
             (_, Some(TimedOut)) => (Cause::Timeout, words),
@@ -91,6 +114,20 @@ impl Failure {
     pub fn is_silent_close(&self) -> bool {
         let Self::Exchange(error) = self else { return false };
         error.is_incomplete_message() || error.is_canceled() || error.is_closed() || self.io_error().is_some()
+    }
+
+    /// Whether the other end said nothing at all, once there was a connection.
+    pub fn is_unanswered(&self) -> bool {
+        let is_late = matches!(self, Self::TimedOut(Stage::Tunnel | Stage::Handshake | Stage::Response));
+        let is_lost = matches!(self, Self::ProxyLost(_) | Self::Handshake(_) | Self::Exchange(_));
+        is_late || (is_lost && !self.chain().any(<dyn Error>::is::<rustls::Error>))
+    }
+
+    pub fn unsent(&self) -> Option<Unsent> {
+        match self {
+            Self::ProxyDown => Some(Unsent::ProxyDown),
+            _ => self.is_our_own().then_some(Unsent::OutOfDescriptors),
+        }
     }
 
     /// Whether the fault is this process's rather than the receiver's.
@@ -128,9 +165,16 @@ fn lookup_words(error: &NetError) -> String {
     }
 }
 
+pub fn refusal_words(status: StatusCode) -> String {
+    let advice = if matches!(status.as_u16(), 401 | 407) { ". Check the login in --proxy" } else { "" };
+    format!("the proxy answered HTTP {}{advice}", status.as_u16())
+}
+
 fn tls_words(error: &rustls::Error) -> String {
     use AlertDescription::{
-        CertificateRequired, HandshakeFailure, InsufficientSecurity, NoApplicationProtocol, ProtocolVersion,
+        BadCertificate, CertificateExpired, CertificateRequired, CertificateRevoked, CertificateUnknown,
+        HandshakeFailure, InsufficientSecurity, NoApplicationProtocol, ProtocolVersion, UnknownCA,
+        UnsupportedCertificate,
     };
     use rustls::Error::{AlertReceived, InvalidCertificate, InvalidMessage, PeerIncompatible};
 
@@ -145,6 +189,14 @@ fn tls_words(error: &rustls::Error) -> String {
              that do not identify themselves"
         ),
         AlertReceived(CertificateRequired) => "the receiver demands a client certificate".to_owned(),
+        AlertReceived(
+            alert @ (BadCertificate
+            | CertificateExpired
+            | CertificateRevoked
+            | CertificateUnknown
+            | UnknownCA
+            | UnsupportedCertificate),
+        ) => format!("the receiver refused the client certificate ({alert:?})"),
         InvalidMessage(_) => format!("the receiver does not speak TLS on this port ({error})"),
         // rustls has no name for this error of webpki's, and so passes it on as it is.
         InvalidCertificate(CertificateError::Other(inner)) if inner.to_string().contains("CaUsedAsEndEntity") => {

@@ -87,6 +87,14 @@ impl Guard {
         let kept: Vec<_> = answers.into_iter().filter(passes).collect();
         refusal.filter(|_| kept.is_empty()).map_or(Ok(kept), Err)
     }
+
+    /// For a name that a proxy resolves again, and of whose answers it may then choose any. `localhost` has one in each
+    /// family, and whoever has permitted 127.0.0.1 means both.
+    pub fn check_all(&self, answers: &[IpAddr]) -> Result<(), Refusal> {
+        let is_localhost = answers.contains(&Ipv4Addr::LOCALHOST.into());
+        let mut judged = answers.iter().filter(|address| !(is_localhost && address.is_ipv6() && address.is_loopback()));
+        judged.try_for_each(|address| self.check(*address))
+    }
 }
 
 /// The IPv4 address inside an IPv4-mapped or NAT64 one.

@@ -104,12 +104,13 @@ mod tests {
     use url::Host;
 
     use super::*;
-    use crate::egress::tls::TlsIdentity;
+    use crate::{domain::header::HeaderCase, egress::tls::TlsIdentity};
 
     const START: Time = Time::from_millis(1_782_907_200_000);
 
     fn peer(name: &str) -> Arc<Peer> {
-        Arc::new(Peer { port: 443, tls: Some(TlsIdentity::Anonymous), host: Host::Domain(name.to_owned()) })
+        let (tls, host) = (Some(TlsIdentity::Anonymous), Host::Domain(name.to_owned()));
+        Arc::new(Peer { port: 443, tls, host, header_case: HeaderCase::Lower })
     }
 
     #[tokio::test]
@@ -126,8 +127,8 @@ mod tests {
     async fn another_port_or_scheme_is_another_peer() {
         let pool = Pool::new(3, Clock::manual(START));
         pool.put(peer("a"), START, ());
-        for (port, tls) in [(8443, peer("a").tls), (443, None)] {
-            assert_eq!(pool.take(&Arc::new(Peer { port, tls, host: peer("a").host.clone() })), None);
+        for (port, tls) in [(8443, peer("a").tls.clone()), (443, None)] {
+            assert_eq!(pool.take(&Arc::new(Peer { port, tls, ..Peer::clone(&peer("a")) })), None);
         }
     }
 

@@ -8,19 +8,30 @@ use hyper::{
     header::{CONTENT_ENCODING, LOCATION, RETRY_AFTER},
 };
 
-use super::{destination::Destination, mask::Mask, retry_after};
+use super::{destination::Destination, failure, mask::Mask, proxy, retry_after};
 use crate::{
     clock::Clock,
     domain::{
-        attempt::{Cause, MAX_RESPONSE_BYTES, Outcome},
+        attempt::{Cause, Outcome},
         endpoint::url,
     },
 };
 
 /// The outcome but for its body, which cannot change it.
-pub fn judge<B>(response: &Response<B>, to: &Destination, duration: Duration, clock: &Clock) -> Outcome {
+/// `is_relayed` says that a proxy read the request, and so may have answered it.
+pub fn judge<B>(
+    response: &Response<B>,
+    to: &Destination,
+    is_relayed: bool,
+    duration: Duration,
+    clock: &Clock,
+) -> Outcome {
     let (status, headers) = (response.status().as_u16(), response.headers());
     let cause = match status {
+        407 if is_relayed => {
+            let error = Some(failure::refusal_words(response.status()));
+            return Outcome { cause: Some(Cause::Proxy), error, duration, ..Outcome::default() };
+        }
         200..300 => None,
         300..400 => Some(Cause::Redirect),
         _ => Some(Cause::HttpStatus),
@@ -28,6 +39,9 @@ pub fn judge<B>(response: &Response<B>, to: &Destination, duration: Duration, cl
     let error = cause.map(|cause| match headers.get(LOCATION) {
         Some(location) if cause == Cause::Redirect && !location.is_empty() => {
             to.mask.error(&format!("HTTP {status} to {}", target(&String::from_utf8_lossy(location.as_bytes()), to)))
+        }
+        _ if is_relayed && proxy::may_be_its_own(response.status()) => {
+            format!("HTTP {status}, from the proxy or from the receiver behind it")
         }
         _ => format!("HTTP {status}"),
     });
@@ -54,24 +68,25 @@ enum Compression {
 /// The start of a response's body, as it arrives.
 pub struct Excerpt {
     bytes: Vec<u8>,
+    kept: usize,
     compression: Option<Compression>,
 }
 
 impl Excerpt {
-    pub fn new(headers: &HeaderMap) -> Self {
+    pub fn new(headers: &HeaderMap, kept: usize) -> Self {
         let compression =
             match headers.get(CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase()).as_deref() {
                 Some(b"gzip" | b"x-gzip") => Some(Compression::Gzip),
                 Some(b"deflate") => Some(Compression::Deflate),
                 _ => None,
             };
-        Self { bytes: Vec::new(), compression }
+        Self { bytes: Vec::new(), kept, compression }
     }
 
     /// Breaks once there is more than it keeps.
     pub fn push(&mut self, chunk: &[u8]) -> ControlFlow<()> {
         // What does not compress grows a little, so more is read than will be kept.
-        let limit = if self.compression.is_some() { 2 * MAX_RESPONSE_BYTES } else { MAX_RESPONSE_BYTES };
+        let limit = if self.compression.is_some() { 2 * self.kept } else { self.kept };
         let room = limit - self.bytes.len();
         self.bytes.extend_from_slice(&chunk[..chunk.len().min(room)]);
         if chunk.len() > room { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -80,23 +95,23 @@ impl Excerpt {
     /// The bytes to store, and whether they stop short of the body's end. `is_whole` says that all of it was pushed.
     pub fn finish(self, is_whole: bool, mask: &Mask) -> (Vec<u8>, bool) {
         let inflated = self.compression.and_then(|compression| match compression {
-            Compression::Gzip => inflate(MultiGzDecoder::new(&*self.bytes)),
-            Compression::Deflate => inflate(ZlibDecoder::new(&*self.bytes)),
+            Compression::Gzip => inflate(MultiGzDecoder::new(&*self.bytes), self.kept),
+            Compression::Deflate => inflate(ZlibDecoder::new(&*self.bytes), self.kept),
         });
         let (mut body, is_intact) = inflated.unwrap_or((self.bytes, true));
-        let is_cut = !is_whole || !is_intact || body.len() > MAX_RESPONSE_BYTES;
-        body.truncate(MAX_RESPONSE_BYTES);
+        let is_cut = !is_whole || !is_intact || body.len() > self.kept;
+        body.truncate(self.kept);
         let mut body = mask.apply(body, is_cut);
         // The mask can be longer than the little that a cut left of a credential.
-        body.truncate(MAX_RESPONSE_BYTES);
+        body.truncate(self.kept);
         (body, is_cut)
     }
 }
 
 /// Stops one byte past what is kept, however much more there would be. Also says whether it met no fault. `None` if
 /// the bytes are not compressed as their header claims.
-fn inflate(decoder: impl Read) -> Option<(Vec<u8>, bool)> {
+fn inflate(decoder: impl Read, kept: usize) -> Option<(Vec<u8>, bool)> {
     let mut inflated = Vec::new();
-    let is_intact = decoder.take(MAX_RESPONSE_BYTES as u64 + 1).read_to_end(&mut inflated).is_ok();
+    let is_intact = decoder.take(kept as u64 + 1).read_to_end(&mut inflated).is_ok();
     (is_intact || !inflated.is_empty()).then_some((inflated, is_intact))
 }

@@ -1,16 +1,23 @@
-//! Whom to trust: the system's certificate authorities, and the certificates of `--ca-file`.
+//! Whom to trust: the system's authorities, `--ca-file` and an endpoint's own. And which certificate to present.
 
-use std::{io, path::Path, sync::Arc};
+use std::{
+    io,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
 use anyhow::Context;
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, SignatureScheme,
     client::{
+        WebPkiServerVerifier,
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         verify_server_name,
     },
+    crypto::CryptoProvider,
     pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
+    sign::{CertifiedKey, SingleCertAndKey},
 };
 use rustls_platform_verifier::Verifier;
 use tokio::net::TcpStream;
@@ -19,20 +26,64 @@ use url::Host;
 use x509_cert::{Certificate, der::Decode, ext::pkix::SubjectAltName};
 
 use super::failure::Failure;
+use crate::{
+    crypto::digest::{ShortHash, short_hash},
+    domain::{endpoint::Tls, pem},
+};
 
 /// How much of a request is encrypted ahead of the socket, and so what a receiver that never reads can make us hold.
 const MAX_WRITE_BUFFER: usize = 32 << 10;
 
 /// Who Hookwell is to a receiver, and whom it trusts. Connections are never shared between identities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum TlsIdentity {
     /// No client certificate, and the trust of the whole server.
     Anonymous,
+    Own(Arc<OwnTls>),
 }
+
+impl TlsIdentity {
+    /// From an endpoint's `tls` and its key, which were checked when they were saved.
+    pub fn new(tls: Option<&Tls>, key: Option<&str>) -> Result<Self, &'static str> {
+        let Some(tls) = tls else { return Ok(Self::Anonymous) };
+        let (certificate, authorities) = (tls.client_certificate.as_deref(), tls.ca_certificate.as_deref());
+        let presented = certificate.zip(key).map(|(chain, key)| {
+            pem::certified_key(&pem::certificates(chain)?, pem::private_key(key)?).ok_or("the key does not match")
+        });
+        let listed = authorities.map(pem::certificates).transpose()?.unwrap_or_default();
+        let chains = WebPkiServerVerifier::builder_with_provider(pem::roots(&listed)?.into(), provider()).build();
+        Ok(Self::Own(Arc::new(OwnTls {
+            digest: short_hash([certificate, key, authorities].map(|text| text.unwrap_or_default().as_bytes())),
+            presented: presented.transpose()?.map(Arc::new),
+            listed: listed.into_iter().map(|authority| authority.der).collect(),
+            chains: chains.ok(),
+            connector: OnceLock::new(),
+        })))
+    }
+}
+
+pub struct OwnTls {
+    digest: ShortHash,
+    presented: Option<Arc<CertifiedKey>>,
+    listed: Vec<CertificateDer<'static>>,
+    /// `None` if none are listed.
+    chains: Option<Arc<WebPkiServerVerifier>>,
+    /// It keeps the sessions that can be resumed, which would carry an identity over as a connection does.
+    connector: OnceLock<TlsConnector>,
+}
+
+impl PartialEq for OwnTls {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl Eq for OwnTls {}
 
 /// Made once, at start-up: the system's certificates are slow to read, and may be unreadable later.
 #[derive(Clone)]
 pub struct Trust {
+    verifier: Arc<ListedOrChained>,
     anonymous: TlsConnector,
 }
 
@@ -42,25 +93,27 @@ impl Trust {
             Some(path) => read_pem(path).with_context(|| format!("cannot use --ca-file {}", path.display()))?,
             None => Vec::new(),
         };
-        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-        let chains = Verifier::new_with_extra_roots(listed.clone(), provider.clone())
+        let chains = Verifier::new_with_extra_roots(listed.clone(), provider())
             .context("cannot set up TLS. Install the system's CA certificates, or give --ca-file")?;
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        // rustls calls every verifier but its own dangerous.
-        let verifier = Arc::new(ListedOrChained { listed, chains });
-        let mut config = builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth();
-        config.alpn_protocols = vec![b"http/1.1".to_vec()];
-        Ok(Self { anonymous: Arc::new(config).into() })
+        let verifier = Arc::new(ListedOrChained { listed, chains: Arc::new(chains), own_chains: None });
+        Ok(Self { anonymous: connector(verifier.clone(), None), verifier })
+    }
+
+    fn connector_for(&self, own: &OwnTls) -> TlsConnector {
+        let listed = [&self.verifier.listed[..], &own.listed].concat();
+        let verifier = ListedOrChained { listed, chains: self.verifier.chains.clone(), own_chains: own.chains.clone() };
+        connector(Arc::new(verifier), own.presented.clone())
     }
 
     pub async fn secure(
         &self,
-        identity: TlsIdentity,
+        identity: &TlsIdentity,
         host: &Host,
         socket: TcpStream,
     ) -> Result<TlsStream<TcpStream>, Failure> {
         let connector = match identity {
             TlsIdentity::Anonymous => &self.anonymous,
+            TlsIdentity::Own(own) => own.connector.get_or_init(|| self.connector_for(own)),
         };
         let name = match host {
             Host::Domain(name) => name.clone().try_into().map_err(io::Error::other).map_err(Failure::Handshake)?,
@@ -72,6 +125,22 @@ impl Trust {
     }
 }
 
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::aws_lc_rs::default_provider())
+}
+
+fn connector(verifier: Arc<ListedOrChained>, presented: Option<Arc<CertifiedKey>>) -> TlsConnector {
+    let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+    // rustls calls every verifier but its own dangerous.
+    let builder = builder.expect("aws-lc has both versions").dangerous().with_custom_certificate_verifier(verifier);
+    let mut config = match presented {
+        Some(presented) => builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(presented))),
+        None => builder.with_no_client_auth(),
+    };
+    config.alpn_protocols = vec![b"http/1.1".to_vec()];
+    Arc::new(config).into()
+}
+
 fn read_pem(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
     let pem = std::fs::read(path)?;
     let listed: Vec<_> =
@@ -80,12 +149,14 @@ fn read_pem(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
     Ok(listed)
 }
 
-/// Accepts a chain that leads to a trusted authority, or a certificate that is itself in `--ca-file`. `openssl req
-/// -x509` marks what it makes as an authority's, and no chain may end in one of those.
+/// Accepts a chain that leads to a trusted authority, or a certificate that is itself listed. `openssl req -x509`
+/// marks what it makes as an authority's, and no chain may end in one of those.
 #[derive(Debug)]
 struct ListedOrChained {
     listed: Vec<CertificateDer<'static>>,
-    chains: Verifier,
+    chains: Arc<Verifier>,
+    /// To an endpoint's own authorities.
+    own_chains: Option<Arc<WebPkiServerVerifier>>,
 }
 
 impl ServerCertVerifier for ListedOrChained {
@@ -97,7 +168,16 @@ impl ServerCertVerifier for ListedOrChained {
         ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        match self.chains.verify_server_cert(served, intermediates, host, ocsp_response, now) {
+        let verify = |chains: &dyn ServerCertVerifier| {
+            chains.verify_server_cert(served, intermediates, host, ocsp_response, now)
+        };
+        let verdict = match self.own_chains.as_deref().map(|own| verify(own)) {
+            None | Some(Err(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer))) => {
+                verify(&*self.chains)
+            }
+            Some(own) => own.or_else(|fault| verify(&*self.chains).map_err(|_| fault)),
+        };
+        match verdict {
             Err(_) if self.listed.contains(served) => verify_listed(served, host, now),
             verdict => verdict,
         }
@@ -126,7 +206,7 @@ impl ServerCertVerifier for ListedOrChained {
     }
 }
 
-/// The operator vouches for a listed certificate in place of an issuer. Its dates and its names still bind it.
+/// Whoever listed a certificate vouches for it in place of an issuer. Its dates and its names still bind it.
 fn verify_listed(
     served: &CertificateDer<'_>,
     host: &ServerName<'_>,

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-pub(super) fn about_endpoint(
+pub fn about_endpoint(
     tx: &mut Tx,
     config: &Config,
     alert: Alert,
@@ -29,6 +29,13 @@ pub(super) fn about_endpoint(
     let what = match (alert, endpoint.paused_reason) {
         (Alert::Paused, Some(PausedReason::Gone)) => "was paused because it answered 410 Gone".to_owned(),
         (Alert::Paused, _) => "was paused because a delivery used up its retries".to_owned(),
+        (Alert::CertificateExpiring, _) => {
+            let due = endpoint.settings.tls.as_ref().map(|tls| tls.due_for_renewal(tx.now)).unwrap_or_default();
+            format!(
+                "has {}",
+                Vec::from_iter(due.iter().map(|(which, when)| format!("a {which} that {when}"))).join(" and ")
+            )
+        }
         (Alert::Recovered, _) => "has recovered".to_owned(),
         (Alert::Deleted, _) => "was deleted before it had recovered".to_owned(),
         _ => format!("has failed {FAILING_AFTER} times in a row"),
@@ -101,6 +108,8 @@ fn in_words(cause: Cause) -> &'static str {
         Cause::Redirect => "it answered with a redirect",
         Cause::HttpStatus => "it answered with an HTTP error status",
         Cause::Transform => "the body could not be made",
+        Cause::Proxy => "the proxy did not pass the request on",
+        Cause::TokenServer => "its token server gave no token",
     }
 }
 

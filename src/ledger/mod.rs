@@ -5,6 +5,7 @@ pub mod accept;
 pub mod alert;
 pub mod erase;
 pub mod expunge;
+pub mod mask;
 mod order;
 pub mod recover;
 pub mod redrive;

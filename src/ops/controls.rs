@@ -107,38 +107,34 @@ pub struct RotateInput {
     /// How long deliveries also carry the previous secret's signature. 0, for a leak, ends it now.
     #[schema(maximum = 604800, default = 86400)]
     pub grace_seconds: Option<u32>,
-    /// Made for you, if left out.
+    /// Made for you, if left out. With Ed25519, a `whsk_` key.
     #[schema(min_length = 16, max_length = 256)]
     pub secret: Option<String>,
 }
 
 pub async fn rotate_secret(permit: &Permit, id: EndpointId, input: RotateInput) -> Result<Endpoint> {
     let grace = input::within("graceSeconds", input.grace_seconds.unwrap_or(86_400), 0..=604_800)?;
-    let secret = Secret::imported_or_new(input.secret.as_deref())?;
-    set_secrets(permit, id, "endpoint.rotate_secret", Some(secret), Duration::from_secs(grace.into())).await
+    let rotate = permit.change(move |tx, permit| {
+        let mut endpoint = endpoints::find(tx, permit.tenant.key, id)?;
+        let secret = Secret::imported_or_new(input.secret.as_deref(), endpoint.settings.signing)?;
+        replace_secret(tx, permit, &mut endpoint, Some(secret.clone()), Duration::from_secs(grace.into()))?;
+        permit.audit(tx, "endpoint.rotate_secret", &endpoint.label())?;
+        Ok(endpoint.view(tx.now).revealing(Some(secret)))
+    });
+    rotate.await
 }
 
 pub async fn expire_previous_secret(permit: &Permit, id: EndpointId) -> Result<Endpoint> {
-    set_secrets(permit, id, "endpoint.expire_previous_secret", None, Duration::ZERO).await
+    let expire = permit.change(move |tx, permit| {
+        let mut endpoint = endpoints::find(tx, permit.tenant.key, id)?;
+        replace_secret(tx, permit, &mut endpoint, None, Duration::ZERO)?;
+        permit.audit(tx, "endpoint.expire_previous_secret", &endpoint.label())?;
+        Ok(endpoint.view(tx.now))
+    });
+    expire.await
 }
 
 /// Keeps today's secret as the previous one for `grace`, and puts `new` in its place if there is one.
-async fn set_secrets(
-    permit: &Permit,
-    id: EndpointId,
-    action: &'static str,
-    new: Option<Secret>,
-    grace: Duration,
-) -> Result<Endpoint> {
-    let set = permit.change(move |tx, permit| {
-        let mut endpoint = endpoints::find(tx, permit.tenant.key, id)?;
-        replace_secret(tx, permit, &mut endpoint, new.clone(), grace)?;
-        permit.audit(tx, action, &endpoint.label())?;
-        Ok(Endpoint { secret: new, ..endpoint.view(tx.now) })
-    });
-    set.await
-}
-
 pub(super) fn replace_secret(
     tx: &mut Tx,
     permit: &Permit,
@@ -150,6 +146,7 @@ pub(super) fn replace_secret(
     let mut credentials = master_key.open_credentials(endpoint)?;
     credentials.previous_secret = (!grace.is_zero()).then(|| credentials.secret.clone());
     credentials.secret = new.unwrap_or(credentials.secret);
+    endpoint.settings.note_secret(&credentials.secret);
     endpoint.previous_secret_expires_at = (!grace.is_zero()).then(|| tx.now + grace);
     endpoint.sealed_credentials = master_key.seal_credentials(endpoint.id, &credentials)?;
     endpoint.updated_at = tx.now;

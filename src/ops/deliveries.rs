@@ -17,6 +17,7 @@ use crate::{
         error::{Code, Error, Result},
         event::Event,
         ids::{DeliveryId, DeliveryKey, EndpointId},
+        message::EventLabel,
         page::{List, Page, Paging},
         portal,
         routing::{BodyFormat, Subscription},
@@ -49,7 +50,7 @@ pub async fn get(permit: &TenantPermit<ReadWebhooks>, id: DeliveryId) -> Result<
     let read = permit.read(move |db, permit| {
         let row = deliveries::find(db, permit.tenant.key, id)?;
         let event = events::get(db, row.key.event)?;
-        let attempts = attempts::of_delivery(db, &row, &(&event).into())?;
+        let attempts = attempts::of_delivery(db, &row, &EventLabel::new(&event, row.envelope))?;
         let delivery = Describer::new(db, permit.app.clock.now()).describe(&row)?;
         let stored = match events::markers(db, row.key.event)?.expunged {
             true => Some(Err(EXPUNGED.to_owned())),

@@ -14,21 +14,22 @@ use crate::{
         access::Identity,
         catalog::{Catalog, Rules},
         endpoint::{
-            Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, Provenance, Secret, Settings, url,
+            Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, Provenance, Secret, Settings, Signing, url,
         },
         error::{Code, Error, Result},
         ids::{EndpointId, EndpointKey},
+        input::Object,
         page::{List, Page, PageQuery},
         profile::{Profile, ProfileDefinition},
         retry::Policy,
     },
     egress,
     ledger::alert,
+    ledger::mask,
     sharing::{Claim, prepayment},
     store::{
         Db, Tx,
-        ledger::attempts,
-        settings::{endpoints, profiles, tenants},
+        settings::{certificate_warnings, endpoints, profiles, tenants},
     },
 };
 
@@ -36,10 +37,11 @@ const MAX_PER_TENANT: u64 = 1000;
 
 pub async fn create(permit: &TenantPermit<ManageWebhooks>, input: EndpointInput) -> Result<Endpoint> {
     let (admitted, catalog) = prepare(permit, Some(&input.url)).await?;
+    let admitted = admitted.and(admit_token_url(permit, &input).await);
     let create = permit.change(move |tx, permit| {
         admitted?;
         let (endpoint, secret) = insert(tx, permit, permit.rules(&catalog), input, Provenance::default())?;
-        Ok(Endpoint { secret: Some(secret), ..endpoint.view(tx.now) })
+        Ok(endpoint.view(tx.now).revealing(Some(secret)))
     });
     create.await
 }
@@ -55,7 +57,7 @@ pub(super) fn insert(
     let TenantPermit { app, tenant, .. } = permit;
     let profile_name = input.profile_name(None, &app.config.default_profile);
     let profile = profile(tx, permit, &profile_name, None)?;
-    let (settings, credentials) = input.apply(None, &profile, rules)?;
+    let (settings, credentials) = input.apply(None, &profile, rules, tx.now)?;
     let (active, paused) = endpoints::count(tx, tenant.key)?;
     if active + paused >= MAX_PER_TENANT {
         let detail = format!("This tenant has {MAX_PER_TENANT} endpoints, which is the limit. Delete one first.");
@@ -92,7 +94,8 @@ pub(super) fn insert(
         deleted: false,
         health: Health::default(),
     };
-    endpoints::insert(tx, &endpoint)?;
+    let key = endpoints::insert(tx, &endpoint)?;
+    certificate_warnings::schedule(tx, key, None, endpoint.settings.tls.as_deref())?;
     tenants::routing_changed(tx, tenant)?;
     permit.audit(tx, "endpoint.create", &endpoint.label())?;
     Ok((endpoints::find(tx, tenant.key, id)?, credentials.secret))
@@ -100,6 +103,7 @@ pub(super) fn insert(
 
 pub async fn update(permit: &TenantPermit<ManageWebhooks>, id: EndpointId, input: EndpointInput) -> Result<Endpoint> {
     let (admitted, catalog) = prepare(permit, Some(&input.url)).await?;
+    let admitted = admitted.and(admit_token_url(permit, &input).await);
     let update = permit.change(move |tx, permit| {
         let old = endpoints::find(tx, permit.tenant.key, id)?;
         admitted?;
@@ -127,7 +131,7 @@ pub(super) fn edit(
         input.check_headers_stay_with_their_host(&stored.1)?;
     }
     let old_url = Url::parse(&stored.1.url);
-    let (settings, credentials) = input.apply(Some(stored), &profile, rules)?;
+    let (settings, credentials) = input.apply(Some(stored), &profile, rules, tx.now)?;
     check_uid_is_free(tx, permit, id, &settings)?;
     if Url::parse(&credentials.url) != old_url {
         endpoints::note_new_url(tx, old.key)?;
@@ -135,12 +139,14 @@ pub(super) fn edit(
     if old.settings.ordered && !settings.ordered {
         endpoints::set_needs_sweep(tx, old.key, true)?;
     }
-    if settings.secret_url && !old.settings.secret_url {
-        attempts::mask_urls(tx, old.key)?;
-    }
+    certificate_warnings::schedule(tx, old.key, old.settings.tls.as_deref(), settings.tls.as_deref())?;
+    let hides_url = settings.secret_url && !old.settings.secret_url;
     let sealed_credentials = app.master_key().seal_credentials(id, &credentials)?;
     let endpoint = EndpointRecord { profile_name, profile, settings, sealed_credentials, updated_at: tx.now, ..old };
     endpoints::update(tx, &endpoint)?;
+    if hides_url {
+        mask::begin(tx, app.master_key(), endpoint.key)?;
+    }
     tenants::routing_changed(tx, tenant)?;
     let changed = before.changed_fields(&Snapshot::of_endpoint(&endpoint, app.master_key())?);
     permit.audit_edit(tx, "endpoint.update", &endpoint.label(), &changed)?;
@@ -169,7 +175,7 @@ pub async fn check_draft(
         let profile = profile(db, permit, &input.profile_name(current, &permit.app.config.default_profile), current)?;
         let stored =
             old.as_ref().map(|old| permit.app.master_key().open_credentials(old).map(|it| (&old.settings, it)));
-        input.apply(stored.transpose()?, &profile, permit.rules(&catalog)).map(drop)
+        input.apply(stored.transpose()?, &profile, permit.rules(&catalog), permit.app.clock.now()).map(drop)
     });
     check.await
 }
@@ -205,7 +211,13 @@ pub(super) async fn prepare(
 /// repeat gets its first reply whatever the name resolves to now.
 pub(super) async fn admit(permit: &TenantPermit<ManageWebhooks>, typed_url: &str) -> Result<()> {
     permit.check_allowance()?;
-    egress::admit(&permit.app.config, &url::parse(typed_url.trim())?).await
+    egress::admit(&permit.app.config, &url::parse(typed_url.trim())?, "url").await
+}
+
+async fn admit_token_url(permit: &TenantPermit<ManageWebhooks>, input: &EndpointInput) -> Result<()> {
+    let Some(Some(Object(oauth2))) = &input.oauth2 else { return Ok(()) };
+    let admitted = async { egress::admit(&permit.app.config, &oauth2.parsed_token_url()?, "tokenUrl").await };
+    admitted.await.map_err(|error| error.at("oauth2"))
 }
 
 /// To a customer, one that is not offered does not exist. `current` is the one that the endpoint has.
@@ -249,11 +261,16 @@ pub struct Configured {
     pub endpoint: Endpoint,
     pub profile: ProfileDefinition,
     pub policy: Policy,
+    /// Whether a `whsk_` or `whpk_` key serves as its HMAC secret, which is seldom what was meant.
+    pub mistakes_key: bool,
 }
 
 pub async fn configured(permit: &TenantPermit<ReadWebhooks>, id: EndpointId) -> Result<Configured> {
     let record = permit.read(move |db, permit| endpoints::find(db, permit.tenant.key, id)).await?;
+    let credentials = permit.app.master_key().open_credentials(&record);
     Ok(Configured {
+        mistakes_key: record.settings.signing == Signing::Hmac
+            && credentials.is_ok_and(|it| it.secret.looks_like_a_key()),
         policy: record.policy(),
         profile: record.profile.clone(),
         endpoint: record.view(permit.app.clock.now()),

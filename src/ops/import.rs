@@ -204,10 +204,12 @@ fn update(
     mut change: EndpointChange,
 ) -> Result<(EndpointRecord, Arrival)> {
     let before = permit.app.master_key().open_credentials(&endpoint)?;
-    let secret = change.options.secret.take().map(|text| Secret::import(&text)).transpose()?;
+    let secret =
+        change.options.secret.take().map(|text| Secret::imported_or_new(Some(&text), endpoint.settings.signing));
+    let secret = secret.transpose()?;
     let input = change.into_input(Some(&endpoint.settings));
     let (settings, after) =
-        input.clone().apply(Some((&endpoint.settings, before.clone())), &endpoint.profile, rules)?;
+        input.clone().apply(Some((&endpoint.settings, before.clone())), &endpoint.profile, rules, tx.now)?;
     let mut arrival = Arrival::Same;
     if settings != endpoint.settings || after.url != before.url || after.headers != before.headers {
         (endpoint, arrival) = (super::endpoints::edit(tx, permit, rules, endpoint, input)?, Arrival::Changed);

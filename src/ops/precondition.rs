@@ -162,8 +162,12 @@ impl Snapshot {
         // One whose credentials are damaged can still be deleted.
         let (settings, credentials) = (&endpoint.settings, master_key.open_credentials(endpoint).ok());
         let mut snapshot = Self::of(settings)?;
-        snapshot.0.shift_remove("headerNames");
+        snapshot.0.retain(|field, _| field != "headerNames" && field != "publicKey");
+        let secrets = credentials.as_ref().map(|it| (&it.client_secret, &it.client_key)).unzip();
+        let (oauth2, tls) = (settings.oauth2.as_ref(), settings.tls.as_ref());
         snapshot
+            .with("oauth2", &oauth2.map(|it| &it.token_url), &(oauth2, secrets.0))?
+            .with("tls", &tls.and_then(|it| it.subject.as_ref().or(it.ca_subject.as_ref())), &(tls, secrets.1))?
             .with("profile", &endpoint.profile_name, &())?
             .with("url", &settings.url, &credentials.as_ref().map(|it| &it.url))?
             .with("headers", &settings.header_names, &credentials.as_ref().map(|it| &it.headers))

@@ -76,6 +76,15 @@ async fn save(permit: &Permit<Administer>, name: String, input: ProfileInput, ex
             check_is_custom(&start)?;
         }
         let profile = Profile { portal: portal.unwrap_or(start.portal), definition: definition?, ..start };
+        if let Some(field) = profile.definition.hmac_field()
+            && let count @ 1.. = profiles::count_ed25519_endpoints(tx, &profile.name)?
+        {
+            let detail = format!(
+                "cannot be sent to endpoints that sign with ed25519, of which this profile has {count}. Give them the \
+                 profile standard first."
+            );
+            return Err(Error::invalid(field, detail));
+        }
         profiles::put(tx, &profile)?;
         permit.audit_put(tx, "profile.put", &profile.name, stored.as_ref(), &profile)?;
         Ok(profile)

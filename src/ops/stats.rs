@@ -100,6 +100,7 @@ pub async fn gauges(permit: &Permit<ReadMetrics>) -> Result<Gauges> {
             compaction_owed: compaction::owed(db)?.is_some_and(|owed| !owed.is_within_reach(&store.folder)),
             clock_jumped_from: store.clock_jumped_from(),
             replica: store.replica_lag(permit.app.clock.now()).filter(|_| !permit.app.config.hold),
+            proxy_outage: permit.app.proxy.get().map(|proxy| proxy.outage()),
             ..rollups::gauges(db, permit.app.clock.now())?
         })
     });

@@ -3,7 +3,7 @@
 use actix_web::http::header::HeaderMap;
 use serde::Deserialize;
 
-use crate::{crypto::signature::Signer, domain::time::Time};
+use crate::{crypto::signature::Verifier, domain::time::Time};
 
 const TOLERANCE_SECONDS: u64 = 300;
 
@@ -25,14 +25,14 @@ pub struct Verified {
 }
 
 /// Accepts a Standard Webhooks signature, or a timestamped one in a header of any name.
-pub fn verify(signer: &Signer, headers: &HeaderMap, body: &[u8], now: Time) -> Result<Verified, Rejection> {
+pub fn verify(verifier: &Verifier, headers: &HeaderMap, body: &[u8], now: Time) -> Result<Verified, Rejection> {
     let header = |name| headers.get(name)?.to_str().ok();
     let standard = || {
         let (id, timestamp) = (header("webhook-id")?, header("webhook-timestamp")?);
-        signer.verifies_standard(header("webhook-signature")?, id, timestamp, body).then_some((Some(id), timestamp))
+        verifier.verifies_standard(header("webhook-signature")?, id, timestamp, body).then_some((Some(id), timestamp))
     };
     let timestamped = || {
-        let timestamp = headers.iter().find_map(|(_, value)| signer.verified_timestamp(value.to_str().ok()?, body));
+        let timestamp = headers.iter().find_map(|(_, value)| verifier.verified_timestamp(value.to_str().ok()?, body));
         Some((None, timestamp?))
     };
     let (signed_id, timestamp) = standard().or_else(timestamped).ok_or(Rejection::Signature)?;
@@ -53,6 +53,7 @@ mod tests {
     use proptest::{collection::vec, prelude::*, sample::Index};
 
     use super::*;
+    use crate::crypto::signature::Signer;
     use crate::domain::{
         endpoint::Secret,
         header::Slot,
@@ -78,13 +79,21 @@ mod tests {
 
     /// One scheme's headers, as a delivery that is sent `NOW` has them.
     fn signed(scheme: &[(&'static str, Slot)], secrets: &[Secret], body: &[u8]) -> Vec<(&'static str, String)> {
-        let event = EventLabel { id: EventId(uuid::Uuid::max()), event_type: "a.b".to_owned(), livemode: true };
+        let event = EventLabel {
+            id: EventId(uuid::Uuid::max()),
+            event_type: "a.b".to_owned(),
+            livemode: true,
+            is_cloud_event: false,
+        };
         let (id, timestamp) = (event.id.to_string(), NOW.seconds().to_string());
         let mut signatures = Signatures::default();
         for (secret, scheme) in
             secrets.iter().flat_map(|secret| [(secret, Scheme::Standard), (secret, Scheme::Timestamped)])
         {
-            signatures.push(scheme, &Signer::new(secret).sign(scheme, &id, &timestamp, body));
+            let signer = Signer::new(scheme, secret).unwrap();
+            let mut partial = signer.begin(&id, &timestamp);
+            partial.add(body);
+            partial.finish(&mut signatures);
         }
         let stamp = Stamp { event: &event, timestamp: NOW.seconds(), signatures: &signatures };
         scheme.iter().map(|(name, slot)| (*name, stamp.fill(slot).unwrap())).collect()
@@ -92,7 +101,7 @@ mod tests {
 
     fn rejection(secret: &Secret, headers: &[(&str, String)], body: &[u8], now: Time) -> Option<Rejection> {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        verify(&Signer::new(secret), &headers, body, now).err()
+        verify(&Verifier::new(secret), &headers, body, now).err()
     }
 
     proptest! {

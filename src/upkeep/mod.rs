@@ -1,10 +1,12 @@
 //! The chores. Each is a file with a `pass` that does one small batch, so that publishing never waits long.
 
+pub mod certificates;
 pub mod clock;
 pub mod compaction;
 pub mod disk;
 pub mod erasures;
 pub mod expiry;
+pub mod maskings;
 pub mod recoveries;
 pub mod retention;
 pub mod sweep;
@@ -39,6 +41,7 @@ pub async fn run(app: App) -> anyhow::Result<()> {
                 repeat(&app, "clock", || jumps.pass(&app)),
                 repeat(&app, "retention", || retention::pass(&app)),
                 repeat(&app, "expiry", || expiry::pass(&app)),
+                repeat(&app, "certificates", || certificates::pass(&app)),
                 repeat(&app, "disk", || disk.pass(&app)),
             );
         }
@@ -47,6 +50,7 @@ pub async fn run(app: App) -> anyhow::Result<()> {
         tokio::join!(
             repeat(&app, "erasures", || erasures::pass(&app)),
             repeat(&app, "compaction", || compaction::pass(&app)),
+            repeat(&app, "maskings", || maskings::pass(&app)),
             repeat(&app, "sweep", || sweep::pass(&app)),
             repeat(&app, "recoveries", || recoveries::pass(&app)),
             repeat(&app, "commands", || async { app.heed_commands().await.map(|()| Pass::Done) }),

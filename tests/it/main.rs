@@ -15,6 +15,7 @@ mod endpoints;
 mod engine;
 mod erasure;
 mod feed;
+mod formats;
 mod full_disk;
 mod guard;
 mod idempotency;

@@ -43,6 +43,8 @@ const READ_ONLY: &[&str] = &[
     "importedId",
     "lastDelivery",
     "expiredUnsent",
+    "publicKey",
+    "standardSecret",
 ];
 
 pub fn routes(router: &mut Router) {

@@ -14,7 +14,7 @@ use tokio::net::TcpSocket;
 use crate::{
     cli::say,
     clock::Clock,
-    crypto::signature::Signer,
+    crypto::signature::Verifier,
     domain::endpoint::Secret,
     receiver::{self, Seen},
 };
@@ -40,7 +40,7 @@ pub struct Receivers {
 }
 
 struct State {
-    signer: Signer,
+    verifier: Verifier,
     clock: Clock,
     is_live: bool,
     has_bug: bool,
@@ -50,8 +50,13 @@ struct State {
 impl Receivers {
     pub fn start(clock: Clock) -> std::io::Result<Self> {
         let (secret, listener) = (Secret::generate(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
-        let state =
-            State { signer: Signer::new(&secret), clock, is_live: false, has_bug: false, turned_away: Seen::default() };
+        let state = State {
+            verifier: Verifier::new(&secret),
+            clock,
+            is_live: false,
+            has_bug: false,
+            turned_away: Seen::default(),
+        };
         let receivers = Self {
             secret,
             address: listener.local_addr()?,
@@ -93,7 +98,7 @@ impl Receivers {
 
 impl State {
     fn answer(&mut self, request: &HttpRequest, body: &[u8]) -> HttpResponse {
-        let verified = match receiver::verify(&self.signer, request.headers(), body, self.clock.now()) {
+        let verified = match receiver::verify(&self.verifier, request.headers(), body, self.clock.now()) {
             Ok(verified) => verified,
             Err(why) => return HttpResponse::Unauthorized().body(why.to_string()),
         };

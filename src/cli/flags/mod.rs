@@ -22,6 +22,7 @@ use crate::{
         Config, DEFAULT_LISTEN, DEFAULT_MAX_PAYLOAD_BYTES, DEFAULT_PROFILE, DEFAULT_REPLICA_KEEP_HOURS,
         DEFAULT_RETENTION_DAYS, ReplicaUrl,
     },
+    domain::proxy::Bypass,
     store::database::folder::read_secret,
     web::body,
 };
@@ -66,6 +67,13 @@ pub struct ServerFlags {
     /// Certificates to trust besides the system's
     #[arg(long, env = "HOOKWELL_CA_FILE", value_name = "PEM")]
     ca_file: Option<PathBuf>,
+    /// Reach receivers through this HTTP proxy: http://[user:password@]host:port
+    // Parsed later, since clap would print a refused value with its password.
+    #[arg(long, env = "HOOKWELL_PROXY", value_name = "URL", hide_env_values = true)]
+    proxy: Option<String>,
+    /// Hosts, domains and ranges to reach without the proxy, separated by commas
+    #[arg(long, env = "HOOKWELL_NO_PROXY", value_name = "HOST", value_parser = bypasses)]
+    no_proxy: Vec<Bypasses>,
     /// Peers whose forwarding headers are believed, separated by commas
     #[arg(long, env = "HOOKWELL_TRUSTED_PROXY", value_name = "CIDR", value_parser = networks)]
     trusted_proxy: Vec<Networks>,
@@ -105,6 +113,8 @@ impl ServerFlags {
             allow_http: self.allow_http,
             allow_network: self.allow_network.concat(),
             ca_file: self.ca_file,
+            proxy: self.proxy.map(|text| text.parse()).transpose().map_err(|why| anyhow::anyhow!("--proxy {why}"))?,
+            no_proxy: self.no_proxy.concat(),
             trusted_proxy: self.trusted_proxy.concat(),
             strict_catalog: self.strict_catalog,
             hold: self.hold,
@@ -189,6 +199,11 @@ fn origins(list: &str) -> Result<Origins, String> {
 
 /// One flag's worth. The alias keeps clap from taking the inner list for repeated values.
 type Networks = Vec<IpNet>;
+type Bypasses = Vec<Bypass>;
+
+fn bypasses(list: &str) -> Result<Bypasses, String> {
+    list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(str::parse).collect()
+}
 
 fn networks(list: &str) -> Result<Networks, String> {
     let network = |text: &str| {

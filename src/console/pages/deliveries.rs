@@ -80,6 +80,10 @@ async fn show(context: &mut RequestContext) -> Response {
         retry_after: configured.as_ref().and_then(|it| it.endpoint.health.held_until),
         slowed: configured.as_ref().is_some_and(|it| it.endpoint.health.is_slowed),
         lacks_body: transform_error.is_some(),
+        lacks_proxy: configured
+            .as_ref()
+            .zip(context.app.proxy.get())
+            .is_some_and(|(it, proxy)| proxy.holds_up(&it.endpoint.url)),
         held: context.app.config.hold,
         for_customer: page.is_portal,
         delivered_at: attempts.iter().rfind(|attempt| attempt.cause.is_none()).map(|attempt| attempt.at),

@@ -58,11 +58,16 @@ impl Overview<'_> {
         self.gauges.replica.as_ref().filter(|lag| lag.needs_attention())
     }
 
+    fn proxy_outage(&self) -> Option<&str> {
+        self.gauges.proxy_outage.as_ref()?.as_deref()
+    }
+
     fn verdict(&self) -> String {
         // Whoever paused an endpoint by hand knows of it.
         match self.troubled.iter().filter(|row| row.endpoint.paused_reason != Some(PausedReason::Manual)).count() {
             0 if !self.page.warnings.is_empty()
                 || self.gauges.clock_jumped_from.is_some()
+                || self.proxy_outage().is_some()
                 || self.lagging().is_some() =>
             {
                 "The server needs attention".to_owned()

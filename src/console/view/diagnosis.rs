@@ -26,6 +26,8 @@ pub struct Setting {
     pub slowed: bool,
     /// Whether the delivery's body cannot be made, which can be known before its turn comes.
     pub lacks_body: bool,
+    /// Whether its endpoint is reached through the proxy, and that is down.
+    pub lacks_proxy: bool,
     /// `--hold`.
     pub held: bool,
     /// A customer in the portal cannot change the server's flags, and is not told of them.
@@ -62,6 +64,7 @@ impl Diagnosis {
                 "Waiting, because its endpoint is paused.".to_owned()
             }
             _ if setting.held => "Waiting, because the server is on hold.".to_owned(),
+            _ if setting.lacks_proxy => "Waiting, because the sender's proxy cannot be reached.".to_owned(),
             _ if delivery.waiting_on == Some(WaitingOn::RateLimit)
                 && (setting.slowed || setting.retry_after.is_some()) =>
             {
@@ -106,6 +109,8 @@ fn what_failed(cause: Cause, host: &str, result: &str, setting: Setting) -> Stri
         Cause::Redirect => format!("{host} answered {result}, and redirects are never followed."),
         Cause::HttpStatus => format!("{host} answered {result}."),
         Cause::Transform => "The body could not be made, so nothing was sent.".to_owned(),
+        Cause::Proxy => format!("The sender's proxy did not connect to {host}, so nothing arrived."),
+        Cause::TokenServer => format!("The token server gave no access token for {host}."),
     }
 }
 
@@ -126,7 +131,11 @@ fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, setting: Sett
              have been handled all the same, so deduplicate on its id."
         }
         Cause::Tls if blames_certificate => {
-            "Check that the certificate has not expired, names this host and is served with its whole chain."
+            "Check that the certificate has not expired, names this host and is served with its whole chain. If a \
+             private authority issued it, give the endpoint that authority's certificate."
+        }
+        Cause::Tls if error.contains("client certificate") => {
+            "Give the endpoint a current client certificate that the receiver trusts, with any intermediates."
         }
         Cause::Tls => {
             "The error below says what the receiver must change. The port must speak TLS 1.3, or TLS 1.2 with ECDHE \
@@ -139,6 +148,18 @@ fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, setting: Sett
         Cause::Redirect => {
             "Change the endpoint's URL to where the error below says it leads. Often that adds a trailing slash or \
              www; a sign-in page means that the route must be left open."
+        }
+        Cause::Proxy if setting.for_customer => {
+            "Check that the receiver is running and listens on this port. If it is, tell the sender: their proxy may \
+             not permit this host or port."
+        }
+        Cause::Proxy => {
+            "A 5xx below means that the proxy could not reach the receiver, and a 403 that its rules do not permit this \
+             host or port. The proxy's log has the reason."
+        }
+        Cause::TokenServer => {
+            "The error below says how the token request ended. Check the endpoint's OAuth 2.0 settings, and that the \
+             token server is running."
         }
         Cause::HttpStatus => fix_for_status(status_code.unwrap_or_default()),
         Cause::Transform if setting.for_customer => {
@@ -168,14 +189,14 @@ fn fix_for_status(code: u16) -> &'static str {
              it needs this endpoint's secret and the raw bytes of the body."
         }
         401 | 403 | 407 => {
-            "Check that the receiver has this endpoint's current secret and verifies the raw bytes, and that no \
-             sign-in, CSRF check or firewall guards the route."
+            "Check that the receiver has this endpoint's current secret and verifies the raw bytes, that it \
+             accepts any credentials that the endpoint sends, and that no sign-in, CSRF check or firewall guards the route."
         }
         404 => "The server is up but has nothing at this path. Check the URL against the receiver's routes.",
         405 => "The route does not accept POST. Allow it, or correct the URL.",
         410 => "The receiver says that this URL is gone for good. Change the URL, or delete the endpoint.",
         413 => "The body is larger than the receiver or its proxy accepts. Raise that limit.",
-        415 => "Have the route accept application/json.",
+        415 => "Have the route accept the Content-Type that the request below shows.",
         429 => {
             "The receiver is asking for fewer requests, and the endpoint slows down by itself. If this goes on, give it \
                 a rate limit, or raise the receiver's."
@@ -216,6 +237,9 @@ fn what_next(delivery: &Delivery, setting: Setting) -> String {
             "It waits, using up no attempts, until the endpoint is resumed, and is then tried at once.".into()
         }
         _ if setting.held => "Nothing is sent while the server is on hold.".into(),
+        (_, _, None) if setting.lacks_proxy => {
+            "It is sent as soon as the proxy is back, and uses up no attempts.".into()
+        }
         (_, Some(WaitingOn::Order), _) => {
             "It waits for an earlier event with the same ordering key to succeed or be dead-lettered.".into()
         }
@@ -237,9 +261,11 @@ fn stages(cause: Cause, tls: bool) -> Vec<State> {
     const STAGES: [&str; 5] = ["Body", "DNS", "Connect", "TLS", "Response"];
     // A timeout or a lost connection can come at several stages, so fewer than all before it are known to have passed.
     let (passed, failed) = match cause {
+        // That request is to another host, and comes before all of these or after a 401.
+        Cause::TokenServer => return Vec::new(),
         Cause::Transform => (0, 0),
         Cause::Dns => (1, 1),
-        Cause::BlockedAddress | Cause::ConnectionRefused => (2, 2),
+        Cause::BlockedAddress | Cause::ConnectionRefused | Cause::Proxy => (2, 2),
         Cause::Tls => (3, 3),
         Cause::Timeout => (1, 4),
         Cause::ConnectionLost => (3, 4),
@@ -271,6 +297,7 @@ mod tests {
         retry_after: None,
         slowed: false,
         lacks_body: false,
+        lacks_proxy: false,
         held: false,
         for_customer: false,
         delivered_at: None,

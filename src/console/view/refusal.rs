@@ -21,7 +21,7 @@ impl Labels {
 
     /// A field or a part of one. A place within pasted JSON or the name of a header helps; a list's index does not.
     fn of_path(&self, path: &str) -> String {
-        let name = field_of(path);
+        let name = if self.0.contains_key(path) { path } else { field_of(path) };
         match path[name.len()..].strip_prefix('.') {
             Some(part) => format!("{}, at {part}", self.of(name)),
             None => self.of(name),
@@ -53,7 +53,8 @@ pub fn field_of(path: &str) -> &str {
 fn spelled_out(name: &str) -> String {
     let spaced: String = name.chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c])).collect();
     let word = |(index, word): (usize, &str)| match word.to_lowercase().as_str() {
-        "url" | "api" => word.to_uppercase(),
+        "url" | "api" | "tls" => word.to_uppercase(),
+        "oauth2" => "OAuth 2.0".to_owned(),
         _ if index == 0 => askama::filters::capitalize(word).map(|word| word.to_string()).unwrap_or_default(),
         lower => lower.to_owned(),
     };

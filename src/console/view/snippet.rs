@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::domain::profile::ProfileDefinition;
+use crate::domain::{endpoint::Signing, profile::ProfileDefinition};
 
 pub struct Verifier {
     pub name: &'static str,
@@ -22,7 +22,19 @@ struct Python<'a> {
 }
 
 /// They check the profile's own signature header or, if it has none, the Standard Webhooks headers.
-pub fn verifiers(profile: &ProfileDefinition) -> Vec<Verifier> {
+pub fn verifiers(profile: &ProfileDefinition, signing: Signing) -> Vec<Verifier> {
+    if signing == Signing::Ed25519 {
+        return vec![
+            Verifier {
+                name: "Node.js",
+                code: include_str!("../../../templates/snippets/node_ed25519.txt").trim_end().into(),
+            },
+            Verifier {
+                name: "Python",
+                code: include_str!("../../../templates/snippets/python_ed25519.txt").trim_end().into(),
+            },
+        ];
+    }
     let header = profile.signature_headers.first().map(|name| name.to_ascii_lowercase());
     let header = header.as_deref();
     vec![

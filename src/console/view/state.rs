@@ -107,6 +107,8 @@ pub fn result(status_code: Option<u16>, cause: Option<Cause>) -> String {
         Cause::Redirect => "Redirected",
         Cause::HttpStatus => "Refused",
         Cause::Transform => "Body not made",
+        Cause::Proxy => "Stopped at the proxy",
+        Cause::TokenServer => "No token",
     });
     words.to_owned()
 }

@@ -1,4 +1,4 @@
-//! The one way out: prepare, authenticate, sign, send. Each step takes a request and returns one.
+//! The one way out: prepare, sign, authenticate, send. Each step hands a request to the next.
 
 mod authenticate;
 mod prepare;
@@ -9,6 +9,7 @@ use std::sync::Arc;
 use authenticate::Authenticator;
 use prepare::Preparer;
 use sign::RequestSigner;
+use url::Url;
 
 use crate::{
     app::App,
@@ -22,7 +23,7 @@ use crate::{
         tenant::TenantRef,
         time::Time,
     },
-    egress::{Destination, Egress},
+    egress::{Deadline, Destination, Egress, Mask, TlsIdentity, Unsent},
 };
 
 /// An endpoint made ready to send to. All that its attempts have in common is worked out here, once.
@@ -39,7 +40,11 @@ pub struct Sender {
 impl Sender {
     pub fn new(app: &App, endpoint: &EndpointRecord) -> Result<Self> {
         let credentials = app.master_key().open_credentials(endpoint)?;
-        let authenticator = Authenticator::new(&credentials)?;
+        let url = Url::parse(&credentials.url).map_err(Error::internal)?;
+        let tls = TlsIdentity::new(endpoint.settings.tls.as_deref(), credentials.client_key.as_deref());
+        let tls = tls.map_err(Error::internal)?;
+        let authenticator = Authenticator::new(endpoint, &credentials, &url, &tls)?;
+        let mask = Mask::new(&url, endpoint.settings.secret_url, &credentials.headers);
         let shape = RequestShape::new(&endpoint.settings, &endpoint.profile, authenticator.sets_authorization());
         let shape_json = serde_json::to_string(&shape).map_err(Error::internal)?;
         Ok(Self {
@@ -49,24 +54,23 @@ impl Sender {
             preparer: Preparer::new(&shape, &credentials)?,
             authenticator,
             signer: RequestSigner::new(&shape, &credentials, endpoint.previous_secret_expires_at)?,
-            destination: Destination::new(&credentials, endpoint.settings.secret_url)?,
+            destination: Destination::new(&url, tls, endpoint.profile.header_case, mask)?,
         })
     }
 
-    /// Whatever the receiver does is in the report. An `Err` is Hookwell's own failure.
+    /// Whatever the receiver does is in the report.
     pub async fn attempt(
         &self,
         app: &App,
         egress: &Egress,
         delivery: &DueDelivery,
         started_at: Time,
-    ) -> Result<Report> {
+    ) -> Result<Report, Unsent> {
         let DueDelivery { event_key, progress, ref message } = *delivery;
         let request = self.preparer.prepare(message);
-        let request = self.authenticator.authenticate(request);
-        let (request, signatures) = self.signer.sign(request, started_at).await;
-        let headers = || request.headers.clone();
-        let outcome = egress.send(&self.destination, headers, &message.body, self.config.policy.timeout).await?;
+        let (mut request, signatures) = self.signer.sign(request, started_at).await;
+        let deadline = Deadline::after(self.config.policy.timeout);
+        let outcome = self.authenticator.send(egress, &self.destination, &mut request, deadline).await?;
         app.metrics.attempt_ended(outcome.cause, outcome.duration);
         let (livemode, config, ended_at) = (message.event.livemode, self.config.clone(), app.clock.now());
         Ok(Report { event_key, livemode, progress, config, started_at, ended_at, signatures, outcome })

@@ -1,12 +1,12 @@
 //! The first step: the body, and the headers that are the same on every request.
 
-use hyper::header::{HeaderMap, HeaderName, HeaderValue};
+use hyper::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 
 use crate::domain::{
     endpoint::Credentials,
     error::{Error, Result},
     header::Slot,
-    message::Message,
+    message::{JSON_MEDIA_TYPE, Message},
     request::RequestShape,
 };
 
@@ -19,6 +19,8 @@ pub struct Outgoing<'a> {
 pub struct Preparer {
     /// With room for those that the later steps add.
     headers: HeaderMap,
+    /// Whether `Content-Type` follows the body, which was fixed under the profile as it was then.
+    names_media_type: bool,
 }
 
 impl Preparer {
@@ -27,8 +29,9 @@ impl Preparer {
         for (name, slot) in &shape.headers {
             let sealed = || credentials.headers.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
             let value = match slot {
-                Slot::Text(text) => Some(text),
-                Slot::Credential => sealed().map(|(_, value)| value),
+                Slot::Text(text) => Some(text.as_str()),
+                Slot::MediaType => Some(JSON_MEDIA_TYPE),
+                Slot::Credential => sealed().map(|(_, value)| value.as_str()),
                 _ => None,
             };
             if let Some(value) = value {
@@ -36,10 +39,14 @@ impl Preparer {
                 headers.insert(name, HeaderValue::try_from(value).map_err(Error::internal)?);
             }
         }
-        Ok(Self { headers })
+        Ok(Self { headers, names_media_type: shape.headers.iter().any(|(_, slot)| *slot == Slot::MediaType) })
     }
 
     pub fn prepare<'a>(&self, message: &'a Message) -> Outgoing<'a> {
-        Outgoing { headers: self.headers.clone(), message }
+        let mut headers = self.headers.clone();
+        if self.names_media_type && message.event.is_cloud_event {
+            headers.insert(CONTENT_TYPE, HeaderValue::from_static(message.event.media_type()));
+        }
+        Outgoing { headers, message }
     }
 }

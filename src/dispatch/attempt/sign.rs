@@ -1,4 +1,4 @@
-//! The third step: the signatures, and the headers that differ from one attempt to the next.
+//! The second step: the signatures, and the headers that differ from one attempt to the next.
 
 use hyper::header::HeaderName;
 
@@ -6,11 +6,11 @@ use super::prepare::Outgoing;
 use crate::{
     crypto::signature::Signer,
     domain::{
-        endpoint::Credentials,
+        endpoint::{Credentials, Secret},
         error::{Error, Result},
         header::Slot,
         request::{RequestShape, Stamp},
-        signature::{Scheme, Signatures},
+        signature::Signatures,
         time::Time,
     },
 };
@@ -19,43 +19,47 @@ use crate::{
 const SLICE_BYTES: usize = 256 * 1024;
 
 pub struct RequestSigner {
-    schemes: &'static [Scheme],
     headers: Vec<(HeaderName, Slot)>,
-    secret: Signer,
-    /// With the end of its window.
-    previous_secret: Option<(Signer, Time)>,
+    /// One for each scheme.
+    signers: Vec<Signer>,
+    /// Those that sign instead until the end of a rotation's window.
+    rotating: Option<(Vec<Signer>, Time)>,
 }
 
 impl RequestSigner {
     pub fn new(shape: &RequestShape, credentials: &Credentials, previous_until: Option<Time>) -> Result<Self> {
-        let stamped = shape.headers.iter().filter(|(_, slot)| !matches!(slot, Slot::Text(_) | Slot::Credential));
+        let is_fixed = |slot: &Slot| matches!(slot, Slot::Text(_) | Slot::Credential | Slot::MediaType);
+        let stamped = shape.headers.iter().filter(|(_, slot)| !is_fixed(slot));
         let headers = stamped.map(|(name, slot)| Ok((name.parse().map_err(Error::internal)?, slot.clone())));
-        Ok(Self {
-            schemes: shape.schemes(),
-            headers: headers.collect::<Result<_>>()?,
-            secret: Signer::new(&credentials.secret),
-            previous_secret: credentials.previous_secret.as_ref().map(Signer::new).zip(previous_until),
-        })
+        let signers = |secret: &Secret| {
+            let signers = shape.schemes().into_iter().map(|scheme| Signer::new(scheme, secret));
+            signers.collect::<Option<Vec<_>>>().ok_or_else(|| Error::internal("a stored secret is no Ed25519 key"))
+        };
+        let mut rotating = None;
+        if let Some((previous, until)) = credentials.previous_secret.as_ref().zip(previous_until) {
+            // Where there is room for one it is the previous secret's, which is all that the receiver has at first.
+            let new = signers(&credentials.secret)?.into_iter().filter(|signer| signer.scheme.holds_two());
+            rotating = Some((new.chain(signers(previous)?).collect(), until));
+        }
+        Ok(Self { headers: headers.collect::<Result<_>>()?, signers: signers(&credentials.secret)?, rotating })
     }
 
     pub async fn sign<'a>(&self, mut request: Outgoing<'a>, at: Time) -> (Outgoing<'a>, Signatures) {
         let message = request.message;
         let (id, timestamp) = (message.event.id.to_string(), at.seconds().to_string());
-        let previous = self.previous_secret.as_ref().filter(|(_, until)| at < *until).map(|(signer, _)| signer);
+        let rotating = self.rotating.as_ref().filter(|(_, until)| at < *until).map(|(signers, _)| signers);
         let mut signatures = Signatures(Vec::with_capacity(68));
-        for signer in [Some(&self.secret), previous].into_iter().flatten() {
-            for scheme in self.schemes {
-                let mut signing = signer.begin(*scheme, &id, &timestamp);
-                for piece in &message.body {
-                    for slice in piece.chunks(SLICE_BYTES) {
-                        signing.add(slice);
-                        if slice.len() == SLICE_BYTES {
-                            tokio::task::yield_now().await;
-                        }
+        for signer in rotating.unwrap_or(&self.signers) {
+            let mut partial = signer.begin(&id, &timestamp);
+            for piece in &message.body {
+                for slice in piece.chunks(SLICE_BYTES) {
+                    partial.add(slice);
+                    if slice.len() == SLICE_BYTES {
+                        tokio::task::yield_now().await;
                     }
                 }
-                signatures.push(*scheme, &signing.finish());
             }
+            partial.finish(&mut signatures);
         }
         let stamp = Stamp { event: &message.event, timestamp: at.seconds(), signatures: &signatures };
         for (name, slot) in &self.headers {

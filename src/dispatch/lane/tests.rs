@@ -102,7 +102,8 @@ fn play(published: &[u64], rate_limit_per_second: Option<f64>, mut receiver: Rec
         was_working: false,
     };
     let config = Arc::new(AttemptConfig { policy, shape_json: String::new(), era: Era::default() });
-    let label = EventLabel { id: EventId(uuid::Uuid::nil()), event_type: String::new(), livemode: true };
+    let label =
+        EventLabel { id: EventId(uuid::Uuid::nil()), event_type: String::new(), livemode: true, is_cloud_event: false };
     let message = Arc::new(Message::whole(label, String::new()));
     let budget = Budget::new("test", Limits { common: 1000, reserve: 0, smallest: 1 });
 

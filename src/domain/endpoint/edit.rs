@@ -4,17 +4,18 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Credentials, MASK, Secret, Settings, url};
+use super::{Credentials, MASK, OAuth2, Secret, Settings, Signing, TlsInput, client::ClientInput, url};
 use crate::domain::{
     catalog::Rules,
     error::{Error, Result},
     header,
-    input::{self, present},
+    input::{self, Object, present},
     mail,
     names::{self, Metadata},
     profile::ProfileDefinition,
     retry::{self, OnExhausted},
     shaping::{condition::Condition, template::Template},
+    time::Time,
     version::ApiVersion,
 };
 
@@ -32,9 +33,11 @@ pub struct EndpointInput {
     pub event_filters: Vec<String>,
     #[schema(max_length = 1000)]
     pub description: Option<String>,
-    /// A secret that the receiver already has. At creation only.
+    /// A secret that the receiver already has or, with `ed25519`, a `whsk_` key. At creation only.
     #[schema(min_length = 16, max_length = 256)]
     pub secret: Option<String>,
+    /// `hmac`, unless stated. `ed25519` needs a profile with no HMAC headers of its own. At creation only.
+    pub signing: Option<Signing>,
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<String>)]
     pub profile: Option<Option<String>>,
@@ -98,6 +101,14 @@ pub struct EndpointInput {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<Vec<String>>, max_items = 10)]
     pub channels: Option<Option<Vec<String>>>,
+    /// Sends a bearer token, which it gets with these client credentials.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<OAuth2>)]
+    pub oauth2: Option<Option<Object<OAuth2>>>,
+    /// A client certificate, and authorities to trust. Both hold for the token server too.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<TlsInput>)]
+    pub tls: Option<Option<Object<TlsInput>>>,
 }
 
 impl EndpointInput {
@@ -133,6 +144,7 @@ impl EndpointInput {
         stored: Option<(&Settings, Credentials)>,
         profile: &ProfileDefinition,
         rules: Rules<'_>,
+        now: Time,
     ) -> Result<(Settings, Credentials)> {
         let (old, old_credentials) = stored.unzip();
         let secret_url = option(self.secret_url, old.map(|old| old.secret_url)).unwrap_or(false);
@@ -144,7 +156,15 @@ impl EndpointInput {
             Some(typed) => unmasked_headers(typed.unwrap_or_default(), stored_headers)?,
             None => stored_headers.cloned().unwrap_or_default(),
         };
-        check_headers_are_free(&headers, profile, url::has_userinfo(&url::parse(&real_url)?))?;
+        let parsed_url = url::parse(&real_url)?;
+        check_headers_are_free(&headers, profile, url::has_userinfo(&parsed_url))?;
+
+        let client = ClientInput {
+            oauth2: self.oauth2.map(|typed| typed.map(|Object(oauth2)| oauth2)),
+            tls: self.tls.map(|typed| typed.map(|Object(tls)| tls)),
+        };
+        let has_authorization = headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
+        let client = client.apply(old.zip(old_credentials.as_ref()), &parsed_url, has_authorization, now)?;
 
         let api_version = option(self.api_version, old.map(|old| old.api_version));
         let delays = option(self.retry_delays_seconds, old.and_then(|old| old.retry_delays_seconds.clone()));
@@ -153,7 +173,7 @@ impl EndpointInput {
         let uid = option(self.uid, old.and_then(|old| old.uid.clone()));
         let channels = option(self.channels, old.map(|old| old.channels.clone())).unwrap_or_default();
         let notify_emails = option(self.notify_emails, old.map(|old| old.notify_emails.clone()));
-        let settings = Settings {
+        let mut settings = Settings {
             url: url::masked(&real_url, secret_url),
             description: self.description,
             event_filters: filters(&self.event_filters, old.map_or(&[], |old| &old.event_filters), rules)?,
@@ -172,17 +192,23 @@ impl EndpointInput {
             uid: uid.map(|uid| names::uid("uid", &uid)).transpose()?,
             metadata: option(self.metadata, old.map(|old| old.metadata.clone())).unwrap_or_default(),
             channels: names::channels(&channels, MAX_CHANNELS)?,
+            signing: signing(self.signing, old, profile)?,
+            public_key: None,
+            oauth2: client.oauth2,
+            tls: client.tls,
         };
         settings.check()?;
 
         let (secret, previous_secret) = match (old_credentials, self.secret) {
-            (None, typed) => (Secret::imported_or_new(typed.as_deref())?, None),
+            (None, typed) => (Secret::imported_or_new(typed.as_deref(), settings.signing)?, None),
             (Some(stored), Some(typed)) if typed.trim() != stored.secret.expose() && typed != MASK => {
                 return Err(Error::invalid("secret", "is set at creation only. Use rotate-secret to change it."));
             }
             (Some(stored), _) => (stored.secret, stored.previous_secret),
         };
-        Ok((settings, Credentials { url: real_url, headers, secret, previous_secret }))
+        settings.note_secret(&secret);
+        let (client_secret, client_key) = (client.secret, client.key);
+        Ok((settings, Credentials { url: real_url, headers, secret, previous_secret, client_secret, client_key }))
     }
 }
 
@@ -209,6 +235,19 @@ impl Settings {
 /// What an option becomes: what was typed, `None` if it was reset, or else what it was.
 fn option<T>(typed: Option<Option<T>>, stored: Option<T>) -> Option<T> {
     typed.unwrap_or(stored)
+}
+
+fn signing(typed: Option<Signing>, stored: Option<&Settings>, profile: &ProfileDefinition) -> Result<Signing> {
+    let signing = stored.map(|stored| stored.signing).or(typed).unwrap_or_default();
+    if typed.is_some_and(|typed| typed != signing) {
+        return Err(Error::invalid("signing", "is set at creation only. Add another endpoint to change it."));
+    }
+    if signing == Signing::Ed25519 && profile.hmac_field().is_some() {
+        let detail = "has HMAC headers of its own, and ed25519 signing sends no HMAC. Use the profile standard, or \
+                      another without them.";
+        return Err(Error::invalid("profile", detail));
+    }
+    Ok(signing)
 }
 
 fn filters(typed: &[String], stored: &[String], rules: Rules<'_>) -> Result<Vec<String>> {

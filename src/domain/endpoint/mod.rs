@@ -1,16 +1,21 @@
 //! Endpoints: what is stored about one, and what people see of it.
 
 pub mod change;
+mod client;
 mod edit;
+mod oauth2;
 mod secret;
+mod tls;
 pub mod url;
 
 use std::time::Duration;
 
 pub use edit::{DEFAULT_MAX_CONCURRENCY, EndpointInput};
 use indexmap::IndexMap;
-pub use secret::Secret;
+pub use oauth2::{AuthMethod, OAuth2};
+pub use secret::{Ed25519KeyPair, PublicKey, Secret, Signing};
 use serde::{Deserialize, Serialize};
+pub use tls::{EXPIRY_NOTICE, Tls, TlsInput};
 use utoipa::ToSchema;
 
 pub use super::retry::PausedReason;
@@ -59,6 +64,19 @@ pub struct Settings {
     pub metadata: Metadata,
     #[serde(default)]
     pub channels: Vec<String>,
+    #[serde(default)]
+    pub signing: Signing,
+    /// Of the current secret, with Ed25519.
+    pub public_key: Option<String>,
+    pub oauth2: Option<Box<OAuth2>>,
+    pub tls: Option<Box<Tls>>,
+}
+
+impl Settings {
+    pub fn note_secret(&mut self, secret: &Secret) {
+        let key = (self.signing == Signing::Ed25519).then(|| secret.public_key()).flatten();
+        self.public_key = key.as_ref().map(PublicKey::to_string);
+    }
 }
 
 /// Where an endpoint came from.
@@ -77,6 +95,10 @@ pub struct Credentials {
     pub headers: IndexMap<String, String>,
     pub secret: Secret,
     pub previous_secret: Option<Secret>,
+    /// Of `oauth2`.
+    pub client_secret: Option<String>,
+    /// Of `tls`.
+    pub client_key: Option<String>,
 }
 
 /// How an endpoint has been doing.
@@ -181,6 +203,11 @@ impl EndpointRecord {
             mode: Mode::Live,
             api_version: settings.api_version,
             secret: None,
+            standard_secret: None,
+            signing: settings.signing,
+            public_key: settings.public_key,
+            oauth2: settings.oauth2.map(|oauth2| *oauth2),
+            tls: settings.tls.map(|tls| Tls { warning: tls.warning_at(now), ..*tls }),
             previous_secret_expires_at: self.previous_secret_expires_at.filter(|expiry| now < *expiry),
             paused_at: self.paused_at,
             paused_reason: self.paused_reason,
@@ -250,6 +277,13 @@ pub struct Endpoint {
     /// Null, except in the reply to creation or rotation.
     #[schema(value_type = Option<String>)]
     pub secret: Option<Secret>,
+    /// Beside an imported `secret` that Standard Webhooks libraries would misread: the same key, as they want it.
+    #[schema(value_type = Option<String>)]
+    pub standard_secret: Option<Secret>,
+    #[serde(default)]
+    pub signing: Signing,
+    /// With Ed25519, what verifies the current secret's signatures: `whpk_…`.
+    pub public_key: Option<String>,
     pub previous_secret_expires_at: Option<Time>,
     pub paused_at: Option<Time>,
     pub paused_reason: Option<PausedReason>,
@@ -288,10 +322,20 @@ pub struct Endpoint {
     /// With none, it gets events whatever their channels.
     #[serde(default)]
     pub channels: Vec<String>,
+    pub oauth2: Option<OAuth2>,
+    pub tls: Option<Tls>,
     #[serde(skip)]
     pub default_rate_limit: Option<f64>,
     #[serde(default)]
     pub notify_emails: Vec<String>,
     #[serde(skip)]
     pub health: Health,
+}
+
+impl Endpoint {
+    /// For the one reply that shows a secret.
+    pub fn revealing(self, secret: Option<Secret>) -> Self {
+        let shared = secret.as_ref().filter(|_| self.signing == Signing::Hmac);
+        Self { standard_secret: shared.and_then(Secret::standard_form), secret, ..self }
+    }
 }

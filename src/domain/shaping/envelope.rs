@@ -1,4 +1,4 @@
-//! The three ways of wrapping an event's data. These bytes are a promise: a stored delivery is wrapped anew
+//! The ways of wrapping an event's data. These bytes are a promise: a stored delivery is wrapped anew
 //! for each attempt, and must come out the same in every release.
 
 use serde::Serialize;
@@ -28,6 +28,10 @@ pub enum Envelope {
     Snapshot = 0,
     Compact = 1,
     Bare = 2,
+    /// CloudEvents 1.0, in its structured JSON form.
+    #[serde(rename = "cloudevents")]
+    #[strum(serialize = "cloudevents")]
+    CloudEvents = 3,
 }
 
 input::by_name!(Envelope);
@@ -55,6 +59,12 @@ impl Envelope {
                 (format!(r#"{{"id":"{id}","type":"{event_type}","created_at":"{occurred_at}",{test}"data":"#), "}")
             }
             Self::Bare => (String::new(), ""),
+            Self::CloudEvents => {
+                let head = format!(
+                    r#"{{"specversion":"1.0","id":"{id}","source":"/tenants/{tenant_id}","type":"{event_type}","time":"{occurred_at}","datacontenttype":"application/json","apiversion":"{version}","livemode":{livemode},"data":"#
+                );
+                (head, "}")
+            }
         }
     }
 }

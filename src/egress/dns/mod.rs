@@ -17,6 +17,7 @@ use futures_util::{
 use hickory_resolver::net::NetError;
 pub use lookup::Lookup;
 use parking_lot::Mutex;
+use url::Host;
 
 use super::{
     failure::Failure,
@@ -34,12 +35,21 @@ const MAX_ADDRESSES: usize = 10;
 /// Below this many names, forgetting the stale ones is not worth a pass.
 const FEW_NAMES: usize = 64;
 
-type Verdict = Result<Arc<[IpAddr]>, Refusal>;
+#[derive(Clone)]
+pub struct Addresses {
+    /// In the order to try them.
+    pub permitted: Arc<[IpAddr]>,
+    /// Why another of the name's addresses was left out, if one was.
+    pub left_out: Option<Refusal>,
+}
+
+type Verdict = Result<Addresses, Refusal>;
 type Resolving = BoxFuture<'static, Result<Verdict, NetError>>;
 
 pub struct Names {
     servers: Option<Vec<SocketAddr>>,
-    guard: Arc<Guard>,
+    /// `None` for hosts that the operator chose.
+    guard: Option<Arc<Guard>>,
     clock: Clock,
     /// Not made until a name is first needed.
     lookup: Mutex<Option<Kept<Arc<Lookup>>>>,
@@ -85,14 +95,25 @@ impl Entry {
 
 impl Names {
     /// `None` asks the system's name servers.
-    pub fn new(servers: Option<Vec<SocketAddr>>, guard: Arc<Guard>, clock: Clock) -> Self {
+    pub fn new(servers: Option<Vec<SocketAddr>>, guard: Option<Arc<Guard>>, clock: Clock) -> Self {
         Self { servers, guard, clock, lookup: Mutex::default(), known: Mutex::default() }
     }
 
-    /// The addresses to try, in order. A connection is made only to these, so no answer can change between the guard's
-    /// check and its use.
-    pub async fn resolve(self: &Arc<Self>, name: &str) -> Result<Arc<[IpAddr]>, Failure> {
-        Ok(self.join_or_start(name).await.map_err(Failure::Lookup)??)
+    /// A direct connection is made only to these, so no answer can change between the guard's check and its use.
+    pub async fn resolve(self: &Arc<Self>, host: &Host) -> Result<Addresses, Failure> {
+        Ok(match host {
+            Host::Domain(name) => self.join_or_start(name).await.map_err(Failure::Lookup)??,
+            Host::Ipv4(address) => self.judge(vec![(*address).into()])?,
+            Host::Ipv6(address) => self.judge(vec![(*address).into()])?,
+        })
+    }
+
+    fn judge(&self, found: Vec<IpAddr>) -> Verdict {
+        let (left_out, permitted) = match &self.guard {
+            Some(guard) => (guard.check_all(&found).err(), guard.sift(found)?),
+            None => (None, found),
+        };
+        Ok(Addresses { permitted: in_order(&permitted), left_out })
     }
 
     fn join_or_start(self: &Arc<Self>, name: &str) -> Shared<Resolving> {
@@ -111,7 +132,7 @@ impl Names {
 
     async fn look_up(self: Arc<Self>, name: String) -> Result<Verdict, NetError> {
         let found = self.lookup()?.addresses(&name).await?;
-        let verdict = self.guard.sift(found.addresses).map(|permitted| in_order(&permitted));
+        let verdict = self.judge(found.addresses);
         let kept = Kept::new(verdict.clone(), self.clock.now(), found.lifetime);
         self.known.lock().names.insert(name, Entry::Answered(kept));
         Ok(verdict)

@@ -18,6 +18,7 @@ const MIN_SECRET_BYTES: usize = 8;
 
 const MAX_ERROR_BYTES: usize = 500;
 
+#[derive(Clone, Default)]
 pub struct Mask {
     /// Folded as a [`Reading`] is.
     secrets: Box<[Box<[u8]>]>,
@@ -53,6 +54,11 @@ impl Mask {
         secrets.sort_unstable();
         secrets.dedup();
         Self { secrets: secrets.into() }
+    }
+
+    pub fn with(self, secret: &str) -> Self {
+        let folded = (secret.len() >= MIN_SECRET_BYTES).then(|| secret.bytes().map(fold).collect());
+        Self { secrets: self.secrets.into_iter().chain(folded).collect() }
     }
 
     /// `is_cut` says that the text had more, so that it may end with the start of a credential.

@@ -17,6 +17,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../../../migrations/05-names.sql"),
     include_str!("../../../migrations/06-portal.sql"),
     include_str!("../../../migrations/07-sign-on.sql"),
+    include_str!("../../../migrations/08-reach.sql"),
 ];
 
 /// How many migrations a database has had: 0 for an empty file.

@@ -11,6 +11,7 @@ use crate::{
         event::Event,
         ids::{DeliveryKey, EndpointKey, EventKey},
         message::{BodyKind, EventLabel},
+        shaping::envelope::Envelope,
         time::Time,
     },
     store::{
@@ -154,7 +155,8 @@ pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
          WHERE d.event_key = ?1 AND d.endpoint_key = ?2",
         params![key.event, key.endpoint, SMALL_DATA_BYTES],
         |row| {
-            let event = EventLabel { id: row.get(0)?, event_type: row.get(1)?, livemode: row.get(2)? };
+            let is_cloud_event = row.get::<_, Envelope>(7)? == Envelope::CloudEvents;
+            let event = EventLabel { id: row.get(0)?, event_type: row.get(1)?, livemode: row.get(2)?, is_cloud_event };
             let progress = Progress {
                 attempt_count: row.get(3)?,
                 cycle: row.get(4)?,
@@ -169,7 +171,7 @@ pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
             };
             let (occurred_at, api_version) = (row.get(13)?, row.get(14)?);
             let small_event = row.get::<_, Option<_>>(15)?.map(|data| {
-                let EventLabel { id, event_type, livemode } = event.clone();
+                let EventLabel { id, event_type, livemode, .. } = event.clone();
                 Event { id, event_type, occurred_at, api_version, livemode, data }
             });
             Ok(Queued { progress, event, kind, data_bytes, body_bytes, small_event })

@@ -3,6 +3,7 @@
 pub mod annotated_types;
 pub mod branding;
 pub mod catalog;
+pub mod certificate_warnings;
 pub mod commands;
 pub mod endpoints;
 pub mod faults;

@@ -74,6 +74,11 @@ pub fn count_endpoints(db: &Db, name: &str) -> Result<u64> {
     db.one("SELECT count(*) FROM endpoints WHERE profile = ? AND deleted_at IS NULL", [name], first)
 }
 
+pub fn count_ed25519_endpoints(db: &Db, name: &str) -> Result<u64> {
+    let sql = "SELECT count(*) FROM endpoints WHERE profile = ? AND deleted_at IS NULL AND settings ->> 'signing' = 'ed25519'";
+    db.one(sql, [name], first)
+}
+
 /// Deleted endpoints, which send nothing more, move to `heir`.
 pub fn delete(tx: &Tx, name: &str, heir: &str) -> Result<()> {
     tx.run("UPDATE endpoints SET profile = ?2 WHERE profile = ?1 AND deleted_at IS NOT NULL", [name, heir])?;

@@ -246,7 +246,7 @@ impl Page {
     #[track_caller]
     pub fn filled(&self, typed: &[(&str, &str)]) -> Fields {
         for (name, _) in typed {
-            assert!(!self.select(&format!("main [name={name}]")).is_empty(), "{} has no field {name}", self.asked);
+            assert!(!self.select(&format!("main [name='{name}']")).is_empty(), "{} has no field {name}", self.asked);
         }
         let controls = self.select("main form[method=post] :is(input, textarea, select)[name]");
         let given =

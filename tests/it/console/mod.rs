@@ -15,6 +15,7 @@ mod lists;
 mod markup;
 mod moved_headers;
 mod portal;
+mod reach;
 mod recovery;
 mod reference;
 mod routes;

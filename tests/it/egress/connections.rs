@@ -6,9 +6,9 @@ use bytes::Bytes;
 use hookwell::clock::Clock;
 use hookwell::config::Config;
 use hookwell::domain::attempt::Outcome;
-use hookwell::egress::{Body, Destination, Egress};
+use hookwell::domain::header::HeaderCase;
+use hookwell::egress::{Body, Deadline, Destination, Egress, Mask, TlsIdentity};
 use hyper::HeaderMap;
-use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpListener;
 
@@ -26,9 +26,9 @@ fn egress(descriptors: usize, authority: Option<&Authority>) -> Egress {
 }
 
 async fn send(egress: &Egress, url: &str, body: &Body) -> Outcome {
-    let credentials = json!({"url": url, "headers": {}, "secret": "a-secret-that-signs-nothing"});
-    let to = Destination::new(&serde_json::from_value(credentials).unwrap(), false).unwrap();
-    let outcome = egress.send(&to, HeaderMap::new, body, Duration::from_mins(1)).await.unwrap();
+    let to =
+        Destination::new(&url.parse().unwrap(), TlsIdentity::Anonymous, HeaderCase::Lower, Mask::default()).unwrap();
+    let outcome = egress.send(&to, HeaderMap::new, body, Deadline::after(Duration::from_mins(1))).await.unwrap();
     assert_eq!(outcome.error, None);
     outcome
 }

@@ -24,7 +24,7 @@ struct Zone {
 }
 
 pub struct NameServer {
-    address: SocketAddr,
+    pub address: SocketAddr,
     zone: Arc<Mutex<Zone>>,
     task: JoinHandle<()>,
 }

@@ -24,6 +24,11 @@ pub fn has_node_package(name: &str) -> bool {
     has_program("node") && is_installed(name, folder.is_dir())
 }
 
+/// The same for the Python packages that `.ci/requirements.txt` pins.
+pub fn has_python_tools() -> bool {
+    is_installed(".ci/venv", PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(".ci/venv/installed.txt").is_file())
+}
+
 #[expect(clippy::explicit_write, reason = "`eprintln!` is captured, and so hidden for a test that passes")]
 fn is_installed(name: &str, found: bool) -> bool {
     if !found {

@@ -4,6 +4,7 @@
 mod api;
 mod app;
 mod binary;
+mod daemon;
 mod expect;
 mod idle;
 mod oidc;
@@ -16,7 +17,8 @@ use std::sync::LazyLock;
 
 pub use api::{ADMIN_KEY, Api, Reply};
 pub use app::{DAY, HOUR, MINUTE, SECOND, START, TestApp};
-pub use binary::{Installation, Process, has_program};
+pub use binary::{Installation, Process, has_node_package, has_program, has_python_tools};
+pub use daemon::Daemon;
 pub use expect::{assert_has, eventually, files_holding, merged, text};
 pub use idle::until_idle;
 pub use oidc::OidcProvider;

@@ -39,19 +39,3 @@ impl OidcProvider {
         self.process.stdout().matches("issued a token").count()
     }
 }
-
-#[tokio::test]
-async fn the_provider_runs_and_counts_its_tokens() {
-    let client = serde_json::json!({
-        "client_id": "a", "client_secret": "b", "grant_types": ["client_credentials"], "response_types": [], "redirect_uris": [],
-    });
-    let configuration = serde_json::json!({"clients": [client], "features": {"clientCredentials": {"enabled": true}}});
-    let Some(provider) = OidcProvider::start(configuration).await else { return };
-
-    let api = super::Api::new(provider.issuer.clone()).without_key();
-    let request = api.call(reqwest::Method::POST, "/token").header("authorization", "Basic YTpi");
-    let reply =
-        request.header("content-type", "application/x-www-form-urlencoded").body("grant_type=client_credentials").await;
-
-    assert_eq!((reply.status, provider.tokens_issued()), (200, 1), "{}", reply.text);
-}

@@ -12,6 +12,8 @@ pub struct Request {
     /// Such as `POST /hook HTTP/1.1`.
     pub line: String,
     pub headers: HeaderMap,
+    /// Of the headers, in the letter case that they came in.
+    pub names: Vec<String>,
     pub body: String,
     /// Whether an earlier request came over the same connection.
     pub reused_connection: bool,
@@ -27,12 +29,13 @@ impl Request {
         let mut lines = head.trim_end().lines();
         let line = lines.next()?.to_owned();
         let fields = lines.map(|line| line.split_once(':').unwrap());
+        let names = fields.clone().map(|(name, _)| name.to_owned()).collect();
         let headers: HeaderMap =
             fields.map(|(name, value)| (name.parse::<HeaderName>().unwrap(), value.trim().parse().unwrap())).collect();
         let length = headers.get("content-length").map_or(0, |length| length.to_str().unwrap().parse().unwrap());
         let mut body = vec![0; length];
         stream.read_exact(&mut body).await.ok()?;
-        Some(Self { line, headers, body: String::from_utf8(body).unwrap(), reused_connection })
+        Some(Self { line, headers, names, body: String::from_utf8(body).unwrap(), reused_connection })
     }
 
     #[track_caller]

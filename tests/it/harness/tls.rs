@@ -38,6 +38,19 @@ impl Authority {
         self.pem.path().to_owned()
     }
 
+    pub fn pem(&self) -> String {
+        self.issuer.pem()
+    }
+
+    /// The PEM of a certificate for 127.0.0.1 with this common name, valid until this year begins, and of its key.
+    pub fn issue(&self, name: &str, expiry_year: i32) -> (String, String) {
+        let (mut params, key) =
+            (CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), KeyPair::generate().unwrap());
+        params.distinguished_name.push(DnType::CommonName, name);
+        params.not_after = date_time_ymd(expiry_year, 1, 1);
+        (params.signed_by(&key, &self.issuer).unwrap().pem(), key.serialize_pem())
+    }
+
     /// An HTTPS receiver with a certificate for 127.0.0.1.
     pub fn receiver(&self, flaw: Option<Flaw>) -> Receiver {
         Receiver::listen(Some(self.acceptor(flaw)))

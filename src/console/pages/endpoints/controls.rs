@@ -53,6 +53,9 @@ impl Test<'_> {
             Envelope::Compact => Some(
                 "The compact envelope gains \"livemode\": false, which a receiver that was not written for it ignores.",
             ),
+            Envelope::CloudEvents => Some(
+                "The CloudEvent has \"livemode\": false, an extension that a receiver ignores unless it was written for it.",
+            ),
             Envelope::Bare => {
                 Some("The bare envelope is the data alone, so nothing in the body says that it is a test.")
             }

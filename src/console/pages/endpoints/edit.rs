@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use strum::VariantArray;
 
 use super::{
-    href,
+    client, href,
     picker::{self, Picker},
     show_secret, subject,
     trial::{self, Specimen, Trial},
@@ -24,6 +24,7 @@ use crate::{
         chat::{ChatService, confirming_url},
         endpoint::{DEFAULT_MAX_CONCURRENCY, Endpoint, EndpointInput},
         error::{Error, Result},
+        input::Object,
         retry::OnExhausted,
     },
     ops::{catalog, endpoints, profiles},
@@ -163,6 +164,7 @@ fn fill(form: &mut Form, endpoint: &Endpoint, picker: &Picker) {
     form.set_all("ordered", endpoint.ordered.then_some(true));
     form.set("channels", endpoint.channels.join(", "));
     form.set_all("uid", &endpoint.uid);
+    client::fill(form, endpoint);
     metadata::fill(form, &endpoint.metadata);
 }
 
@@ -176,6 +178,9 @@ fn read(form: &Form) -> Result<EndpointInput> {
         event_filters: picker::chosen(form)?,
         description: form.text("description"),
         secret: form.text("secret"),
+        signing: form.choice("signing")?,
+        oauth2: Some(client::oauth2(form)?.map(Object)),
+        tls: Some(Some(Object(client::tls(form)))),
         profile: Some(form.text("profile")),
         api_version: Some(form.choice("apiVersion")?),
         retry_delays_seconds: Some(form.text("retryDelaysSeconds").as_deref().map(delays::read).transpose()?),

@@ -1,5 +1,6 @@
 //! An endpoint's state, and since when. `list` finds one, `edit` has the form, and `controls` what can be done to it.
 
+mod client;
 mod controls;
 mod dead_letters;
 mod edit;
@@ -87,6 +88,8 @@ struct Show<'a> {
     endpoint: Endpoint,
     profile: ProfileDefinition,
     policy: Policy,
+    mistakes_key: bool,
+    lacks_proxy: bool,
     total: Counts,
     chart: DayChart,
     deliveries: Vec<Delivery>,
@@ -98,7 +101,7 @@ struct Show<'a> {
 
 async fn show(context: &mut RequestContext) -> Response {
     let (permit, id) = (context.tenant().await?, context.id()?);
-    let Configured { endpoint, profile, policy } = endpoints::configured(&permit, id).await?;
+    let Configured { endpoint, profile, policy, mistakes_key } = endpoints::configured(&permit, id).await?;
     let hours = stats::endpoint_activity(&permit).await?.remove(&id).unwrap_or_default();
     let latest =
         DeliveryQuery { endpoint_id: Some(id.to_string()), limit: Some(LATEST_DELIVERIES), ..DeliveryQuery::default() };
@@ -107,13 +110,15 @@ async fn show(context: &mut RequestContext) -> Response {
         deliveries: deliveries::list(&permit, latest).await?.items,
         dead_letters: DeadLetters::of(&permit, &endpoint).await?,
         recoveries: recoveries::running(&permit, id).await?,
-        verifiers: snippet::verifiers(&profile),
+        verifiers: snippet::verifiers(&profile, endpoint.signing),
         dormant: picker::dormant(&endpoint.event_filters, &catalog::for_tenant(&permit).await?.events),
+        lacks_proxy: context.app.proxy.get().is_some_and(|proxy| proxy.holds_up(&endpoint.url)),
         total: chart.total,
         chart,
         endpoint,
         profile,
         policy,
+        mistakes_key,
         page: Frame::new(context).await?,
         form: &context.form,
     })
@@ -126,6 +131,7 @@ struct Secret<'a> {
     form: &'a Form,
     endpoint: Endpoint,
     profile: ProfileDefinition,
+    mistakes_key: bool,
     verifiers: Vec<Verifier>,
     dormant: Vec<String>,
 }
@@ -137,9 +143,18 @@ async fn show_secret(context: &mut RequestContext, endpoint: Endpoint) -> Respon
         return context.no_longer_works(&context.at("/endpoints"), "signing secret");
     }
     // Read anew, because a repeated submission gets the endpoint as it was at the first.
-    let Configured { endpoint, profile, .. } = endpoints::configured(&context.tenant().await?, endpoint.id).await?;
-    let (endpoint, verifiers) = (Endpoint { secret: Some(secret), ..endpoint }, snippet::verifiers(&profile));
+    let Configured { endpoint, profile, mistakes_key, .. } =
+        endpoints::configured(&context.tenant().await?, endpoint.id).await?;
+    let (verifiers, endpoint) = (snippet::verifiers(&profile, endpoint.signing), endpoint.revealing(Some(secret)));
     let dormant =
         picker::dormant(&endpoint.event_filters, &catalog::for_tenant(&context.tenant().await?).await?.events);
-    render(&Secret { page: Frame::new(context).await?, form: &context.form, endpoint, profile, verifiers, dormant })
+    render(&Secret {
+        page: Frame::new(context).await?,
+        form: &context.form,
+        endpoint,
+        profile,
+        mistakes_key,
+        verifiers,
+        dormant,
+    })
 }

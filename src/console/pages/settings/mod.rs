@@ -2,6 +2,7 @@
 
 mod alerts;
 mod audit;
+mod body_signatures;
 mod branding;
 pub(super) mod endings;
 mod keys;

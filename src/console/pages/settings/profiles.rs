@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use askama::Template;
 use strum::VariantArray;
 
-use super::{endings, page_query};
+use super::{body_signatures, endings, page_query};
 use crate::{
     console::{
         context::{RequestContext, render, tenant_path},
@@ -17,6 +17,7 @@ use crate::{
     },
     domain::{
         error::{Code, Error, Result},
+        header::HeaderCase,
         page,
         profile::{Profile, ProfileDefinition, ProfileInput},
         retry::OnExhausted,
@@ -42,11 +43,21 @@ pub fn routes(router: &mut PageRouter) {
     router.edit("/settings/profiles/{name}/delete", ADMIN, profile, ask_to_delete, delete);
 }
 
+fn envelope_name(envelope: &Envelope) -> &'static str {
+    match envelope {
+        Envelope::Snapshot => "Snapshot",
+        Envelope::Compact => "Compact",
+        Envelope::Bare => "Bare",
+        Envelope::CloudEvents => "CloudEvents",
+    }
+}
+
 fn wraps(envelope: &Envelope) -> &'static str {
     match envelope {
         Envelope::Snapshot => "id, type, api_version, occurred_at, tenant, livemode, and the data in data.object",
         Envelope::Compact => "id, type, created_at, and the data in data",
         Envelope::Bare => "The data alone",
+        Envelope::CloudEvents => "CloudEvents 1.0 as structured JSON, with its own media type",
     }
 }
 
@@ -118,6 +129,10 @@ fn fill(form: &mut Form, profile: &ProfileDefinition) {
     form.set("timeoutSeconds", profile.timeout_seconds);
     form.set("onExhausted", profile.on_exhausted);
     form.set_all("pauseOnGone", profile.pause_on_gone.then_some(true));
+    body_signatures::fill(form, &profile.body_signatures);
+    form.set_all("userAgent", &profile.user_agent);
+    form.set_all("contentType", &profile.content_type);
+    form.set("headerCase", profile.header_case);
 }
 
 fn read(form: &Form) -> Result<ProfileInput> {
@@ -131,6 +146,10 @@ fn read(form: &Form) -> Result<ProfileInput> {
         timeout_seconds: form.number("timeoutSeconds")?,
         on_exhausted: form.choice("onExhausted")?,
         pause_on_gone: Some(form.is_checked("pauseOnGone")),
+        body_signatures: Some(body_signatures::read(form)?),
+        user_agent: Some(form.text("userAgent")),
+        content_type: Some(form.text("contentType")),
+        header_case: form.choice("headerCase")?,
         portal: Some(form.is_checked("portal")),
     })
 }
