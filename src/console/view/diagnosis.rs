@@ -58,6 +58,9 @@ impl Diagnosis {
                 let took = words::millis(delivery.duration_ms.unwrap_or_default());
                 format!("Delivered: {host} answered {result} in {took}.")
             }
+            (Status::Cancelled, _) if setting.timeout.is_some() => {
+                "Cancelled: its data was expunged before it could be delivered.".to_owned()
+            }
             (Status::Cancelled, _) => "Cancelled: its endpoint was deleted before it could be delivered.".to_owned(),
             _ if setting.lacks_body => "Its body cannot be made, so it will not be sent.".to_owned(),
             _ if delivery.waiting_on == Some(WaitingOn::Paused) => {
@@ -222,13 +225,12 @@ fn what_next(delivery: &Delivery, setting: Setting) -> String {
         (Status::DeadLettered, ..) if setting.delivered_at.is_some() => {
             "Nothing. The receiver has had this event, and no more attempts are scheduled.".into()
         }
-        (Status::Cancelled | Status::DeadLettered, ..) if setting.paused => {
+        (Status::Cancelled, ..) => "Nothing. With its data gone, it cannot be sent again.".into(),
+        (Status::DeadLettered, ..) if setting.paused => {
             "No more attempts are scheduled, and the endpoint is paused. Once the cause is fixed, resume and redrive."
                 .into()
         }
-        (Status::Cancelled | Status::DeadLettered, ..) => {
-            "No more attempts are scheduled. Once the cause is fixed, redrive it.".into()
-        }
+        (Status::DeadLettered, ..) => "No more attempts are scheduled. Once the cause is fixed, redrive it.".into(),
         _ if setting.lacks_body => {
             "When its turn comes it will be dead-lettered, with no request. Once the cause is fixed, redrive it then."
                 .into()
