@@ -34,6 +34,7 @@ pub struct Config {
     pub name_servers: Option<Vec<SocketAddr>>,
     pub trusted_proxy: Vec<IpNet>,
     pub strict_catalog: bool,
+    pub public_catalog: bool,
     pub hold: bool,
     /// How long to wait for another server to leave the data folder.
     pub wait_for_lock: Duration,
@@ -68,6 +69,7 @@ impl Config {
             name_servers: None,
             trusted_proxy: Vec::new(),
             strict_catalog: false,
+            public_catalog: false,
             hold: false,
             wait_for_lock: Duration::ZERO,
             replica: None,

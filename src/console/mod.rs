@@ -10,6 +10,7 @@ mod brand;
 mod context;
 mod cookies;
 mod entrance;
+mod event_docs;
 mod failure;
 mod form;
 mod frame;
@@ -40,6 +41,8 @@ pub fn configure(
         web::resource(portal::entry::ROUTE).route(web::to(portal::entry::follow).guard(router::answering(Method::GET)));
     let portal = web::scope(portal::address::SCOPE).configure(|config| routes().mount_for_customers(config));
     config.service(link.wrap(policy::headers(portal_origins))).service(portal.wrap(policy::headers(portal_origins)));
+
+    event_docs::configure(config);
 
     let console = web::scope(ROOT)
         .app_data(throttle.clone())

@@ -80,6 +80,9 @@ pub struct ServerFlags {
     /// Refuse event types that the catalog does not declare, in events and in filters
     #[arg(long, env = "HOOKWELL_STRICT_CATALOG", value_parser = BoolishValueParser::new())]
     strict_catalog: bool,
+    /// Serve a reference of the declared event types at /docs/events, with no sign-in
+    #[arg(long, env = "HOOKWELL_PUBLIC_CATALOG", value_parser = BoolishValueParser::new())]
+    public_catalog: bool,
     /// Serve, but send and prune nothing: for inspecting a restored backup
     #[arg(long, env = "HOOKWELL_HOLD", value_parser = BoolishValueParser::new())]
     hold: bool,
@@ -117,6 +120,7 @@ impl ServerFlags {
             no_proxy: self.no_proxy.concat(),
             trusted_proxy: self.trusted_proxy.concat(),
             strict_catalog: self.strict_catalog,
+            public_catalog: self.public_catalog,
             hold: self.hold,
             wait_for_lock: Duration::from_secs(self.wait_for_lock.into()),
             replica: self.replica,

@@ -1,6 +1,7 @@
 //! Reading, editing and exporting the catalog.
 
 pub mod import;
+pub mod public;
 pub mod review;
 pub mod withdrawal;
 

@@ -1,5 +1,7 @@
 //! Reading and changing the catalog in the console.
 
+mod public;
+
 use hookwell::domain::access::Role;
 use reqwest::Method;
 use serde_json::json;
@@ -177,7 +179,7 @@ async fn a_description_is_previewed_and_what_its_import_skipped_is_shown() {
     let file = crate::catalog::import::SHOP.replace("category.moved:", "Category moved:");
 
     let preview = owner.submit(&address, &[("catalog", &file), ("dryRun", "true"), ("enforceSchema", "true")]).await;
-    let preview = preview.shows("nothing has changed yet").shows("2 event types added, 1 skipped.");
+    let preview = preview.shows("nothing has changed yet").shows("2 event types would be added, 1 skipped.");
     assert_eq!(app.read("/api/v1/catalog").await["events"], json!([]));
 
     let done = owner.send(Method::POST, &address, &preview.filled(&[])).await;

@@ -54,7 +54,8 @@ impl Outcome {
             0 => String::new(),
             count => format!(" The file has {}.", words::plural(count, "version", "versions")),
         };
-        format!("{} added{others}.{versions}", words::plural(added.len(), "event type", "event types"))
+        let mood = if self.is_preview { " would be" } else { "" };
+        format!("{}{mood} added{others}.{versions}", words::plural(added.len(), "event type", "event types"))
     }
 }
 

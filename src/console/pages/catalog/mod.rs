@@ -72,6 +72,7 @@ struct List<'a> {
     usage: Usage,
     /// The catalog's address in the API.
     api: String,
+    is_public: bool,
 }
 
 impl List<'_> {
@@ -96,7 +97,8 @@ async fn visible(context: &RequestContext) -> Result<TenantCatalog> {
 async fn list(context: &mut RequestContext) -> Response {
     let (catalog, usage) = (visible(context).await?, usage(context, None).await?);
     let api = context.app.config.link("/api/v1/catalog");
-    render(&List { page: Frame::new(context).await?, form: &context.form, catalog, usage, api })
+    let is_public = context.app.config.public_catalog;
+    render(&List { is_public, page: Frame::new(context).await?, form: &context.form, catalog, usage, api })
 }
 
 /// The path's event type.
