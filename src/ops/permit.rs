@@ -63,6 +63,8 @@ pub struct Permit<N, R = ()> {
     pub(super) tenant: R,
     pub(super) idempotency_key: Option<IdempotencyKey>,
     precondition: Option<Arc<Precondition>>,
+    /// What the caller named the tenant by, if that was not its id. An import may give it to another.
+    pub(super) uid: Option<Arc<str>>,
     need: PhantomData<N>,
 }
 
@@ -71,7 +73,15 @@ pub type TenantPermit<N> = Permit<N, TenantRef>;
 impl<N: Need> Permit<N> {
     pub fn for_instance(app: &App, caller: Arc<Caller>) -> Result<Self> {
         caller.require(N::RIGHT)?;
-        Ok(Self { app: app.clone(), caller, tenant: (), idempotency_key: None, precondition: None, need: PhantomData })
+        Ok(Self {
+            app: app.clone(),
+            caller,
+            tenant: (),
+            idempotency_key: None,
+            precondition: None,
+            uid: None,
+            need: PhantomData,
+        })
     }
 }
 
@@ -87,7 +97,15 @@ impl<N: Need> TenantPermit<N> {
                 app.store.read(move |db| tenants::find(db, &id)).await?
             }
         };
-        Ok(Self { app: app.clone(), caller, tenant, idempotency_key: None, precondition: None, need: PhantomData })
+        Ok(Self {
+            app: app.clone(),
+            caller,
+            tenant,
+            idempotency_key: None,
+            precondition: None,
+            uid: None,
+            need: PhantomData,
+        })
     }
 
     pub fn tenant(&self) -> &TenantRef {
@@ -119,14 +137,14 @@ impl<N: Need, R: Reach> Permit<N, R> {
     pub fn to<M: Need>(&self) -> Result<Permit<M, R>> {
         self.caller.require(M::RIGHT)?;
         let Self { app, caller, tenant, .. } = self.clone();
-        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, need: PhantomData })
+        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, uid: None, need: PhantomData })
     }
 
     /// The same caller, for a tenant that a transaction has found or made.
     pub fn within<M: Need>(&self, tenant: TenantRef) -> Result<TenantPermit<M>> {
         self.caller.require(M::RIGHT).and_then(|()| self.caller.require_grant(&tenant.id))?;
         let Self { app, caller, .. } = self.clone();
-        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, need: PhantomData })
+        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, uid: None, need: PhantomData })
     }
 
     /// Whether its change turned out to be a repeat, and got the first result.

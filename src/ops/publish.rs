@@ -131,6 +131,7 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
             app.metrics.events_accepted(accepted);
             return Ok(receipts);
         }
+        super::named::tenants::check_uid(permit).await?;
         catalog = app.catalog().await?;
     }
     Err(Error::internal("the last plan was not written"))

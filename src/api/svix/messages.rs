@@ -154,8 +154,8 @@ async fn create(
     let tags = unless_empty(event.tags.iter().map(|tag| tag.trim().to_owned()).collect());
     let payload = content.is_wanted().then(|| event.data.clone()).into();
     let receipt = publish::publish(&permit, event).await?;
-    if permit.was_replayed() {
-        return Ok(Json(history::published(&permit, receipt, content.is_wanted()).await?.into()));
+    if let Some(first) = history::repeated(&permit, &receipt, content.is_wanted()).await? {
+        return Ok(Json(first.into()));
     }
     let (id, event_type, timestamp) = (receipt.id, receipt.event_type, receipt.accepted_at);
     Ok(Json(MessageOut { id, event_id, event_type, payload, channels, tags, timestamp }))

@@ -115,10 +115,22 @@ pub fn secret(field: &str, text: &str) -> Result<String> {
 
 /// Whether a header is `Authorization` or its like, whose value is never shown.
 pub fn is_sensitive(header: &str) -> bool {
-    const WORDS: &[&str] =
-        &["auth", "authenticate", "authentication", "authorization", "cookie", "password", "secret", "token"];
+    const PARTS: &[&str] = &[
+        "apikey",
+        "authentica",
+        "authoriz",
+        "bearer",
+        "cookie",
+        "credential",
+        "jwt",
+        "passw",
+        "secret",
+        "signature",
+        "token",
+    ];
     let header = header.to_ascii_lowercase();
-    header.split(['-', '_']).any(|word| WORDS.contains(&word)) || header.replace(['-', '_'], "").contains("apikey")
+    header.split(['-', '_']).any(|word| word == "auth" || word.ends_with("key"))
+        || PARTS.iter().any(|part| header.contains(part))
 }
 
 #[cfg(test)]
@@ -141,6 +153,7 @@ mod tests {
         assert!(
             ["Authorization", "x-auth-token", "X-API-Key", "Cookie", "x_client_secret"].into_iter().all(is_sensitive)
         );
-        assert!(!["X-Author", "X-Team", "X-Partition-Key"].into_iter().any(is_sensitive));
+        assert!(!["X-Author", "X-Team", "X-Keyboard"].into_iter().any(is_sensitive));
+        assert!(["X-AuthToken", "X-Credential", "X-Functions-Key", "X-AccessKey"].into_iter().all(is_sensitive));
     }
 }

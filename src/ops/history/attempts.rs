@@ -7,6 +7,7 @@ use crate::{
         error::{Error, Result},
         ids::AttemptId,
         page::{Haul, Paging},
+        portal,
     },
     ops::{
         TenantPermit, named,
@@ -37,7 +38,15 @@ pub(in crate::ops) fn find_attempt<N: Need>(
 }
 
 pub async fn get(permit: &Reader, event: String, id: AttemptId) -> Result<ListedAttempt> {
-    permit.read(move |db, permit| Ok(find_attempt(db, permit, &event, id)?.1)).await
+    permit.read(move |db, permit| Ok(worded_for(permit, find_attempt(db, permit, &event, id)?.1))).await
+}
+
+/// A customer can do nothing about the server's flags.
+fn worded_for(permit: &Reader, mut attempt: ListedAttempt) -> ListedAttempt {
+    if permit.caller.is_customer() && attempt.status_code.is_none() {
+        attempt.response = portal::before_flag(&attempt.response);
+    }
+    attempt
 }
 
 pub async fn of_event(
@@ -49,7 +58,8 @@ pub async fn of_event(
 ) -> Result<Haul<ListedAttempt>> {
     let list = permit.read(move |db, permit| {
         let endpoint = endpoint.map(|name| named::endpoints::find(db, permit, &name)).transpose()?;
-        attempt_lists::of_event(db, find(db, permit, &event)?, endpoint.map(|it| it.key), &query, paging)
+        let found = attempt_lists::of_event(db, find(db, permit, &event)?, endpoint.map(|it| it.key), &query, paging)?;
+        Ok(found.map(|attempt| worded_for(permit, attempt)))
     });
     list.await
 }
@@ -64,7 +74,9 @@ pub async fn of_endpoint(
     let list = permit.read(move |db, permit| {
         let endpoint = named::endpoints::find(db, permit, &endpoint)?.key;
         let found = attempt_lists::of_endpoint(db, permit.tenant.key, endpoint, &query, paging)?;
-        with_events(db, found, paging, with_data, |_, attempt| attempt.event_key)
+        with_events(db, found.map(|attempt| worded_for(permit, attempt)), paging, with_data, |_, attempt| {
+            attempt.event_key
+        })
     });
     list.await
 }

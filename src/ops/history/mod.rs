@@ -78,9 +78,18 @@ pub async fn event(permit: &TenantPermit<ReadEvents>, name: String, with_data: b
     permit.read(move |db, permit| load(db, find(db, permit, &name)?, with_data)).await
 }
 
-/// The event that a publisher was given this receipt for.
-pub async fn published(permit: &TenantPermit<Publish>, receipt: Receipt, with_data: bool) -> Result<StoredEvent> {
-    permit.read(move |db, permit| load(db, events::find(db, permit.tenant.key, receipt.id)?, with_data)).await
+/// The event that a repeat was answered for. `None` for a caller who may not read events, since another may have
+/// published it.
+pub async fn repeated(
+    permit: &TenantPermit<Publish>,
+    receipt: &Receipt,
+    with_data: bool,
+) -> Result<Option<StoredEvent>> {
+    if !permit.was_replayed() || !permit.caller.has(ReadEvents::RIGHT) {
+        return Ok(None);
+    }
+    let id = receipt.id;
+    permit.read(move |db, permit| load(db, events::find(db, permit.tenant.key, id)?, with_data)).await.map(Some)
 }
 
 /// The event that a delivery carries.

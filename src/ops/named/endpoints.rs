@@ -80,6 +80,8 @@ pub async fn save(permit: &Manager, target: Target, mut change: EndpointChange) 
             }
         };
         match is_disabled {
+            // It reads as disabled already, and a pause that holds its messages must not begin to drop them.
+            Some(true) if endpoint.is_paused() => {}
             Some(true) => controls::begin_pause(tx, permit, &endpoint, PauseInput { skip: Some(true) })?,
             Some(false) => controls::end_pause(tx, permit, &endpoint, ResumeInput::default())?,
             None => {}

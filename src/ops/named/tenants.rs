@@ -6,7 +6,7 @@ use super::Saved;
 use crate::{
     app::App,
     domain::{
-        access::Caller,
+        access::{Caller, Right},
         error::{Code, Error, Result},
         page::{Haul, Paging},
         tenant::{ALERT_TENANT, Tenant, TenantInput},
@@ -22,6 +22,10 @@ use crate::{
 /// theirs, so nobody learns which exist.
 pub async fn permit<N: Need>(app: &App, caller: Arc<Caller>, name: &str) -> Result<Option<TenantPermit<N>>> {
     caller.require(N::RIGHT)?;
+    // A publish is spared this read, and finds out in the writer.
+    if N::RIGHT != Right::Publish {
+        app.heed_commands().await.ok();
+    }
     let permit = async {
         match id_of(app, name).await {
             Ok(id) if *id != ALERT_TENANT => TenantPermit::for_tenant(app, caller.clone(), &id).await,
@@ -32,7 +36,21 @@ pub async fn permit<N: Need>(app: &App, caller: Arc<Caller>, name: &str) -> Resu
     };
     match permit.await {
         Err(error) if error.code == Code::NotFound => Ok(None),
-        permit => permit.map(Some),
+        Err(error) => Err(error),
+        Ok(mut permit) => {
+            permit.uid = (name != &*permit.tenant.id).then(|| name.into());
+            Ok(Some(permit))
+        }
+    }
+}
+
+/// For a publish that has learned of a change since its permit was made.
+pub(in crate::ops) async fn check_uid<N>(permit: &TenantPermit<N>) -> Result<()> {
+    match &permit.uid {
+        Some(uid) if **id_of(&permit.app, uid).await? != *permit.tenant.id => {
+            Err(Error::new(Code::Overloaded, "This uid has just been given to another application. Send it again."))
+        }
+        _ => Ok(()),
     }
 }
 

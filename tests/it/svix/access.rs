@@ -185,3 +185,17 @@ async fn a_portal_token_lasts_as_long_as_asked_and_is_bound_by_the_portals_rules
     app.advance(DAY);
     assert_eq!(lasting.get(MAIN).await.status, 401);
 }
+
+#[tokio::test]
+async fn a_key_that_only_publishes_cannot_read_a_message_by_repeating_its_idempotency_key() {
+    let app = TestApp::start().await;
+    acme(&app, &Receiver::start()).await;
+    let publish = |api: &Api, payload: Value| {
+        api.post(format!("{ACME}/msg"), json!({"eventType": "a.b", "payload": payload})).idempotency_key("order-9")
+    };
+    let first = publish(&app, json!({"private": 1})).await.expect(202);
+
+    let repeat = publish(&app.new_key(&["event:publish"], &[]).await, json!({})).await.expect(202);
+
+    assert_eq!((&repeat["id"], &repeat["payload"]), (&first["id"], &json!({})));
+}

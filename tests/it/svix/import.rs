@@ -147,3 +147,24 @@ async fn what_cannot_be_brought_is_listed_and_fails_the_command_while_the_rest_a
     assert_has(&api.in_tenant("app_1").read("T/webhooks").await, brought);
     assert_eq!(receiver.count(), 0);
 }
+
+#[tokio::test]
+async fn a_uid_that_an_import_has_moved_never_leads_to_the_application_that_had_it() {
+    for first_use in ["read", "publish"] {
+        let (svix, installation, receiver) = (StandIn::start(), Installation::new(), Receiver::start());
+        svix.set_endpoints(json!([{"id": "ep_1", "url": receiver.url()}]));
+        let (_server, api) = installation.serve().await;
+        svix.import(&installation, "sk_token", "").succeeds().await;
+        send(&api, json!({})).await;
+
+        svix.set("app", json!([{"id": "app_1", "name": "Acme"}, {"id": "app_2", "uid": "acme", "name": "Empty"}]));
+        svix.import(&installation, "sk_token", "").succeeds().await;
+
+        match first_use {
+            "read" => assert_eq!(api.read(ACME).await["id"], "app_2"),
+            _ => drop(api.post(format!("{ACME}/msg"), json!({"eventType": "a.b", "payload": {}})).await),
+        }
+        send(&api, json!({})).await;
+        assert_eq!(column(&api.read("/api/v1/app/app_1/msg").await, "id").len(), 1, "{first_use}");
+    }
+}

@@ -120,3 +120,16 @@ async fn an_openapi_import_can_be_tried_first_and_can_archive_what_it_lacks() {
     import(new, json!({"replaceAll": true})).await.expect(200);
     assert_eq!(names().await, ["new"]);
 }
+
+#[tokio::test]
+async fn putting_back_what_was_read_leaves_a_pause_holding_its_messages() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let native = acme(&app, &receiver).await;
+    native.act(format!("T/webhooks/{}/pause", text(&app.read(MAIN).await["id"]))).await.expect(200);
+
+    app.put(MAIN, app.read(MAIN).await).await.expect(200);
+    send(&app, json!({})).await;
+
+    patch(&app, MAIN, json!({"disabled": false})).await.expect(200);
+    receiver.stays_at(1).await;
+}
