@@ -17,6 +17,7 @@ pub mod receiver;
 pub mod web;
 
 pub mod dispatch;
+pub mod notices;
 pub mod ops;
 pub mod replica;
 pub mod upkeep;
@@ -25,6 +26,7 @@ pub mod app;
 pub mod ledger;
 
 pub mod egress;
+pub mod smtp;
 pub mod store;
 
 pub mod clock;

@@ -16,7 +16,9 @@ use crate::{
     config::Config,
     console, dispatch,
     egress::Egress,
+    notices,
     replica::{self, Replica},
+    smtp::Smtp,
     store::{
         database::{
             folder::{self, Folder, InUse},
@@ -57,6 +59,7 @@ impl Server {
 
         let per_shard = share / dispatch::shard_count();
         let egress = (!config.hold).then(|| Egress::new(&config, clock.clone(), per_shard)).transpose()?;
+        let smtp = Smtp::new(&config)?;
         let mut folder = take_folder(&config, &clock).await?;
         folder.has_replica = config.replica.is_some();
         // Only now, since a server that had the folder may have had the port too.
@@ -88,6 +91,7 @@ impl Server {
         if let Some(egress) = egress {
             server.parts.spawn(dispatch::run(app.clone(), egress, share.min(MAX_OUTBOUND)));
         }
+        server.parts.spawn(notices::run(app.clone(), smtp));
         server.parts.spawn(upkeep::run(app));
         Ok(server)
     }

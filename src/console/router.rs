@@ -13,6 +13,7 @@ use actix_web::{
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
 // A page needs these to declare its routes.
+use super::portal::unsubscribe;
 pub use super::{
     ROOT,
     context::{Access, Response},
@@ -134,6 +135,8 @@ impl PageRouter {
 
     /// Into a scope at [`ROOT`].
     pub(super) fn mount(self, config: &mut ServiceConfig) {
+        // It is outside the table, since it has neither a session nor a CSRF token.
+        config.route(unsubscribe::ROUTE, web::to(unsubscribe::respond));
         self.mount_with(config, Access::Anyone, Access::Anyone);
     }
 

@@ -33,6 +33,8 @@ pub enum Alert {
     Deleted,
     #[strum(serialize = "hookwell.endpoint.certificate_expiring")]
     CertificateExpiring,
+    #[strum(serialize = "hookwell.delivery.dead_lettered")]
+    DeadLettered,
     #[strum(serialize = "hookwell.storage.low")]
     StorageLow,
     #[strum(serialize = "hookwell.replica.lagging")]
@@ -47,6 +49,9 @@ impl Alert {
             Self::Recovered => "An endpoint that was failing or paused has accepted a delivery again.",
             Self::Deleted => "An endpoint that was failing or paused has been deleted, so it will not recover.",
             Self::CertificateExpiring => "An endpoint's client certificate or CA certificate expires within 30 days.",
+            Self::DeadLettered => {
+                "An endpoint that goes on sending has given up on deliveries. At most hourly, with a count."
+            }
             Self::StorageLow => "The disk that holds the data folder is nearly full.",
             Self::ReplicaLagging => "The replica is 30 seconds behind, or Hookwell has had to stop writing to it.",
         }
@@ -55,7 +60,8 @@ impl Alert {
     /// What a test of this type sends.
     pub fn sample(self, console_url: String, raised_at: Time) -> Box<RawValue> {
         let summary = format!("Sample alert. {}", self.description());
-        AlertData { summary, console_url, raised_at, ..AlertData::default() }.to_json()
+        let count = (self == Self::DeadLettered).then_some(3);
+        AlertData { summary, count, console_url, raised_at, ..AlertData::default() }.to_json()
     }
 }
 
@@ -69,6 +75,9 @@ pub struct AlertData {
     pub endpoint_id: Option<EndpointId>,
     pub endpoint_description: Option<String>,
     pub cause: Option<Cause>,
+    /// Of the dead letters since the last such alert.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
     pub console_url: String,
     /// The event's own time again, for envelopes that leave it out.
     pub raised_at: Time,

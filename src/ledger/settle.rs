@@ -14,6 +14,7 @@ use crate::{
         delivery::State,
         error::Result,
         ids::{DeliveryKey, EndpointKey, EventKey, RevisionKey},
+        mail::News,
         report::{AttemptConfig, Report, Settlement},
         retry::{Circumstances, Decision, PausedReason},
         time::Time,
@@ -66,6 +67,7 @@ pub fn settle_unmade(
         bodies::put_failure(tx, row.key, &why)?;
         order::save(tx, &row, DeliveryRow { state: State::DeadLettered, ..row })?;
         batch.note(tx, (tx.now, tx.now), Some(Cause::Transform), None, State::DeadLettered)?;
+        batch.dead_letters.push(Cause::Transform);
         batch.end_forced_test(tx, row.key)?;
     }
     batch.end(tx)
@@ -76,6 +78,8 @@ struct Batch<'a> {
     endpoint: EndpointKey,
     standing: Standing,
     sums: AttemptSums,
+    /// The cause of each that no pause tells of.
+    dead_letters: Vec<Cause>,
     /// The last report's settings, and the key of their shape.
     shape: Option<(Arc<AttemptConfig>, i64)>,
 }
@@ -83,10 +87,20 @@ struct Batch<'a> {
 impl<'a> Batch<'a> {
     fn begin(tx: &Tx, config: &'a Config, endpoint: EndpointKey) -> Result<Option<Self>> {
         let standing = endpoints::standing(tx, endpoint)?;
-        Ok(standing.map(|standing| Self { config, endpoint, standing, sums: AttemptSums::default(), shape: None }))
+        Ok(standing.map(|standing| Self {
+            config,
+            endpoint,
+            standing,
+            sums: AttemptSums::default(),
+            dead_letters: Vec::new(),
+            shape: None,
+        }))
     }
 
-    fn end(self, tx: &Tx) -> Result<()> {
+    fn end(self, tx: &mut Tx) -> Result<()> {
+        if let Some(last) = self.dead_letters.last() {
+            alert::note_dead_letters(tx, self.endpoint, self.dead_letters.len() as u64, Some(*last))?;
+        }
         endpoints::save_health(tx, self.endpoint, &self.standing.health)?;
         self.sums.write(tx, self.standing.tenant, self.endpoint)
     }
@@ -105,12 +119,16 @@ impl<'a> Batch<'a> {
         // The counts differ if this report is on disk already, by a commit that was said to have failed.
         if row.progress.attempt_count == report.progress.attempt_count {
             let scheduled_at = row.scheduled_at.filter(|scheduled| report.started_at < *scheduled);
+            let was_unfinished = row.state.is_unfinished();
             let pause;
             (row, pause) = self.advance(tx, &row, report, scheduled_at)?;
             self.record(tx, key, report, scheduled_at.is_some(), row.state)?;
             if pause.is_some() && endpoints::set_paused(tx, self.endpoint, pause)? {
                 self.standing.is_paused = true;
-                self.alert(tx, Alert::Paused, report.outcome.cause)?;
+                self.tell(tx, News::Paused, report.outcome.cause)?;
+            }
+            if was_unfinished && row.state == State::DeadLettered && report.livemode && !self.standing.is_paused {
+                self.dead_letters.extend(report.outcome.cause);
             }
         }
         Ok(if row.state == State::Pending { Some(Time::default()) } else { row.retry_at })
@@ -214,19 +232,28 @@ impl<'a> Batch<'a> {
         let was_failing = health.is_failing();
         health.note(started_at, ended_at, cause, status_code, state);
         if health.is_failing() && !was_failing {
-            self.alert(tx, Alert::Failing, cause)
+            self.tell(tx, News::Failing, cause)
         } else if cause.is_none() && health.is_alerted && !self.standing.is_paused {
-            self.alert(tx, Alert::Recovered, None)
+            self.tell(tx, News::Recovered, None)
         } else {
             Ok(())
         }
     }
 
-    fn alert(&mut self, tx: &mut Tx, alert: Alert, cause: Option<Cause>) -> Result<()> {
-        self.standing.health.is_alerted = alert != Alert::Recovered;
+    /// The team by an alert, and the customer by mail.
+    fn tell(&mut self, tx: &mut Tx, news: News, cause: Option<Cause>) -> Result<()> {
+        self.standing.health.is_alerted = news != News::Recovered;
         // The alert quotes the last result.
         endpoints::save_health(tx, self.endpoint, &self.standing.health)?;
-        alert::about_endpoint(tx, self.config, alert, self.endpoint, cause)
+        if self.config.smtp_url.is_some() {
+            alert::mail::queue(tx, self.endpoint, news, cause, self.standing.health.last_status_code)?;
+        }
+        let alert = match news {
+            News::Failing => Alert::Failing,
+            News::Paused => Alert::Paused,
+            News::Recovered => Alert::Recovered,
+        };
+        alert::about_endpoint(tx, self.config, alert, self.endpoint, cause, None)
     }
 
     fn shape_key(&mut self, tx: &Tx, config: &Arc<AttemptConfig>) -> Result<i64> {

@@ -5,6 +5,7 @@
 pub mod access;
 pub mod database;
 pub mod ledger;
+pub mod notices;
 pub mod settings;
 
 use std::{sync::Arc, time::Duration};

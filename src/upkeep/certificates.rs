@@ -19,7 +19,7 @@ pub async fn pass(app: &App) -> Result<Pass> {
     let warn = app.store.write(move |tx| {
         let Some(endpoint) = certificate_warnings::next_due(tx, tx.now)? else { return Ok(Pass::Done) };
         certificate_warnings::remove_due(tx, endpoint)?;
-        alert::about_endpoint(tx, &shared.config, Alert::CertificateExpiring, endpoint, None).map(|()| Pass::More)
+        alert::about_endpoint(tx, &shared.config, Alert::CertificateExpiring, endpoint, None, None).map(|()| Pass::More)
     });
     warn.await
 }

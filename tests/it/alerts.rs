@@ -59,6 +59,41 @@ async fn an_automatic_pause_raises_an_alert_but_failing_to_send_it_raises_none()
 }
 
 #[tokio::test]
+async fn dead_letters_are_told_of_with_their_count_at_most_hourly_for_each_endpoint() {
+    let (mut app, receiver) = (TestApp::start().await, Receiver::answering(500));
+    let first = app.subscribe(&receiver, merged(one_attempt(), json!({"eventFilters": ["a.*"]}))).await;
+    let second = app.subscribe(&receiver, merged(one_attempt(), json!({"eventFilters": ["b.*"]}))).await;
+    let lose = async |app: &TestApp, event_type: &str, count| {
+        app.publish_many(count, |n| json!({"type": event_type, "data": n})).await;
+        app.deliveries("pending", 0).await;
+    };
+    let told_after = async |app: &TestApp, wait| {
+        app.advance(wait);
+        hookwell::notices::dead_letters::pass(app.server().app()).await.unwrap();
+        let mut feed = app.in_tenant("hookwell").read("T/feed").await;
+        let alerts = feed["items"].as_array_mut().unwrap().iter_mut();
+        let alerts = alerts.filter(|alert| alert["type"] == "hookwell.delivery.dead_lettered");
+        json!(alerts.map(|alert| alert["data"]["object"].take()).collect::<Vec<_>>())
+    };
+
+    lose(&app, "a.b", 3).await;
+    app.post(first.to("test"), json!({"eventType": "a.b"})).await.expect(202);
+    app.deliveries("dead_lettered", 4).await;
+    let burst = json!({"endpointId": first.id, "tenantId": "default", "count": 3, "cause": "http_status"});
+    assert_has(&told_after(&app, 5 * SECOND).await, json!([burst]));
+
+    lose(&app, "a.b", 7).await;
+    lose(&app, "b.c", 1).await;
+    let other = json!({"endpointId": second.id, "count": 1});
+    assert_has(&told_after(&app, HOUR - SECOND).await, json!([burst, other]));
+    app.restart().await;
+    lose(&app, "a.b", 2).await;
+    let rest = json!({"endpointId": first.id, "count": 9});
+    assert_has(&told_after(&app, SECOND).await, json!([burst, other, rest]));
+    assert_eq!(told_after(&app, DAY).await.as_array().unwrap().len(), 3);
+}
+
+#[tokio::test]
 async fn other_tenants_cannot_publish_or_see_alert_types() {
     let app = TestApp::start().await;
 

@@ -23,6 +23,7 @@ mod inbound;
 mod layers;
 mod ledger;
 mod low_disk;
+mod mail;
 mod manual;
 mod master_key;
 mod migrations;

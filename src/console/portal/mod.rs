@@ -8,3 +8,4 @@ pub mod address;
 pub mod closed;
 pub mod entry;
 pub mod look;
+pub mod unsubscribe;

@@ -1,5 +1,8 @@
 //! Mail to a customer whose endpoint is in trouble: who can get it, how much, and what it says.
 
+pub mod limits;
+pub mod wording;
+
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 

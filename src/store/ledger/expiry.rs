@@ -6,6 +6,7 @@ use super::revisions;
 use crate::{
     domain::{
         error::Result,
+        mail::limits::PATIENCE,
         time::{DAY, Time},
     },
     store::Tx,
@@ -22,6 +23,11 @@ pub fn remove_batch(tx: &Tx, retained_since: Time) -> Result<bool> {
         ("DELETE FROM sessions WHERE rowid IN (SELECT rowid FROM sessions WHERE expires_at <= ? LIMIT ?)", now),
         ("DELETE FROM links WHERE rowid IN (SELECT rowid FROM links WHERE expires_at <= ? LIMIT ?)", now),
         ("DELETE FROM presentations WHERE rowid IN (SELECT rowid FROM presentations WHERE expires_at <= ? LIMIT ?)", now),
+        ("DELETE FROM recipients WHERE rowid IN (SELECT rowid FROM recipients WHERE expires_at <= ? LIMIT ?)", now),
+        (
+            "DELETE FROM mails WHERE key IN (SELECT key FROM mails WHERE released_at < ? LIMIT ?)",
+            (tx.now - PATIENCE - DAY).millis(),
+        ),
         ("DELETE FROM replies WHERE rowid IN (SELECT rowid FROM replies WHERE expires_at <= ? LIMIT ?)", now),
         ("DELETE FROM audit WHERE key IN (SELECT key FROM audit WHERE at < ? LIMIT ?)", (tx.now - 365 * DAY).millis()),
         (

@@ -43,6 +43,7 @@ use crate::{
         deliveries,
         endpoints::{self, Configured},
         issued,
+        mail::{self, Recipient},
         permit::ReadWebhooks,
         precondition::Subject,
         recoveries, stats,
@@ -95,6 +96,7 @@ struct Show<'a> {
     deliveries: Vec<Delivery>,
     dead_letters: Option<DeadLetters>,
     recoveries: Vec<Recovery>,
+    recipients: Vec<Recipient>,
     verifiers: Vec<Verifier>,
     dormant: Vec<String>,
 }
@@ -106,7 +108,9 @@ async fn show(context: &mut RequestContext) -> Response {
     let latest =
         DeliveryQuery { endpoint_id: Some(id.to_string()), limit: Some(LATEST_DELIVERIES), ..DeliveryQuery::default() };
     let chart = DayChart::new(&hours, context.app.clock.now());
+    let addresses = if context.app.config.smtp_url.is_some() { endpoint.notify_emails.clone() } else { Vec::new() };
     render(&Show {
+        recipients: mail::recipients(&permit, addresses).await?,
         deliveries: deliveries::list(&permit, latest).await?.items,
         dead_letters: DeadLetters::of(&permit, &endpoint).await?,
         recoveries: recoveries::running(&permit, id).await?,

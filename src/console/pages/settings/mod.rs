@@ -6,6 +6,7 @@ mod body_signatures;
 mod branding;
 pub(super) mod endings;
 mod keys;
+mod mail;
 mod profiles;
 mod tenant_list;
 mod tenants;
@@ -25,6 +26,7 @@ pub fn routes(router: &mut PageRouter) {
     users::routes(router);
     profiles::routes(router);
     branding::routes(router);
+    mail::routes(router);
     alerts::routes(router);
     audit::routes(router);
 }

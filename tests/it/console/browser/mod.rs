@@ -2,6 +2,7 @@
 //!
 //! Outcomes are waited for without reloading, so the pages' own refreshing is under test too.
 
+mod embedded;
 mod filtered_out;
 mod first_steps;
 mod https;
@@ -56,7 +57,7 @@ impl Browser {
             "--disable-component-update",
             "--no-proxy-server",
             // No name is looked up, so nothing leaves this machine.
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--host-resolver-rules=MAP *.test 127.0.0.1, MAP *localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             // Chromium then ends with its driver, however the test ends.
             "--remote-debugging-pipe",
             &folder,
@@ -67,7 +68,9 @@ impl Browser {
         }
         let path = std::env::var_os("PATH").unwrap();
         let binary = std::env::split_paths(&path).map(|folder| folder.join("chromium")).find(|file| file.is_file());
-        let capabilities = [("goog:chromeOptions".to_owned(), json!({"binary": binary, "args": arguments}))];
+        let third_party_cookies_blocked = json!({"profile.cookie_controls_mode": 1});
+        let options = json!({"binary": binary, "args": arguments, "prefs": third_party_cookies_blocked});
+        let capabilities = [("goog:chromeOptions".to_owned(), options)];
         let mut builder = ClientBuilder::new(HttpConnector::new());
         let session = builder.capabilities(capabilities.into_iter().collect());
         let session = session.connect(&format!("http://127.0.0.1:{port}")).await.unwrap();

@@ -1,5 +1,9 @@
 //! Publishing Hookwell's own events, in the same commit as what they report.
 
+pub(super) mod mail;
+
+use std::time::Duration;
+
 use super::accept::{Entry, accept};
 use crate::{
     config::Config,
@@ -10,13 +14,38 @@ use crate::{
         error::Result,
         event::Event,
         ids::{EndpointKey, EventId},
+        mail::wording::in_words,
         tenant::ALERT_TENANT,
+        time::HOUR,
     },
+    signals::Effect,
     store::{
         Tx,
+        notices::dead_letter_alerts::{self, Untold},
         settings::{catalog, endpoints, tenants},
     },
 };
+
+/// Dead letters come in bursts, and an alert about only the first would hide the rest for an hour.
+const GATHERING: Duration = Duration::from_secs(5);
+
+/// Counts towards the endpoint's next alert about dead letters, which `notices` raises.
+pub(super) fn note_dead_letters(
+    tx: &mut Tx,
+    endpoint: EndpointKey,
+    count: u64,
+    last_cause: Option<Cause>,
+) -> Result<()> {
+    if dead_letter_alerts::add(tx, &Untold { endpoint, count, last_cause, due_at: tx.now + GATHERING })? {
+        tx.after_commit(Effect::ChoresDue);
+    }
+    Ok(())
+}
+
+pub fn about_dead_letters(tx: &mut Tx, config: &Config, untold: &Untold) -> Result<()> {
+    dead_letter_alerts::mark_told(tx, untold.endpoint, tx.now + HOUR)?;
+    about_endpoint(tx, config, Alert::DeadLettered, untold.endpoint, untold.last_cause, Some(untold.count))
+}
 
 pub fn about_endpoint(
     tx: &mut Tx,
@@ -24,6 +53,7 @@ pub fn about_endpoint(
     alert: Alert,
     endpoint: EndpointKey,
     cause: Option<Cause>,
+    count: Option<u64>,
 ) -> Result<()> {
     let Some(endpoint) = endpoints::get(tx, endpoint)?.filter(|endpoint| !endpoint.deleted) else { return Ok(()) };
     let what = match (alert, endpoint.paused_reason) {
@@ -36,6 +66,8 @@ pub fn about_endpoint(
                 Vec::from_iter(due.iter().map(|(which, when)| format!("a {which} that {when}"))).join(" and ")
             )
         }
+        (Alert::DeadLettered, _) if count == Some(1) => "has given up on 1 delivery".to_owned(),
+        (Alert::DeadLettered, _) => format!("has given up on {} deliveries", count.unwrap_or_default()),
         (Alert::Recovered, _) => "has recovered".to_owned(),
         (Alert::Deleted, _) => "was deleted before it had recovered".to_owned(),
         _ => format!("has failed {FAILING_AFTER} times in a row"),
@@ -77,6 +109,7 @@ pub fn about_endpoint(
         endpoint_id: Some(endpoint.id),
         endpoint_description: endpoint.settings.description,
         cause,
+        count,
         raised_at: tx.now,
     };
     raise(tx, alert, &data)
@@ -85,7 +118,7 @@ pub fn about_endpoint(
 /// Gives an alert that an endpoint is failing or paused its end, if there was one. Call it before the deletion.
 pub fn about_deletion(tx: &mut Tx, config: &Config, endpoint: EndpointKey) -> Result<()> {
     match endpoints::standing(tx, endpoint)?.is_some_and(|standing| standing.health.is_alerted) {
-        true => about_endpoint(tx, config, Alert::Deleted, endpoint, None),
+        true => about_endpoint(tx, config, Alert::Deleted, endpoint, None, None),
         false => Ok(()),
     }
 }
@@ -95,22 +128,6 @@ fn brief(name: &str) -> Option<String> {
     let words: Vec<_> = name.split(|c: char| c.is_whitespace() || c.is_control()).filter(|it| !it.is_empty()).collect();
     let line = words.join(" ");
     (!line.is_empty()).then(|| if line.chars().nth(80).is_some() { format!("{line:.80}…") } else { line })
-}
-
-fn in_words(cause: Cause) -> &'static str {
-    match cause {
-        Cause::Dns => "its name was not found in DNS",
-        Cause::BlockedAddress => "its address is blocked",
-        Cause::ConnectionRefused => "connection refused",
-        Cause::ConnectionLost => "connection lost",
-        Cause::Tls => "the TLS handshake failed",
-        Cause::Timeout => "no answer before the timeout",
-        Cause::Redirect => "it answered with a redirect",
-        Cause::HttpStatus => "it answered with an HTTP error status",
-        Cause::Transform => "the body could not be made",
-        Cause::Proxy => "the proxy did not pass the request on",
-        Cause::TokenServer => "its token server gave no token",
-    }
 }
 
 pub fn storage_low(tx: &mut Tx, config: &Config, available_bytes: u64) -> Result<()> {
