@@ -1,4 +1,5 @@
-//! `hookwell listen`: a local receiver that verifies, prints, and may pass deliveries on.
+//! `hookwell listen`: a local receiver that verifies, prints, and may pass deliveries on. With `--server` it
+//! fetches events instead, which is `remote::forward`.
 
 use std::{
     net::{Ipv4Addr, TcpListener},
@@ -9,11 +10,16 @@ use std::{
 use actix_web::{HttpRequest, HttpResponse, http::StatusCode};
 use anyhow::Context;
 use bytes::Bytes;
+use clap::{ArgMatches, parser::ValueSource};
 use parking_lot::Mutex;
 use url::Url;
 
-use super::{say, stop_signal};
+use super::{
+    remote::{self, Remote},
+    say, stop_signal,
+};
 use crate::{
+    client::native::printable,
     clock::Clock,
     crypto::signature::Verifier,
     domain::endpoint::Secret,
@@ -23,15 +29,43 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The endpoint's secret, or its whpk_ public key
+    /// The endpoint's secret, or its whpk_ public key. With --server, the secret to sign with [default: a new one]
     #[arg(long, env = "HOOKWELL_SECRET", hide_env_values = true)]
-    secret: String,
+    secret: Option<String>,
     /// The port on 127.0.0.1
     #[arg(long, env = "HOOKWELL_PORT", default_value_t = 9000)]
     port: u16,
-    /// Pass verified deliveries on to this URL, and answer as it does
+    /// Pass verified deliveries on to this URL, and answer as it does. With --server, post each event to it
     #[arg(long, env = "HOOKWELL_FORWARD", value_name = "URL", hide_env_values = true)]
     forward: Option<Url>,
+    // First, because reading a flag's value takes its source away.
+    #[command(flatten)]
+    server_source: ServerSource,
+    #[command(flatten)]
+    remote: Remote,
+}
+
+/// How `--server` was given. It adds no flag of its own.
+struct ServerSource(Option<ValueSource>);
+
+impl clap::FromArgMatches for ServerSource {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(matches.value_source("server")))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|source| *self = source)
+    }
+}
+
+impl clap::Args for ServerSource {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
+    }
 }
 
 struct Listener {
@@ -41,8 +75,23 @@ struct Listener {
     forward: Option<(reqwest::Client, Url)>,
 }
 
-pub async fn run(Args { secret, port, forward }: Args) -> anyhow::Result<()> {
+pub async fn run(Args { secret, port, forward, remote, server_source }: Args) -> anyhow::Result<()> {
     let stop = stop_signal()?;
+    // A HOOKWELL_SERVER that was set for the other commands must not change what `listen --secret` does.
+    let secret = match (server_source.0, secret) {
+        (source, Some(secret)) if source != Some(ValueSource::CommandLine) => secret,
+        (Some(ValueSource::DefaultValue) | None, _) => {
+            anyhow::bail!("give --secret to receive deliveries, or --server and --forward to fetch events")
+        }
+        (_, secret) => {
+            let url = forward.context("--server needs --forward, with the URL to post each event to")?;
+            let secret = secret.map_or_else(|| Ok(Secret::generate()), |secret| Secret::import(&secret))?;
+            return tokio::select! {
+                failed = remote::forward::run(&remote, secret, url) => failed,
+                () = stop => Ok(()),
+            };
+        }
+    };
     let listener = Arc::new(Listener {
         verifier: Verifier::new(&Secret::import(&secret)?),
         clock: Clock::system(),
@@ -108,9 +157,4 @@ async fn forward(client: &reqwest::Client, url: &Url, request: &HttpRequest, bod
             HttpResponse::BadGateway().finish()
         }
     }
-}
-
-/// On one line, and without anything that a terminal would act on.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

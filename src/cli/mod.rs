@@ -9,6 +9,8 @@ mod healthcheck;
 mod import;
 mod key;
 mod listen;
+mod output;
+mod remote;
 mod restore;
 mod serve;
 mod user;
@@ -36,6 +38,7 @@ To see it at work first, run `hookwell demo`.
 
 Environment only, each also as …_FILE:
   HOOKWELL_ADMIN_KEY            An `admin` API key while set. 32 characters or more
+  HOOKWELL_API_KEY              The key of the commands that call a server, such as `publish` and `tail`
   HOOKWELL_MASTER_KEY           Seals secrets at rest [default: the folder's master.key]
   HOOKWELL_OIDC_CLIENT_SECRET   The secret that goes with --oidc-client-id
   HOOKWELL_PREVIOUS_MASTER_KEY  The old key, to have everything sealed anew under HOOKWELL_MASTER_KEY";
@@ -88,7 +91,18 @@ enum Command {
     Compact,
     /// Exit with 0 if the local server is ready
     Healthcheck(flags::Address),
-    /// Run a local receiver that verifies and prints each delivery
+    /// Publish an event to a server, or one for each line of a stream
+    Publish(remote::publish::Args),
+    /// Print a server's attempts as they end, with the cause of each failure
+    Tail(remote::Remote),
+    /// List a server's endpoints, or resume one
+    #[command(subcommand)]
+    Endpoint(remote::endpoint::Command),
+    /// Have a server send one delivery again
+    Redrive(remote::redrive::Args),
+    /// Have a server send again all that an endpoint failed to take in a span of time
+    Recover(remote::recover::Args),
+    /// Run a local receiver that verifies and prints each delivery, or with --server, fetch events for your own
     Listen(listen::Args),
     /// Print a shell's completion script
     Completions {
@@ -159,6 +173,11 @@ async fn run(Cli { command, data, .. }: Cli) -> anyhow::Result<()> {
         Command::Check => check::run(&flags::config(data)?),
         Command::Compact => compact::run(&flags::config(data)?),
         Command::Healthcheck(address) => healthcheck::run(address.listen).await,
+        Command::Publish(args) => remote::publish::run(args).await,
+        Command::Tail(args) => remote::tail::run(args).await,
+        Command::Endpoint(command) => remote::endpoint::run(command).await,
+        Command::Redrive(args) => remote::redrive::run(args).await,
+        Command::Recover(args) => remote::recover::run(args).await,
         Command::Listen(args) => listen::run(args).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

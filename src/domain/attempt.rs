@@ -7,12 +7,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    ids::{AttemptId, EndpointId, EventId},
-    time::Time,
+    ids::{AttemptId, DeliveryId, EndpointId, EventId},
+    time::{DAY, Time},
 };
 
 /// How much of a response is kept.
 pub const MAX_RESPONSE_BYTES: usize = 4096;
+
+/// How far a reader of the feed of attempts may fall behind.
+pub const FOLLOWED_FOR: Duration = DAY;
 
 #[derive(
     Clone,
@@ -94,6 +97,28 @@ pub struct Attempt {
     /// The first 4 KiB. Null if there was no response.
     pub response_body: Option<String>,
     pub response_truncated: bool,
+}
+
+/// An attempt without its headers and its response, which its delivery has.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AttemptSummary {
+    pub id: AttemptId,
+    pub delivery_id: DeliveryId,
+    pub endpoint_id: EndpointId,
+    pub event_id: EventId,
+    pub event_type: String,
+    /// Counts its delivery's attempts, from 1.
+    pub number: u32,
+    /// When it started.
+    pub at: Time,
+    pub trigger: Trigger,
+    pub request_url: String,
+    pub status_code: Option<u16>,
+    pub duration_ms: u32,
+    /// Null if it succeeded.
+    pub cause: Option<Cause>,
+    pub error: Option<String>,
 }
 
 /// An attempt as the short routes list it.

@@ -21,6 +21,7 @@ pub mod loan;
 pub mod mail;
 pub mod markers;
 pub mod message;
+pub mod mixed_batch;
 pub mod names;
 pub mod page;
 pub mod pem;

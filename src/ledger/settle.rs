@@ -26,6 +26,7 @@ use crate::{
             attempts::{self, NewAttempt},
             bodies,
             deliveries::{self, DeliveryRow},
+            followings::{self, Following},
             queue,
             rollups::AttemptSums,
         },
@@ -80,27 +81,23 @@ struct Batch<'a> {
     sums: AttemptSums,
     /// The cause of each that no pause tells of.
     dead_letters: Vec<Cause>,
+    following: Option<Following>,
     /// The last report's settings, and the key of their shape.
     shape: Option<(Arc<AttemptConfig>, i64)>,
 }
 
 impl<'a> Batch<'a> {
     fn begin(tx: &Tx, config: &'a Config, endpoint: EndpointKey) -> Result<Option<Self>> {
-        let standing = endpoints::standing(tx, endpoint)?;
-        Ok(standing.map(|standing| Self {
-            config,
-            endpoint,
-            standing,
-            sums: AttemptSums::default(),
-            dead_letters: Vec::new(),
-            shape: None,
-        }))
+        let Some(standing) = endpoints::standing(tx, endpoint)? else { return Ok(None) };
+        let (following, sums) = (followings::of_tenant(tx, standing.tenant)?, AttemptSums::default());
+        Ok(Some(Self { config, endpoint, standing, sums, dead_letters: Vec::new(), following, shape: None }))
     }
 
     fn end(self, tx: &mut Tx) -> Result<()> {
         if let Some(last) = self.dead_letters.last() {
             alert::note_dead_letters(tx, self.endpoint, self.dead_letters.len() as u64, Some(*last))?;
         }
+        self.following.map_or(Ok(()), |following| followings::save(tx, self.standing.tenant, following))?;
         endpoints::save_health(tx, self.endpoint, &self.standing.health)?;
         self.sums.write(tx, self.standing.tenant, self.endpoint)
     }
@@ -211,6 +208,9 @@ impl<'a> Batch<'a> {
             outcome,
         };
         attempts::insert(tx, &attempt)?;
+        if let Some(following) = &mut self.following {
+            followings::enter(tx, following, (delivery, attempt.number))?;
+        }
         self.sums.add(*started_at, progress.attempt_count == 0, outcome);
         if !self.is_from_todays_url(report) {
             return Ok(());

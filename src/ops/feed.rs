@@ -16,7 +16,7 @@ use crate::{
         ids::EventKey,
         input,
         page::{Cursor, List, Position, page_size},
-        shaping::envelope::Envelope,
+        shaping::envelope::{Envelope, SnapshotEnvelope},
         tenant::TenantRef,
     },
     store::{
@@ -34,10 +34,13 @@ const REPLY_BYTES: usize = 4 << 20;
 /// up waiting for a walk through the whole ledger would never get any further.
 const FRUITLESS_SCANS: usize = 10;
 
+/// In place of a cursor, this passes over all that there is so far.
+pub(super) const NOW: &str = "now";
+
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct FeedQuery {
-    /// The last reply's `cursor`. Without it, the feed starts at the oldest retained event.
+    /// The last reply's `cursor`, or `now`. Without it, the feed starts at the oldest retained event.
     pub after: Option<String>,
     /// Filters, separated by commas: `booking.*,invoice.issued`.
     #[serde(default)]
@@ -53,7 +56,7 @@ pub struct FeedQuery {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Feed {
     /// Live events as `snapshot` envelopes, in accepted order.
-    #[schema(value_type = Vec<Object>)]
+    #[schema(value_type = Vec<SnapshotEnvelope>)]
     pub items: Vec<Box<RawValue>>,
     /// Pass it as `after`.
     pub cursor: String,
@@ -69,8 +72,11 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery, hold: imp
     let filters: Vec<_> = filters.map(str::to_owned).collect();
     input::count("types", filters.len(), 0..=100, "filters")?;
     filters.iter().try_for_each(|filter| Filter::parse(filter).map(drop)).map_err(|error| error.at("types"))?;
-    let mut after =
-        query.after.map(|text| read_cursor(&permit.tenant, &text)).transpose().map_err(|error| error.at("after"))?;
+    let mut after = match query.after.as_deref().map(str::trim) {
+        None => None,
+        Some(NOW) => Some(permit.read(|db, permit| end(db, &permit.tenant)).await?),
+        Some(text) => Some(read_cursor(&permit.tenant, text).map_err(|error| error.at("after"))?),
+    };
 
     let (mut fruitless, mut hold) = (0, pin!(hold));
     loop {
@@ -97,7 +103,7 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery, hold: imp
 }
 
 /// A cursor starts with its tenant's mark, because in another tenant's feed it would skip events unnoticed.
-fn mark(tenant: &TenantRef) -> String {
+pub(super) fn mark(tenant: &TenantRef) -> String {
     hex::encode(&short_hash([tenant.id.as_bytes()])[..4])
 }
 
@@ -105,9 +111,18 @@ fn write_cursor(tenant: &TenantRef, position: Position) -> String {
     format!("{}{}", mark(tenant), Cursor(List::Feed, position))
 }
 
-fn read_cursor(tenant: &TenantRef, text: &str) -> Result<Position> {
+pub(super) fn without_mark<'a>(tenant: &TenantRef, cursor: &'a str) -> Result<&'a str> {
     let foreign = || Error::new(Code::InvalidCursor, "is not from this tenant's feed. Keep a cursor for each tenant.");
-    Cursor::parse(List::Feed, text.trim().strip_prefix(&mark(tenant)).ok_or_else(foreign)?).map(|cursor| cursor.1)
+    cursor.strip_prefix(&mark(tenant)).ok_or_else(foreign)
+}
+
+fn read_cursor(tenant: &TenantRef, text: &str) -> Result<Position> {
+    Cursor::parse(List::Feed, without_mark(tenant, text)?).map(|cursor| cursor.1)
+}
+
+fn end(db: &Db, tenant: &TenantRef) -> Result<Position> {
+    let newest = timeline::newest(db, tenant.key)?.map(|(key, accepted_at)| (key.0, accepted_at.millis()));
+    Ok(newest.unwrap_or_default().max((tenants::pruned_through(db, tenant.key)?.0, 0)))
 }
 
 struct Scan {

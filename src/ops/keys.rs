@@ -1,8 +1,11 @@
 //! API keys: recognising, creating and revoking them.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicI64, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use secrecy::ExposeSecret;
@@ -36,10 +39,12 @@ use crate::{
 
 const PREFIX_LENGTH: usize = 12;
 
+/// How long a server goes by what it has read of a key. A command cannot reach the server's memory, so one that
+/// revokes a key waits this long before it says so. It is real time, since it passes between two processes.
+pub const TRUSTED_FOR: Duration = Duration::from_secs(1);
+
 /// Takes an API key, the admin key or a portal token.
 pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
-    let refuse =
-        |why| Error::new(Code::Unauthorized, format_args!("This API key {why}. Make one with `hookwell key create`."));
     let hash = token_hash(presented);
     if app
         .config
@@ -52,21 +57,16 @@ pub async fn authenticate(app: &App, presented: &str) -> Result<Arc<Caller>> {
     if presented.starts_with(TOKEN_PREFIX) {
         return customer(app, hash).await;
     }
-    let key = match app.signals.keys.get(&hash) {
-        Some(key) => key,
-        None => {
-            let read = app.store.read(move |db| {
-                let key = keys::with_hash(db, hash)?.ok_or_else(|| refuse("is unknown or revoked"))?;
-                let noted_minute = AtomicI64::new(key.last_used_at.map_or(0, |time| time.seconds() / 60));
-                Ok(KnownKey {
-                    id: key.id,
-                    caller: Arc::new(Caller::key(&key)),
-                    expires_at: key.expires_at,
-                    noted_minute,
-                })
-            });
-            app.signals.keys.load(hash, read).await?
+    let key = match app.signals.keys.get(&hash).map(|key| (key.read_at.elapsed(), key)) {
+        Some((age, key)) if age < TRUSTED_FOR => {
+            // Ahead of time and on the side, so that a busy key's requests never wait for a read.
+            if age > TRUSTED_FOR / 2 && !key.is_being_read_again.swap(true, Ordering::Relaxed) {
+                let app = app.clone();
+                tokio::spawn(async move { read_key(&app, hash).await.ok() });
+            }
+            key
         }
+        _ => read_key(app, hash).await?,
     };
     let now = app.clock.now();
     if key.expires_at.is_some_and(|expiry| expiry <= now) {
@@ -88,6 +88,26 @@ async fn customer(app: &App, hash: [u8; 32]) -> Result<Arc<Caller>> {
         return Err(Error::new(Code::Unauthorized, "This portal token is unknown or has ended. Ask for a new one."));
     };
     Ok(Arc::new(Caller { identity: Identity::Portal { read_only, token: Some(hash) }, ..person.caller() }))
+}
+
+async fn read_key(app: &App, hash: [u8; 32]) -> Result<Arc<KnownKey>> {
+    let read = app.store.read(move |db| {
+        let read_at = Instant::now();
+        let key = keys::with_hash(db, hash)?.ok_or_else(|| refuse("is unknown or revoked"))?;
+        Ok(KnownKey {
+            id: key.id,
+            caller: Arc::new(Caller::key(&key)),
+            expires_at: key.expires_at,
+            noted_minute: AtomicI64::new(key.last_used_at.map_or(0, |time| time.seconds() / 60)),
+            read_at,
+            is_being_read_again: false.into(),
+        })
+    });
+    app.signals.keys.load(hash, read).await
+}
+
+fn refuse(why: &str) -> Error {
+    Error::new(Code::Unauthorized, format_args!("This API key {why}. Make one with `hookwell key create`."))
 }
 
 /// Of the admin key that is set now. Links and sessions that name another have ended.

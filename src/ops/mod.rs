@@ -4,6 +4,7 @@
 //! Each function takes a [`Permit`], whose type says what right it needs and whether it is for one tenant.
 
 pub mod alerts;
+pub mod attempt_feed;
 pub mod audit;
 pub mod branding;
 pub mod catalog;
@@ -20,6 +21,7 @@ pub mod import;
 pub mod issued;
 pub mod keys;
 pub mod mail;
+pub mod mixed_batch;
 pub mod named;
 pub mod permit;
 pub mod portal;

@@ -233,7 +233,7 @@ impl<N: Need, R: Reach> Permit<N, R> {
         .await
     }
 
-    fn key_hash(&self, idempotency_key: &IdempotencyKey) -> ShortHash {
+    pub(super) fn key_hash(&self, idempotency_key: &IdempotencyKey) -> ShortHash {
         let tenant = self.tenant.tenant().map_or(0, |tenant| tenant.key.0);
         let owner = match &self.caller.identity {
             Identity::Key { which: WhichKey::Admin(hash), .. } => hash,

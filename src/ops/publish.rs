@@ -20,6 +20,7 @@ use crate::{
         routing::{Planned, Routing},
     },
     ledger::accept::{Entry, accept},
+    sharing::Party,
     store::{
         Rollback, Tx,
         ledger::{
@@ -44,7 +45,7 @@ const TURN: Duration = Duration::from_millis(10);
 const BYTES_PER_ROW: usize = 1024;
 /// After settings have changed under a plan this often, the writer plans it itself, and so cannot be outrun.
 /// A costly plan is refused instead, since every tenant would wait for it.
-const REPLANS: usize = 2;
+pub(super) const REPLANS: usize = 2;
 
 pub async fn publish(permit: &TenantPermit<Publish>, mut event: NewEvent) -> Result<Receipt> {
     if event.idempotency_key.is_some() {
@@ -57,75 +58,93 @@ pub async fn publish(permit: &TenantPermit<Publish>, mut event: NewEvent) -> Res
 
 /// All or none.
 pub async fn publish_batch(permit: &TenantPermit<Publish>, events: Vec<NewEvent>) -> Result<Vec<Receipt>> {
-    if events.len() > MAX_BATCH_EVENTS {
+    check_size(events.len())?;
+    submit(permit, events, true).await
+}
+
+pub(super) fn check_size(events: usize) -> Result<()> {
+    if events > MAX_BATCH_EVENTS {
         return Err(too_large(format_args!("holds more than {MAX_BATCH_EVENTS} events")).at("events"));
     }
-    input::count("events", events.len(), 1..=MAX_BATCH_EVENTS, "events")?;
-    submit(permit, events, true).await
+    input::count("events", events, 1..=MAX_BATCH_EVENTS, "events")
 }
 
 fn too_large(what: impl std::fmt::Display) -> Error {
     Error::new(Code::PayloadTooLarge, format_args!("{what}, which is too much for one request. Split the batch."))
 }
 
-struct Submission {
+/// The events that one request has for one tenant.
+pub(super) struct Submission {
     permit: TenantPermit<Publish>,
     entries: Vec<Entry>,
+    /// Where each entry stood in the request.
+    places: Vec<usize>,
     is_batch: bool,
 }
 
 /// A refusal is kept rather than returned: if the event turns out to be a repeat, it gets its first reply
 /// whatever the catalog says today.
-struct Plan {
+pub(super) struct Plan {
     /// How often the tenant's routing and the catalog had changed.
     changes: (i64, i64),
     /// For the entries that have been planned so far.
     deliveries: Vec<Result<Vec<Planned>>>,
+    /// Deliveries that the request has for other tenants, before these,
+    earlier: usize,
+    /// and the same with these.
     count: usize,
+    bytes: usize,
+    is_costly: bool,
 }
 
 impl Plan {
-    fn new(routing: &Routing, catalog: &Catalog) -> Self {
-        Self { changes: (routing.changes, catalog.changes), deliveries: Vec::new(), count: 0 }
+    pub(super) fn deliveries_so_far(&self) -> usize {
+        self.count
+    }
+
+    /// What writing it costs.
+    pub(super) fn rows(&self) -> usize {
+        self.bytes / BYTES_PER_ROW + self.deliveries.iter().flatten().map(|planned| 1 + planned.len()).sum::<usize>()
+    }
+}
+
+/// What a request's events have come to.
+pub(super) struct Written {
+    /// Each with its event's place in the request.
+    receipts: Vec<(usize, Receipt)>,
+    /// How many of them are for new events.
+    pub accepted: usize,
+    oldest: EventKey,
+    newest: EventKey,
+}
+
+impl Written {
+    pub(super) fn new() -> Self {
+        Self { receipts: Vec::new(), accepted: 0, oldest: EventKey(i64::MAX), newest: EventKey(0) }
+    }
+
+    /// Of a batch's reply.
+    pub(super) fn lifetime(&self) -> Lifetime {
+        Lifetime::Events { first: self.oldest, last: self.newest }
+    }
+
+    pub(super) fn into_receipts(mut self) -> Vec<Receipt> {
+        self.receipts.sort_by_key(|(place, _)| *place);
+        self.receipts.into_iter().map(|(_, receipt)| receipt).collect()
     }
 }
 
 async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch: bool) -> Result<Vec<Receipt>> {
     let app = &permit.app;
     let mut catalog = app.catalog().await?;
-    let mut submission = Submission { permit: permit.clone(), entries: Vec::with_capacity(events.len()), is_batch };
-    for (index, event) in events.into_iter().enumerate() {
-        let entry = submission.entry(event, &catalog).map_err(|error| submission.locate(index, error))?;
-        submission.entries.push(entry);
-    }
-    let bytes: usize = submission.entries.iter().map(|entry| entry.event.data.len()).sum();
-    let submission = Arc::new(submission);
+    let submission = Arc::new(Submission::new(permit.clone(), events.into_iter().enumerate(), is_batch, &catalog)?);
     let rollback = if is_batch { Rollback::ToSavepoint } else { Rollback::NotNeeded };
 
     for replans_left in (0..=REPLANS).rev() {
-        let routing = app.routing(&permit.tenant.id, permit.party()).await?;
-        let is_costly = submission.is_costly(&routing, &catalog);
-        let plan = match is_costly {
-            true => submission.plan_in_turns(&routing, &catalog).await?,
-            false => submission.plan(&routing, &catalog),
-        };
-        let rows =
-            bytes / BYTES_PER_ROW + plan.deliveries.iter().flatten().map(|planned| 1 + planned.len()).sum::<usize>();
-        let submission = submission.clone();
+        let plan = submission.prepare(&catalog, 0).await?;
+        let (rows, submission) = (plan.rows(), submission.clone());
         let write = move |tx: &mut Tx| {
-            let tenant = &submission.permit.tenant;
-            let plan = match tenants::revisions(tx, tenant.key)? {
-                changes if changes == plan.changes => plan,
-                _ if replans_left > 0 => return commands::take_note(tx).map(|()| None),
-                _ if is_costly => {
-                    return Err(Error::new(
-                        Code::Overloaded,
-                        "This tenant's endpoints keep changing. Try again shortly.",
-                    ));
-                }
-                _ => submission.plan(&endpoints::routing(tx, &tenant.id)?, &catalog::load(tx)?),
-            };
-            submission.write(tx, plan).map(Some)
+            submission.confirm(tx, plan, replans_left)?.map(|plan| submission.write(tx, plan)).transpose()
         };
         if let Some((receipts, accepted)) = app.store.take_in(permit.party(), rows, rollback, write).await? {
             app.metrics.events_accepted(accepted);
@@ -138,9 +157,29 @@ async fn submit(permit: &TenantPermit<Publish>, events: Vec<NewEvent>, is_batch:
 }
 
 impl Submission {
+    /// Checks the events, each of which comes with its place in the request.
+    pub(super) fn new(
+        permit: TenantPermit<Publish>,
+        events: impl IntoIterator<Item = (usize, NewEvent)>,
+        is_batch: bool,
+        catalog: &Catalog,
+    ) -> Result<Self> {
+        let mut submission = Self { permit, entries: Vec::new(), places: Vec::new(), is_batch };
+        for (place, event) in events {
+            let entry = submission.entry(event, catalog).map_err(|error| submission.locate(place, error))?;
+            submission.entries.push(entry);
+            submission.places.push(place);
+        }
+        Ok(submission)
+    }
+
+    pub(super) fn party(&self) -> Party {
+        self.permit.party()
+    }
+
     /// Says which event of a batch an error is about.
-    fn locate(&self, index: usize, error: Error) -> Error {
-        if self.is_batch { error.at(format_args!("events[{index}]")) } else { error }
+    fn locate(&self, place: usize, error: Error) -> Error {
+        if self.is_batch { error.at(format_args!("events[{place}]")) } else { error }
     }
 
     fn entry(&self, mut new: NewEvent, catalog: &Catalog) -> Result<Entry> {
@@ -180,15 +219,48 @@ impl Submission {
             || parsed.map(|entry| entry.event.data.len()).sum::<usize>() > LIGHT_BYTES
     }
 
-    fn plan(&self, routing: &Routing, catalog: &Catalog) -> Plan {
-        let mut plan = Plan::new(routing, catalog);
+    /// Plans outside the writer. `earlier` counts the deliveries that the request has for other tenants.
+    pub(super) async fn prepare(self: &Arc<Self>, catalog: &Arc<Catalog>, earlier: usize) -> Result<Plan> {
+        let routing = self.permit.app.routing(&self.permit.tenant.id, self.party()).await?;
+        match self.is_costly(&routing, catalog) {
+            true => self.plan_in_turns(&routing, catalog, earlier).await,
+            false => Ok(self.plan(&routing, catalog, earlier)),
+        }
+    }
+
+    /// Checks in the writer that a plan's settings still hold. `None` means that it must be prepared again.
+    pub(super) fn confirm(&self, tx: &mut Tx, plan: Plan, replans_left: usize) -> Result<Option<Plan>> {
+        let tenant = &self.permit.tenant;
+        match tenants::revisions(tx, tenant.key)? {
+            changes if changes == plan.changes => Ok(Some(plan)),
+            _ if replans_left > 0 => commands::take_note(tx).map(|()| None),
+            _ if plan.is_costly => {
+                Err(Error::new(Code::Overloaded, "This tenant's endpoints keep changing. Try again shortly."))
+            }
+            _ => Ok(Some(self.plan(&endpoints::routing(tx, &tenant.id)?, &catalog::load(tx)?, plan.earlier))),
+        }
+    }
+
+    fn empty_plan(&self, routing: &Routing, catalog: &Catalog, earlier: usize) -> Plan {
+        let bytes = self.entries.iter().map(|entry| entry.event.data.len()).sum();
+        let changes = (routing.changes, catalog.changes);
+        Plan { changes, deliveries: Vec::new(), earlier, count: earlier, bytes, is_costly: false }
+    }
+
+    fn plan(&self, routing: &Routing, catalog: &Catalog, earlier: usize) -> Plan {
+        let mut plan = self.empty_plan(routing, catalog, earlier);
         while self.plan_next(&mut plan, routing, catalog) {}
         plan
     }
 
-    async fn plan_in_turns(self: &Arc<Self>, routing: &Arc<Routing>, catalog: &Arc<Catalog>) -> Result<Plan> {
+    async fn plan_in_turns(
+        self: &Arc<Self>,
+        routing: &Arc<Routing>,
+        catalog: &Arc<Catalog>,
+        earlier: usize,
+    ) -> Result<Plan> {
         let largest = self.entries.iter().map(|entry| entry.event.data.len()).max().unwrap_or(0);
-        let mut plan = Plan::new(routing, catalog);
+        let mut plan = Plan { is_costly: true, ..self.empty_plan(routing, catalog, earlier) };
         while plan.deliveries.len() < self.entries.len() {
             let (this, routing, catalog) = (self.clone(), routing.clone(), catalog.clone());
             let turn = move || {
@@ -221,7 +293,7 @@ impl Submission {
 
     /// Returns the receipts, and how many of them are for new events.
     fn write(&self, tx: &mut Tx, plan: Plan) -> Result<(Vec<Receipt>, usize)> {
-        let TenantPermit { app, tenant, caller, idempotency_key, .. } = &self.permit;
+        let TenantPermit { app, tenant, idempotency_key, .. } = &self.permit;
         let batch_key = idempotency_key
             .as_ref()
             .filter(|_| self.is_batch)
@@ -235,34 +307,38 @@ impl Submission {
             }
         }
 
-        let (mut receipts, mut accepted) = (Vec::with_capacity(self.entries.len()), 0);
-        let (mut oldest, mut newest) = (EventKey(i64::MAX), EventKey(0));
-        for (index, (entry, deliveries)) in self.entries.iter().zip(plan.deliveries).enumerate() {
-            let (key, receipt) = match self.first_receipt(tx, entry).map_err(|error| self.locate(index, error))? {
-                Some(first) => first,
-                None => {
-                    let deliveries = deliveries.map_err(|error| self.locate(index, error))?;
-                    self.check_external_id(tx, entry).map_err(|error| self.locate(index, error))?;
-                    accepted += 1;
-                    if let Identity::User(_) = caller.identity {
-                        self.permit.audit(tx, "event.publish", &entry.event.id.to_string())?;
-                    }
-                    accept(tx, tenant.key, entry, deliveries)?
-                }
-            };
-            (oldest, newest) = (oldest.min(key), newest.max(key));
-            receipts.push(receipt);
-        }
-
+        let mut written = Written::new();
+        self.write_events(tx, plan, &mut written)?;
+        let (lifetime, accepted) = (written.lifetime(), written.accepted);
+        let receipts = written.into_receipts();
         match (batch_key, idempotency_key) {
             (Some((idempotency_key, hash)), _) => {
-                let lifetime = Lifetime::Events { first: oldest, last: newest };
                 idempotency_key.remember(tx, app.master_key(), hash, Some(tenant.key), lifetime, &receipts)?;
             }
             (None, Some(idempotency_key)) if accepted == 0 => idempotency_key.mark_replayed(),
             _ => {}
         }
         Ok((receipts, accepted))
+    }
+
+    pub(super) fn write_events(&self, tx: &mut Tx, plan: Plan, written: &mut Written) -> Result<()> {
+        for ((entry, &place), deliveries) in self.entries.iter().zip(&self.places).zip(plan.deliveries) {
+            let (key, receipt) = match self.first_receipt(tx, entry).map_err(|error| self.locate(place, error))? {
+                Some(first) => first,
+                None => {
+                    let deliveries = deliveries.map_err(|error| self.locate(place, error))?;
+                    self.check_external_id(tx, entry).map_err(|error| self.locate(place, error))?;
+                    written.accepted += 1;
+                    if let Identity::User(_) = self.permit.caller.identity {
+                        self.permit.audit(tx, "event.publish", &entry.event.id.to_string())?;
+                    }
+                    accept(tx, self.permit.tenant.key, entry, deliveries)?
+                }
+            };
+            (written.oldest, written.newest) = (written.oldest.min(key), written.newest.max(key));
+            written.receipts.push((place, receipt));
+        }
+        Ok(())
     }
 
     fn check_external_id(&self, tx: &Tx, entry: &Entry) -> Result<()> {

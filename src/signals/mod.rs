@@ -8,7 +8,11 @@ mod lanes;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, atomic::AtomicI64},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicI64},
+    },
+    time::Instant,
 };
 
 pub use cache::Cache;
@@ -38,6 +42,8 @@ pub enum Effect {
     /// A tenant has given up its uid.
     UidsChanged,
     Published(TenantKey),
+    /// Only for a tenant whose attempts are followed.
+    Attempted(TenantKey),
     /// Something was marked for `upkeep` to finish.
     ChoresDue,
 }
@@ -49,6 +55,8 @@ pub struct KnownKey {
     pub expires_at: Option<Time>,
     /// The minute, since 1970, in which its use was last written down.
     pub noted_minute: AtomicI64,
+    pub read_at: Instant,
+    pub is_being_read_again: AtomicBool,
 }
 
 /// Enough for tens of thousands of ordinary endpoints.
@@ -65,7 +73,8 @@ pub struct Signals {
     /// Tenants' ids, by their uids.
     pub uids: Cache<Arc<str>, String>,
     pub catalog: Cache<(), Catalog>,
-    feeds: Mutex<HashMap<TenantKey, watch::Sender<()>>>,
+    events: Waiters,
+    attempts: Waiters,
     chores: watch::Sender<()>,
 }
 
@@ -77,7 +86,8 @@ impl Default for Signals {
             routing: Cache::new(ROUTING_BYTES, Routing::bytes),
             uids: Cache::new(KNOWN_UIDS, |_| 1),
             catalog: Cache::new(1, |_| 1),
-            feeds: Mutex::default(),
+            events: Waiters::default(),
+            attempts: Waiters::default(),
             chores: watch::Sender::default(),
         }
     }
@@ -96,19 +106,39 @@ impl Signals {
             Effect::CatalogChanged => self.catalog.clear(),
             Effect::KeysChanged => self.keys.clear(),
             Effect::UidsChanged => self.uids.clear(),
-            // Dropping the sender wakes every reader.
-            Effect::Published(tenant) => drop(self.feeds.lock().remove(&tenant)),
+            Effect::Published(tenant) => self.events.wake(tenant),
+            Effect::Attempted(tenant) => self.attempts.wake(tenant),
             Effect::ChoresDue => self.chores.send_replace(()),
         }
     }
 
     /// Ends when the tenant next accepts an event, counted from this call rather than from the first poll.
     pub fn next_event(&self, tenant: TenantKey) -> impl Future<Output = ()> + use<> {
-        let mut feed = self.feeds.lock().entry(tenant).or_default().subscribe();
-        async move { while feed.changed().await.is_ok() {} }
+        self.events.wait(tenant)
+    }
+
+    /// The same for when it next records an attempt.
+    pub fn next_attempt(&self, tenant: TenantKey) -> impl Future<Output = ()> + use<> {
+        self.attempts.wait(tenant)
     }
 
     pub fn chores(&self) -> watch::Receiver<()> {
         self.chores.subscribe()
+    }
+}
+
+/// The long polls of one kind.
+#[derive(Default)]
+struct Waiters(Mutex<HashMap<TenantKey, watch::Sender<()>>>);
+
+impl Waiters {
+    fn wait(&self, tenant: TenantKey) -> impl Future<Output = ()> + use<> {
+        let mut news = self.0.lock().entry(tenant).or_default().subscribe();
+        async move { while news.changed().await.is_ok() {} }
+    }
+
+    /// Dropping the sender wakes every reader.
+    fn wake(&self, tenant: TenantKey) {
+        self.0.lock().remove(&tenant);
     }
 }

@@ -22,6 +22,12 @@ fn routes(url: &str, unsent: &str) -> Vec<(&'static str, &'static str, Value, u1
     vec![
         ("POST T/events", "event:publish", event.clone(), 202),
         ("POST T/events/batch", "event:publish", json!({"events": [event]}), 202),
+        (
+            "POST /api/v1/events/batch",
+            "event:publish",
+            json!({"events": [{"tenantId": "owner", "type": "a.b", "data": 1}]}),
+            202,
+        ),
         ("GET T/events", "event:read", none(), 200),
         ("GET T/events/{event}", "event:read", none(), 200),
         ("GET T/feed", "event:read", none(), 200),
@@ -42,6 +48,7 @@ fn routes(url: &str, unsent: &str) -> Vec<(&'static str, &'static str, Value, u1
         ("GET T/webhooks/deliveries", "webhook:read", none(), 200),
         ("GET T/webhooks/deliveries/{delivery}", "webhook:read", none(), 200),
         ("POST T/webhooks/deliveries/{delivery}/redrive", "webhook:manage", json!({"force": true}), 202),
+        ("GET T/webhooks/attempts", "webhook:read", none(), 200),
         ("GET T/webhooks/catalog", "webhook:read", none(), 200),
         ("GET T/webhooks/stats", "webhook:read", none(), 200),
         ("POST /v1/webhooks", "webhook:manage", json!({"url": url}), 201),
@@ -138,7 +145,7 @@ async fn every_documented_route_checks_the_key_its_scope_and_its_tenant() {
         let others: Vec<_> = SCOPES.into_iter().filter(|held| !includes(held)).collect();
         call(&owner.new_key(&others, &[]).await).await.refused(403, scope);
 
-        if in_tenant || scope == "admin" || route == "POST /api/v1/tenants" {
+        if in_tenant || scope == "admin" || ["POST /api/v1/tenants", "POST /api/v1/events/batch"].contains(&route) {
             call(&stranger.in_tenant("owner")).await.refused(403, "");
         }
         if owned.iter().any(|(name, _)| route.contains(name)) {
@@ -157,6 +164,20 @@ async fn every_documented_route_checks_the_key_its_scope_and_its_tenant() {
         }
         let reply = call(&allowed).await;
         assert_eq!(reply.status, success, "{route} answered {}", reply.text);
+        assert_as_documented(&document, route, &reply);
+    }
+}
+
+fn assert_as_documented(document: &Value, route: &str, reply: &Reply) {
+    let (method, paths) = (route.split(' ').next().unwrap(), document["paths"].as_object().unwrap());
+    let (_, item) = paths.iter().find(|(path, _)| shape(&format!("{method} {path}")) == shape(route)).unwrap();
+    let response = &item[method.to_lowercase()]["responses"][reply.status.to_string()];
+    assert!(response.is_object(), "{route} is not documented to answer {}", reply.status);
+    if let Some(content) = response["content"].get("application/json") {
+        let schema = merged(content["schema"].clone(), json!({"components": document["components"]}));
+        let (validator, body) = (jsonschema::validator_for(&schema).unwrap(), reply.expect(reply.status));
+        let faults: Vec<_> = validator.iter_errors(&body).map(|fault| fault.to_string()).collect();
+        assert!(faults.is_empty(), "{route} does not answer as documented: {faults:#?}");
     }
 }
 

@@ -29,13 +29,14 @@ use tempfile::TempDir;
 use crate::{console::client::Client, harness::*, source};
 
 /// Tables that only settings fill. Any other counts as growing with traffic, so a new one is held to the rule.
-const SMALL_TABLES: [&str; 15] = [
+const SMALL_TABLES: [&str; 16] = [
     "api_keys",
     "api_versions",
     "clock_steps",
     "endpoint_health",
     "endpoints",
     "event_types",
+    "followings",
     "instance",
     "json_each",
     "probe",

@@ -1,5 +1,7 @@
 //! The ledger, and its figures.
 
+use std::rc::Rc;
+
 use crate::{
     api::{
         input::{Body, Path, Query},
@@ -14,9 +16,11 @@ use crate::{
     },
     ops::{
         self, TenantPermit,
+        attempt_feed::{AttemptFeed, AttemptFeedQuery},
         deliveries::RedriveInput,
         permit::{ManageWebhooks, ReadWebhooks},
     },
+    web::inbound::Connection,
 };
 
 type Reader = TenantPermit<ReadWebhooks>;
@@ -27,6 +31,7 @@ pub fn routes(router: &mut Router) {
     router
         .add("POST T/webhooks/deliveries/{id}/redrive", "redriveDelivery", "Give a delivery a fresh schedule", redrive)
         .needs_idempotency_key();
+    router.add_long_poll("GET T/webhooks/attempts", "pollAttempts", "Poll for attempts, as they end", attempts);
     router.add("GET T/webhooks/stats", "getStats", "Get figures for the last 24 hours", stats);
 }
 
@@ -44,6 +49,14 @@ async fn redrive(
     Body(input): Body<RedriveInput>,
 ) -> Result<Accepted<Delivery>> {
     ops::deliveries::redrive(&permit, path.id()?, input).await.map(Json)
+}
+
+async fn attempts(
+    permit: Reader,
+    Query(query): Query<AttemptFeedQuery>,
+    connection: Rc<Connection>,
+) -> Result<Json<AttemptFeed>> {
+    ops::attempt_feed::poll(&permit, query, connection.hold_long_poll()).await.map(Json)
 }
 
 async fn stats(permit: Reader, _: Path, (): ()) -> Result<Json<Stats>> {

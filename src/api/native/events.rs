@@ -15,10 +15,11 @@ use crate::{
         error::Result,
         event::{EventDetail, EventQuery, EventSummary, NewBatch, NewEvent, Receipt},
         input::Object,
+        mixed_batch::NewMixedBatch,
         page::Page,
     },
     ops::{
-        self, TenantPermit,
+        self, Permit, TenantPermit,
         erasures::{Erased, ErasureInput},
         feed::{Feed, FeedQuery},
         permit::{ManageTenants, Publish, ReadEvents},
@@ -30,6 +31,10 @@ pub fn routes(router: &mut Router) {
     router.add("POST T/events", "publishEvent", "Publish an event. Answers once it is on disk", publish);
     router.add("GET T/events", "listEvents", "List events, newest first", list);
     router.add("POST T/events/batch", "publishBatch", "Publish up to 1,000 events, all or none", publish_batch).bulk();
+    let line = "POST /api/v1/events/batch";
+    router
+        .add(line, "publishMixedBatch", "Publish up to 1,000 events of any tenants, all or none", publish_mixed)
+        .bulk();
     router.add("GET T/events/{id}", "getEvent", "Get an event with its data and deliveries", get);
     router.add_long_poll("GET T/feed", "pollFeed", "Poll for events, in accepted order", feed);
     router.add("POST T/erasures", "eraseEvents", "Erase events by tag or id, from the files too", erase);
@@ -52,6 +57,14 @@ async fn publish_batch(
 ) -> Result<Accepted<Receipts>> {
     let events = batch.events.into_iter().map(|Object(event)| event).collect();
     Ok(Json(Receipts { items: ops::publish::publish_batch(&permit, events).await? }))
+}
+
+async fn publish_mixed(
+    permit: Permit<Publish>,
+    _: Path,
+    Body(batch): Body<NewMixedBatch>,
+) -> Result<Accepted<Receipts>> {
+    Ok(Json(Receipts { items: ops::mixed_batch::publish(&permit, batch.events).await? }))
 }
 
 async fn list(

@@ -63,7 +63,9 @@ fn alive(_: &HttpRequest) -> Result<HttpResponse> {
 pub(super) fn owns(path: &str) -> bool {
     let Some(rest) = path.strip_prefix("/api/v1/") else { return path.starts_with("/ingest/api/") };
     let first = rest.split('/').next().unwrap_or_default();
-    matches!(first, "app" | "event-type" | "auth" | "health" | "openapi.json") || hosted::PRODUCTS.contains(&first)
+    // One of Hookwell's own routes starts as those of a hosted product do.
+    let is_hosted = hosted::PRODUCTS.contains(&first) && rest != "events/batch";
+    is_hosted || matches!(first, "app" | "event-type" | "auth" | "health" | "openapi.json")
 }
 
 pub(super) fn matcher() -> &'static Matcher {

@@ -155,7 +155,7 @@ pub fn config(data: PathBuf) -> anyhow::Result<Config> {
 }
 
 /// Reads a variable, or the file that `…_FILE` names. An empty variable counts as unset.
-fn secret(name: &str, shortest: usize) -> anyhow::Result<Option<SecretString>> {
+pub fn secret(name: &str, shortest: usize) -> anyhow::Result<Option<SecretString>> {
     let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
     let secret = match (variable(name), variable(&format!("{name}_FILE")).map(PathBuf::from)) {
         (None, None) => return Ok(None),

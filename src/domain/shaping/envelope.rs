@@ -4,7 +4,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::{event::Event, input, version::ApiVersion};
+use crate::domain::{event::Event, ids::EventId, input, time::Time, version::ApiVersion};
 
 /// The numbers are stored.
 #[derive(
@@ -35,6 +35,26 @@ pub enum Envelope {
 }
 
 input::by_name!(Envelope);
+
+/// An event as a receiver with the `snapshot` envelope gets it.
+// Only for the OpenAPI document. The bytes are made below.
+#[derive(ToSchema)]
+pub struct SnapshotEnvelope {
+    pub id: EventId,
+    #[schema(rename = "type")]
+    pub event_type: String,
+    pub api_version: ApiVersion,
+    pub occurred_at: Time,
+    pub tenant: String,
+    pub livemode: bool,
+    pub data: SnapshotData,
+}
+
+#[derive(ToSchema)]
+pub struct SnapshotData {
+    /// The event's data, as it was published.
+    pub object: serde_json::Value,
+}
 
 impl Envelope {
     /// Wraps `data`, which is the event's own or a downgrade of it to `version`.

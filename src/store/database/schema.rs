@@ -18,6 +18,7 @@ pub const MIGRATIONS: &[&str] = &[
     include_str!("../../../migrations/06-portal.sql"),
     include_str!("../../../migrations/07-sign-on.sql"),
     include_str!("../../../migrations/08-reach.sql"),
+    include_str!("../../../migrations/09-attempt-journal.sql"),
 ];
 
 /// How many migrations a database has had: 0 for an empty file.

@@ -2,9 +2,10 @@
 
 use rusqlite::params;
 
-use super::revisions;
+use super::{followings, revisions};
 use crate::{
     domain::{
+        attempt::FOLLOWED_FOR,
         error::Result,
         mail::limits::PATIENCE,
         time::{DAY, Time},
@@ -52,6 +53,7 @@ pub fn remove_batch(tx: &Tx, retained_since: Time) -> Result<bool> {
         ),
     ];
     let mut more = revisions::remove_unused(tx, BATCH)? == BATCH;
+    more |= followings::expire(tx, tx.now - FOLLOWED_FOR, BATCH)?;
     for (sql, before) in statements {
         more |= tx.run(sql, params![before, BATCH])? == BATCH;
     }

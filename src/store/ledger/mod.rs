@@ -9,6 +9,7 @@ pub mod delivery_lists;
 pub mod erasures;
 pub mod events;
 pub mod expiry;
+pub mod followings;
 pub mod maskings;
 pub mod queue;
 pub mod recoveries;

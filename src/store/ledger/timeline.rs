@@ -8,7 +8,11 @@ use std::ops::Range;
 use rusqlite::params;
 
 use crate::{
-    domain::{error::Result, ids::EventKey, time::Time},
+    domain::{
+        error::Result,
+        ids::{EventKey, TenantKey},
+        time::Time,
+    },
     store::{
         Db,
         database::db::{first, pair},
@@ -20,6 +24,11 @@ pub type KeyRange = Range<i64>;
 /// The highest key ever given to an event.
 pub fn last_key(db: &Db) -> Result<EventKey> {
     Ok(db.optional("SELECT seq FROM sqlite_sequence WHERE name = 'events'", [], first)?.unwrap_or_default())
+}
+
+/// A tenant's newest event, and when it was accepted.
+pub fn newest(db: &Db, tenant: TenantKey) -> Result<Option<(EventKey, Time)>> {
+    db.optional("SELECT key, accepted_at FROM events WHERE tenant_key = ? ORDER BY key DESC LIMIT 1", [tenant], pair)
 }
 
 /// Exactly the keys of the events accepted at or after `since` and before `until`, oldest range first.

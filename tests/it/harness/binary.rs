@@ -136,6 +136,16 @@ impl Process {
         .await
     }
 
+    /// The same on standard error.
+    pub async fn log_line(&self, needle: &str) -> String {
+        eventually(async || {
+            let stderr = self.stderr();
+            let line = stderr.split_inclusive('\n').find(|line| line.contains(needle) && line.ends_with('\n'));
+            Ok(line.with_context(|| format!("no line has {needle:?}:\n{stderr}"))?.trim_end().to_owned())
+        })
+        .await
+    }
+
     /// Waits for the loopback URL that a server or receiver prints once it listens.
     pub async fn url(&mut self) -> String {
         let line = self.line("http://127.0.0.1:").await;
