@@ -4,6 +4,7 @@
 //! input and reply types make both the parsing and the OpenAPI document, so the two cannot drift apart.
 
 mod cors;
+mod for_generators;
 mod input;
 mod native;
 pub mod openapi;

@@ -6,6 +6,7 @@ use actix_web::{HttpRequest, HttpResponse};
 use serde_json::{Value, json};
 
 use super::{
+    for_generators,
     operation::Operation,
     request::Idempotency,
     router::{Route, Router},
@@ -91,10 +92,8 @@ pub(super) fn write(router: &Router, about: About) -> Value {
 pub fn document() -> &'static Value {
     static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
         let description = "Publish events, manage the endpoints that receive them, and see what happened.";
-        write(
-            &super::routes(),
-            About { title: "Hookwell", description, refuses_unknown_fields: true, errors: problems },
-        )
+        let about = About { title: "Hookwell", description, refuses_unknown_fields: true, errors: problems };
+        for_generators::tidy(write(&super::routes(), about))
     });
     &DOCUMENT
 }

@@ -8,8 +8,8 @@ use utoipa::{IntoParams, ToSchema, openapi::path::ParameterIn};
 
 use crate::domain::access::Right;
 
-/// Fields that a reply has only at times. All its others are always there, if only as null.
-const OPTIONAL_IN_REPLIES: &[&str] = &["transformError"];
+/// Fields that a reply, or a patch in one, has only at times. All its others are always there, if only as null.
+const OPTIONAL_IN_REPLIES: &[&str] = &["from", "value", "transformError"];
 
 /// What a handler's types say about its route.
 #[derive(Clone, Copy)]

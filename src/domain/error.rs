@@ -4,9 +4,12 @@ use std::fmt::Display;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The stable `code` of a problem reply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::Display, strum::VariantArray)]
+/// The stable `code` of a problem reply. A later release may add more.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::Display, strum::VariantArray, utoipa::ToSchema,
+)]
 #[strum(serialize_all = "snake_case")]
+#[schema(as = ErrorCode, rename_all = "snake_case")]
 pub enum Code {
     InvalidJson,
     InvalidRequest,

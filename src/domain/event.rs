@@ -58,8 +58,10 @@ pub struct NewEvent {
     #[schema(min_length = 1, max_length = 256)]
     pub external_id: Option<String>,
     /// An `ordered` endpoint gets events with the same key one at a time.
+    #[schema(min_length = 1, max_length = 255)]
     pub ordering_key: Option<String>,
     /// In a batch, what the `Idempotency-Key` header is to a single event.
+    #[schema(min_length = 1, max_length = 255)]
     pub idempotency_key: Option<String>,
 }
 

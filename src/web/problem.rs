@@ -22,7 +22,7 @@ pub struct Problem {
     /// Names the field and the fix.
     pub detail: String,
     /// Stable across releases.
-    #[schema(example = "invalid_request")]
+    #[schema(value_type = Code)]
     pub code: &'static str,
     /// Also in the server's log.
     pub correlation_id: String,

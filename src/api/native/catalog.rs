@@ -69,7 +69,7 @@ async fn delete_type(permit: Admin, path: Path, (): ()) -> Result<()> {
 #[serde(deny_unknown_fields)]
 struct VersionInput {
     /// For each type, the JSON Patch that turns this version's data into that of the version before.
-    #[schema(value_type = HashMap<String, Vec<Object>>)]
+    #[schema(value_type = crate::domain::shaping::patch::PatchesByType)]
     downgrades: Downgrades,
 }
 
