@@ -139,6 +139,8 @@ impl Egress {
             Err(failure) => return Box::pin(self.explain(failure, to, deadline)).await,
         };
         let (answered, relay) = (Instant::now(), self.relay_to(&to.peer).inspect(|proxy| proxy.note_reached()));
+        let relayed = relay.map(|proxy| Box::new(proxy.masking_login(to)));
+        let to = relayed.as_deref().unwrap_or(to);
         let mut outcome = reply::judge(&response, to, relay.is_some(), answered - deadline.started, &self.clock);
 
         let mut excerpt = Excerpt::new(response.headers(), to.kept_bytes);

@@ -6,13 +6,14 @@ use bytes::Bytes;
 use futures_util::future::{Either, select};
 use http_body_util::Empty;
 use hyper::{
-    Method, Request, Response, StatusCode,
+    Method, Request, Response,
     body::Incoming,
     client::conn::http1,
     header::{HOST, HeaderValue, MAX_FORWARDS, PROXY_AUTHORIZATION},
 };
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
+use percent_encoding::percent_decode_str;
 use tokio::{
     net::TcpStream,
     time::{Instant, sleep},
@@ -20,7 +21,7 @@ use tokio::{
 use url::{Host, Url};
 
 use super::{
-    destination::{Peer, basic_from_userinfo},
+    destination::{Destination, Peer, basic_from_userinfo},
     dial,
     dns::Names,
     failure::{Failure, Stage},
@@ -38,6 +39,8 @@ pub struct Proxy {
     host: Host,
     port: u16,
     login: Option<HeaderValue>,
+    /// The forms in which an error page might repeat the login.
+    secrets: Vec<String>,
     bypasses: Vec<Bypass>,
     /// Unguarded: the operator chose this address.
     names: Arc<Names>,
@@ -55,10 +58,14 @@ struct Outage {
 impl Proxy {
     pub(super) fn new(config: &Config, clock: &Clock) -> Option<Self> {
         let url = config.proxy.as_ref()?.expose();
+        let (login, password) = (basic_from_userinfo(url), url.password().unwrap_or_default());
+        let basic = login.as_ref().and_then(|login| login.to_str().ok()?.strip_prefix("Basic ")).unwrap_or_default();
+        let decoded = percent_decode_str(password).decode_utf8_lossy();
         Some(Self {
+            secrets: [password, &decoded, basic, basic.trim_end_matches('=')].map(str::to_owned).into(),
             host: url.host().expect("an http URL has a host").to_owned(),
             port: url.port_or_known_default().expect("http has a default port"),
-            login: basic_from_userinfo(url),
+            login,
             bypasses: config.no_proxy.clone(),
             names: Arc::new(Names::new(config.name_servers.clone(), None, clock.clone())),
             outage: Mutex::default(),
@@ -142,6 +149,11 @@ impl Proxy {
         Stage::Tunnel.until(deadline, opening).await
     }
 
+    /// For a request that it relays. Tenants read the replies, and the login is the operator's.
+    pub(super) fn masking_login(&self, to: &Destination) -> Destination {
+        self.secrets.iter().fold(to.clone(), |to, secret| to.masking(secret))
+    }
+
     pub(super) fn logged_in<B>(&self, mut request: Request<B>) -> Request<B> {
         request.headers_mut().extend(self.login.clone().map(|login| (PROXY_AUTHORIZATION, login)));
         request
@@ -180,6 +192,6 @@ async fn exchange(socket: TcpStream, request: Request<Empty<Bytes>>) -> Result<R
 }
 
 /// Whether a proxy answers a plain HTTP request with this status by itself. Nothing tells that from the receiver's own.
-pub fn may_be_its_own(status: StatusCode) -> bool {
-    matches!(status.as_u16(), 401 | 403 | 500 | 502..=504)
+pub fn may_be_its_own(status: u16) -> bool {
+    matches!(status, 401 | 403 | 500 | 502..=504)
 }

@@ -40,7 +40,7 @@ pub fn judge<B>(
         Some(location) if cause == Cause::Redirect && !location.is_empty() => {
             to.mask.error(&format!("HTTP {status} to {}", target(&String::from_utf8_lossy(location.as_bytes()), to)))
         }
-        _ if is_relayed && proxy::may_be_its_own(response.status()) => {
+        _ if is_relayed && proxy::may_be_its_own(status) => {
             format!("HTTP {status}, from the proxy or from the receiver behind it")
         }
         _ => format!("HTTP {status}"),

@@ -10,6 +10,7 @@ use crate::domain::{
     attempt::Outcome,
     time::{DAY, Time},
 };
+use crate::egress::proxy;
 
 pub const MAX_REPLY_BYTES: usize = 64 << 10;
 const MAX_TOKEN_BYTES: usize = 16 << 10;
@@ -54,8 +55,8 @@ struct Fields {
     error: Value,
 }
 
-/// An `Err` says why there is no token.
-pub fn read(reply: &Outcome, asked_at: Time) -> Result<Token, String> {
+/// An `Err` says why there is no token. `is_relayed` says that a proxy read the request, and so may have answered it.
+pub fn read(reply: &Outcome, is_relayed: bool, asked_at: Time) -> Result<Token, String> {
     let Some(status) = reply.status_code else {
         // Those words were written about an endpoint's own host.
         return Err(reply.error.as_deref().unwrap_or_default().replace("the receiver", "it"));
@@ -65,6 +66,7 @@ pub fn read(reply: &Outcome, asked_at: Time) -> Result<Token, String> {
     let Some(text) = text else {
         let more = match ERRORS.iter().find(|(code, _)| fields.error == *code) {
             Some((code, advice)) => format!(" and {code}. Check {advice}"),
+            None if is_relayed && proxy::may_be_its_own(status) => ", or the proxy did in its place".to_owned(),
             None if (300..400).contains(&status) => ", and redirects are never followed".to_owned(),
             None if reply.cause.is_some() => String::new(),
             None if reply.response_truncated => ", with a body that is cut short or over 64 KiB".to_owned(),

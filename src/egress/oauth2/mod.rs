@@ -60,7 +60,7 @@ struct TokenSlot {
     /// How many requests have ended.
     answers: AtomicU64,
     /// Locked for as long as a request lasts. An `Err` says why the last one gave no token.
-    latest: Mutex<Option<Result<Arc<Token>, String>>>,
+    latest: Mutex<Option<Result<Arc<Token>, (Cause, String)>>>,
 }
 
 impl TokenClient {
@@ -119,11 +119,17 @@ impl Egress {
         rejected: Option<&Arc<Token>>,
         deadline: Deadline,
     ) -> Result<Result<Arc<Token>, Outcome>, Unsent> {
-        let failed = |why: &str| deadline.failed(Cause::TokenServer, format!("the token server gave no token: {why}"));
+        let failed = |(cause, why): &(Cause, String)| match cause {
+            Cause::Proxy => deadline.failed(Cause::Proxy, format!("the token server was not reached: {why}")),
+            _ => deadline.failed(Cause::TokenServer, format!("the token server gave no token: {why}")),
+        };
         let slot = self.tokens.slot(client);
         let answers_before = slot.answers.load(Relaxed);
         let Ok(mut latest) = timeout_at(deadline.at, slot.latest.lock()).await else {
-            return Ok(Err(failed(&format!("no response within {} s", deadline.timeout().as_secs()))));
+            return Ok(Err(failed(&(
+                Cause::Timeout,
+                format!("no response within {} s", deadline.timeout().as_secs()),
+            ))));
         };
         // Those who waited for a request share what came of it, even a failure or a token that lasts no time.
         let has_waited = slot.answers.load(Relaxed) != answers_before;
@@ -137,7 +143,8 @@ impl Egress {
         *latest = None;
         let asked_at = self.clock.now();
         let reply = self.send(&client.to, || client.headers.clone(), &client.body, deadline).await?;
-        let granted = grant::read(&reply, asked_at).map(Arc::new);
+        let granted = grant::read(&reply, self.relay_to(&client.to.peer).is_some(), asked_at).map(Arc::new);
+        let granted = granted.map_err(|why| (reply.cause.unwrap_or(Cause::TokenServer), why));
         // That this attempt's time is up says nothing to those that have more.
         if granted.is_ok() || Instant::now() < deadline.at {
             *latest = Some(granted.clone());

@@ -181,3 +181,33 @@ async fn the_flags_choose_the_proxy_and_its_password_is_never_printed() {
     let help = Process::spawn(installation.command("serve --help").env("HOOKWELL_PROXY", &url)).succeeds().await;
     assert!(!(refused.stderr() + &help).contains("proxy-password"));
 }
+
+#[tokio::test]
+async fn a_proxys_error_page_does_not_give_its_login_away() {
+    let proxy = Receiver::scripted(|request| {
+        Answer::response(503, &[], format!("{} is proxy-password", request.header("proxy-authorization")))
+    });
+    let authority = Authority::new();
+    let app = app_behind(&format!("http://{LOGIN}{}", proxy.address), &authority).await;
+    let expected = json!({"cause": "http_status", "responseBody": "Basic *** is ***"});
+    attempt(&app, "echo", &Receiver::start(), json!({}), expected).await;
+}
+
+#[tokio::test]
+async fn a_token_request_that_the_proxy_refuses_names_the_proxy() {
+    if !has_program("tinyproxy") {
+        return;
+    }
+    let (daemon, authority, tokens) = (Daemon::new(), Authority::new(), Receiver::start());
+    let _proxy = tinyproxy(&daemon, "").await;
+    let app = app_behind(&format!("http://ann:mistyped@{}", daemon.address), &authority).await;
+    for (scheme, cause, why) in [
+        ("https", "proxy", "the token server was not reached: the proxy answered HTTP 401. Check the login in --proxy"),
+        ("http", "token_server", "the token server gave no token: it answered HTTP 401, or the proxy did in its place"),
+    ] {
+        let oauth2 =
+            json!({"tokenUrl": format!("{scheme}://{}/", tokens.address), "clientId": "a", "clientSecret": "b"});
+        attempt(&app, scheme, &tokens, json!({"oauth2": oauth2}), json!({"cause": cause, "error": why})).await;
+    }
+    assert_eq!(tokens.count(), 0);
+}
