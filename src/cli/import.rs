@@ -10,7 +10,7 @@ use url::Url;
 
 use super::{open_or_create, say};
 use crate::{
-    client::svix::{Importer, Report, Source},
+    client::svix::{Counts, Importer, Report, Source},
     config::Config,
     domain::access::Caller,
     ops::{Permit, import::Run},
@@ -63,7 +63,7 @@ pub async fn run(
     let importer = Importer { source, permit, run: if dry_run { Run::Dry } else { Run::Real } };
     let progress = |report: &Report| {
         let [types, applications, endpoints] =
-            [&report.event_types, &report.applications, &report.endpoints].map(|it| it.total());
+            [&report.event_types, &report.applications, &report.endpoints].map(Counts::total);
         eprintln!("Read so far: event types {types}, applications {applications}, endpoints {endpoints}");
     };
     let mut report = Report::default();

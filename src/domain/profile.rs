@@ -132,7 +132,7 @@ impl ProfileDefinition {
             input::count("standardHeaderPrefixes", prefixes.len(), 0..=MAX_NAMES - 1, "names besides `webhook`")?;
             prefixes.insert(0, STANDARD_PREFIX.to_owned());
         }
-        let content_type = header_value("contentType", input.content_type.unwrap_or(self.content_type))?;
+        let content_type = header_value("contentType", input.content_type.unwrap_or(self.content_type).as_deref())?;
         if content_type.as_deref().is_some_and(|text| !is_media_type(text)) {
             return Err(Error::invalid(
                 "contentType",
@@ -150,7 +150,7 @@ impl ProfileDefinition {
             on_exhausted: input.on_exhausted.unwrap_or(self.on_exhausted),
             pause_on_gone: input.pause_on_gone.unwrap_or(self.pause_on_gone),
             body_signatures: input.body_signatures.map_or(Ok(self.body_signatures), body_signatures)?,
-            user_agent: header_value("userAgent", input.user_agent.unwrap_or(self.user_agent))?,
+            user_agent: header_value("userAgent", input.user_agent.unwrap_or(self.user_agent).as_deref())?,
             content_type,
             header_case: input.header_case.unwrap_or(self.header_case),
         };
@@ -200,22 +200,22 @@ impl ProfileDefinition {
 
 fn body_signatures(given: Vec<Object<BodySignature>>) -> Result<Vec<BodySignature>> {
     input::count("bodySignatures", given.len(), 0..=MAX_NAMES, "signatures")?;
-    given.into_iter().enumerate().map(|(index, Object(form))| body_signature(index, form)).collect()
+    given.into_iter().enumerate().map(|(index, Object(form))| body_signature(index, &form)).collect()
 }
 
 /// Checks the one at `index` of its list. A space at the end of a prefix is part of it, as in `HMAC <signature>`.
-pub fn body_signature(index: usize, form: BodySignature) -> Result<BodySignature> {
+pub fn body_signature(index: usize, form: &BodySignature) -> Result<BodySignature> {
     let field = |part| format!("bodySignatures[{index}].{part}");
     let (name, prefix) = (form.header.trim().to_owned(), form.prefix.as_deref().unwrap_or_default().trim_start());
     header::check_name(&name).map_err(|error| error.at(field("header")))?;
     if prefix.len() > 64 || header::check_value(prefix).is_err() {
         return Err(Error::invalid(field("prefix"), "must be up to 64 printable ASCII characters."));
     }
-    Ok(BodySignature { header: name, prefix: (!prefix.is_empty()).then(|| prefix.to_owned()), ..form })
+    Ok(BodySignature { header: name, prefix: (!prefix.is_empty()).then(|| prefix.to_owned()), ..*form })
 }
 
-fn header_value(field: &str, given: Option<String>) -> Result<Option<String>> {
-    let value = given.as_deref().unwrap_or_default().trim();
+fn header_value(field: &str, given: Option<&str>) -> Result<Option<String>> {
+    let value = given.unwrap_or_default().trim();
     input::length(field, value, 0..=256)?;
     header::check_value(value).map_err(|_| Error::invalid(field, "must be printable ASCII, with no line break."))?;
     Ok((!value.is_empty()).then(|| value.to_owned()))

@@ -141,7 +141,7 @@ async fn resend(Application(permit): Manager, path: Path, _: NoInput) -> Result<
         // It is about to be sent as it is.
         (_, Some(delivery)) if delivery.status == Status::Pending => {}
         (_, Some(delivery)) => {
-            drop(deliveries::redrive(&permit, delivery.id, RedriveInput { force: Some(true) }).await?)
+            deliveries::redrive(&permit, delivery.id, RedriveInput { force: Some(true) }).await?;
         }
         (event, None) => {
             let id = endpoints::id(&permit, endpoint).await?;

@@ -6,7 +6,7 @@ mod source;
 use anyhow::Context;
 use futures_util::{StreamExt, stream};
 use indexmap::IndexMap;
-pub use report::Report;
+pub use report::{Counts, Report};
 use reqwest::StatusCode;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::value::RawValue;

@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
         path: &str,
         layers: &Layers<'a>,
         within: &str,
-        title: Option<String>,
+        title: Option<&str>,
         depth: usize,
     ) {
         self.annotate(field, layers, depth);
@@ -189,10 +189,10 @@ impl<'a> Reader<'a> {
                 self.describe(field, &format!("{path}[]"), &items, &format!("{within}array of "), None, depth + 1);
                 continue;
             }
-            let table = (kind == "object").then(|| self.table(path, layers, title.clone())).flatten();
+            let table = (kind == "object").then(|| self.table(path, layers, title.map(str::to_owned))).flatten();
             let detail = match kind {
                 "string" => layers.text("format"),
-                "object" => title.as_deref(),
+                "object" => title,
                 _ => None,
             };
             let words = format!("{within}{kind}{}", detail.map(|it| format!(" ({it:.60})")).unwrap_or_default());
@@ -209,8 +209,8 @@ impl<'a> Reader<'a> {
             }
             let named = layers.text("title").or_else(|| choice["$ref"].as_str()?.rsplit('/').next());
             let own = || named.map_or_else(|| format!("variant {}", index + 1), |name| format!("{name:.60}"));
-            let title = if is_a_real_choice { Some(own()) } else { title.clone() };
-            self.describe(field, path, &layers, within, title, depth + 1);
+            let own = is_a_real_choice.then(own);
+            self.describe(field, path, &layers, within, own.as_deref().or(title), depth + 1);
         }
     }
 

@@ -51,7 +51,7 @@ pub fn read(form: &Form) -> Result<Vec<Object<BodySignature>>> {
             encoding: form.choice(&names.encoding)?.unwrap_or(SignatureEncoding::Hex),
             prefix: Some(form.value(&names.prefix).to_owned()),
         };
-        signatures.push(Object(profile::body_signature(index, signature)?));
+        signatures.push(Object(profile::body_signature(index, &signature)?));
     }
     Ok(signatures)
 }
