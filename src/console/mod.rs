@@ -41,6 +41,7 @@ pub fn configure(
         web::resource(portal::entry::ROUTE).route(web::to(portal::entry::follow).guard(router::answering(Method::GET)));
     let portal = web::scope(portal::address::SCOPE).configure(|config| routes().mount_for_customers(config));
     config.service(link.wrap(policy::headers(portal_origins))).service(portal.wrap(policy::headers(portal_origins)));
+    config.service(web::resource("/portal/{rest:.*}").to(portal::closed::astray).wrap(policy::headers(portal_origins)));
 
     event_docs::configure(config);
 
@@ -49,6 +50,7 @@ pub fn configure(
         .app_data(pages::reference::Source(openapi))
         .route(assets::ROUTE, web::to(assets::serve).guard(router::answering(Method::GET)))
         .configure(brand::configure)
-        .configure(|config| routes().mount(config));
+        .configure(|config| routes().mount(config))
+        .route("/portal/{rest:.*}", web::to(portal::closed::astray));
     config.service(web::redirect("/", ROOT).see_other()).service(console.wrap(policy::headers(&[])));
 }

@@ -67,3 +67,8 @@ pub async fn respond(
 pub fn fault(problem: &Problem) -> String {
     format!("The service failed. Try again, and if it goes on, give its support this id: {}.", problem.correlation_id)
 }
+
+/// For an address that is meant for a customer and leads nowhere, such as a link that has been mangled.
+pub async fn astray(request: HttpRequest) -> HttpResponse {
+    respond(&request, None, &Error::not_found("link"), Vec::new()).await
+}

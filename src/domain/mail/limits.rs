@@ -34,14 +34,21 @@ pub struct Counted {
 /// Past an endpoint's limit the latest news is held rather than dropped, so that the last that someone has heard of a
 /// flapping endpoint does not stay wrong. If it flaps back meanwhile, there is nothing to tell.
 pub fn release(counted: &[Counted], wanted: &Counted, replaces_held: bool) -> Option<Time> {
-    let to_them: Vec<_> = counted.iter().filter(|mail| mail.address == wanted.address).collect();
-    let told: Vec<_> = to_them.iter().filter(|mail| mail.endpoint == wanted.endpoint).collect();
+    let to_them: Vec<_> = counted.iter().filter(|mail| mailbox(&mail.address) == mailbox(&wanted.address)).collect();
+    let told: Vec<_> =
+        to_them.iter().filter(|mail| (mail.endpoint, &mail.address) == (wanted.endpoint, &wanted.address)).collect();
     let is_known = replaces_held && told.last().is_some_and(|last| last.news == wanted.news);
     if is_known || counted.len() >= FOR_A_TENANT || to_them.len() >= TO_AN_ADDRESS {
         return None;
     }
     let most = ABOUT_AN_ENDPOINT + usize::from(wanted.news == News::Paused);
     Some(told.len().checked_sub(most).map_or(wanted.released_at, |oldest| told[oldest].released_at + DAY))
+}
+
+/// `ann+one@example.com` and `ann+two@example.com` reach the same person.
+fn mailbox(address: &str) -> (&str, &str) {
+    let (name, domain) = address.rsplit_once('@').unwrap_or((address, ""));
+    (name.split_once('+').map_or(name, |(name, _)| name), domain)
 }
 
 /// From 10 seconds, doubling to a quarter of an hour.
@@ -55,6 +62,18 @@ mod tests {
 
     use super::*;
     use crate::domain::json::arbitrary::seeded;
+
+    #[test]
+    fn tags_of_one_mailbox_share_its_limit() {
+        let mail = |n: usize, name: &str| Counted {
+            endpoint: EndpointKey(n as i64),
+            address: format!("{name}+{n}@example.com"),
+            news: News::Failing,
+            released_at: Time::default(),
+        };
+        let counted = Vec::from_iter((0..TO_AN_ADDRESS).map(|n| mail(n, "ann")));
+        assert_eq!(["ann", "bob"].map(|name| release(&counted, &mail(99, name), false).is_some()), [false, true]);
+    }
 
     proptest! {
         #![proptest_config(seeded())]

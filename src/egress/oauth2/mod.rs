@@ -76,7 +76,7 @@ impl TokenClient {
         form.extend_pairs(oauth2.audience.iter().map(|audience| ("audience", audience)));
         match oauth2.auth_method.unwrap_or_default() {
             AuthMethod::Post => {
-                _ = form.append_pair("client_id", &oauth2.client_id).append_pair("client_secret", secret)
+                form.append_pair("client_id", &oauth2.client_id).append_pair("client_secret", secret);
             }
             AuthMethod::Basic => {
                 // Each is form-encoded first, unlike in plain Basic (RFC 6749, 2.3.1).

@@ -125,3 +125,16 @@ async fn head_answers_as_get_does_but_does_not_spend_a_link() {
     assert!(!stranger.is_signed_in().await);
     stranger.get(&link).await.leads_to("/console");
 }
+
+#[tokio::test]
+async fn a_mangled_address_gets_a_customers_page_and_never_the_staffs() {
+    let app = TestApp::start().await;
+    app.put("/api/v1/branding", json!({"name": "Acme"})).await.expect(200);
+    for path in ["/portal/", "/portal/xyz", "/console/portal/", "/console/portal/abc/"] {
+        let page = app.without_key().get(path).await.text;
+        assert!(
+            page.contains("Acme") && !page.contains("Hookwell") && !page.contains("Nothing is here"),
+            "{path}: {page}"
+        );
+    }
+}

@@ -80,6 +80,8 @@ impl Scene {
         let parameters = vec![
             ("t/{tenantId}", "acme".to_owned()),
             ("endpoints/{id}", endpoint.id),
+            // Made after the event, so it has no delivery of it.
+            ("endpointId", acme.subscribe(&receiver, options.clone()).await.id),
             ("recoveries/{recoveryId}", text(&recovery["id"])),
             ("deliveries/{id}", text(&delivery["id"])),
             ("events/{id}", event),
@@ -130,7 +132,7 @@ impl Scene {
         assert!(!address.contains('{'), "give the scene a value for each parameter of {path}");
         match path.rsplit('/').next().unwrap() {
             "erase" => format!("{address}?tag={}", encoded(MARKUP)),
-            "send" => format!("{address}?endpointId={}", self.value("endpoints/{id}")),
+            "send" => format!("{address}?endpointId={}", self.value("endpointId")),
             "revoke-invitation" => format!("{address}?email=a{}", encoded(MARKUP_EMAIL)),
             _ => address,
         }

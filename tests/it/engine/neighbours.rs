@@ -36,7 +36,11 @@ async fn large_events_for_receivers_that_hang_stay_within_the_budget_and_leave_r
 
     app.publish("large", json!("x".repeat(MIB - 2))).await;
 
-    eventually(async || Ok(anyhow::ensure!(slow.count() + sending(&app).waiting == 130))).await;
+    eventually(async || {
+        anyhow::ensure!(slow.count() + sending(&app).waiting == 130);
+        Ok(())
+    })
+    .await;
     let Usage { held, total, waiting, .. } = sending(&app);
     assert!(waiting > 0 && slow.count() * MIB <= held && held <= total, "{} sent: {:?}", slow.count(), sending(&app));
     assert_moves(&app.new_tenant("other").await, 5).await;
@@ -45,7 +49,11 @@ async fn large_events_for_receivers_that_hang_stay_within_the_budget_and_leave_r
     assert!(metrics.contains(&format!("hookwell_budget_waiting{{budget=\"sending\"}} {waiting}\n")), "{metrics}");
 
     slow.release();
-    eventually(async || Ok(anyhow::ensure!(slow.count() == 130 && sending(&app).held == 0))).await;
+    eventually(async || {
+        anyhow::ensure!(slow.count() == 130 && sending(&app).held == 0);
+        Ok(())
+    })
+    .await;
 }
 
 #[tokio::test]

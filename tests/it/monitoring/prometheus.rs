@@ -55,7 +55,8 @@ async fn every_panel_has_data_and_every_rule_reads_metrics_that_exist() {
         eventually(async || {
             api.publish("a.b", json!(1)).await;
             let found = ask("query", query).await?;
-            Ok(ensure!(found["result"][0]["value"][1].as_str().is_some_and(|value| value != "NaN"), "{query}: {found}"))
+            ensure!(found["result"][0]["value"][1].as_str().is_some_and(|value| value != "NaN"), "{query}: {found}");
+            Ok(())
         })
         .await;
     };
