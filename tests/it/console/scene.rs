@@ -74,14 +74,14 @@ impl Scene {
         let delivery = acme.delivery(&endpoint, &event, json!({"status": "dead_lettered"})).await;
         let recovery = acme.post(endpoint.to("recover"), json!({"since": app.time_in(DAY)})).await.expect(202);
         acme.until(endpoint.to(&format!("recoveries/{}", text(&recovery["id"]))), json!({"status": "done"})).await;
-        app.in_tenant("hookwell").subscribe(&receiver, merged(options, json!({"eventFilters": ["a.b"]}))).await;
+        app.in_tenant("hookwell").subscribe(&receiver, merged(options.clone(), json!({"eventFilters": ["a.b"]}))).await;
         app.publish("not.declared", json!(1)).await;
 
         let parameters = vec![
             ("t/{tenantId}", "acme".to_owned()),
             ("endpoints/{id}", endpoint.id),
             // Made after the event, so it has no delivery of it.
-            ("endpointId", acme.subscribe(&receiver, options.clone()).await.id),
+            ("endpointId", acme.subscribe(&receiver, options).await.id),
             ("recoveries/{recoveryId}", text(&recovery["id"])),
             ("deliveries/{id}", text(&delivery["id"])),
             ("events/{id}", event),
