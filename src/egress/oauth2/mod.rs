@@ -59,9 +59,12 @@ pub struct Tokens(OnceLock<Cache<ShortHash, Arc<TokenSlot>>>);
 struct TokenSlot {
     /// How many requests have ended.
     answers: AtomicU64,
-    /// Locked for as long as a request lasts. An `Err` says why the last one gave no token.
-    latest: Mutex<Option<Result<Arc<Token>, (Cause, String)>>>,
+    /// Locked for as long as a request lasts.
+    latest: Mutex<Option<Grant>>,
 }
+
+/// A token, or why a request gave none.
+type Grant = Result<Arc<Token>, (Cause, String)>;
 
 impl TokenClient {
     pub fn new(endpoint: &EndpointRecord, oauth2: &OAuth2, secret: &str, identity: TlsIdentity) -> Result<Self> {
