@@ -17,7 +17,6 @@ pub mod receiver;
 pub mod web;
 
 pub mod dispatch;
-pub mod notices;
 pub mod ops;
 pub mod replica;
 pub mod upkeep;

@@ -16,7 +16,6 @@ use crate::{
     config::Config,
     console, dispatch,
     egress::Egress,
-    notices,
     replica::{self, Replica},
     smtp::Smtp,
     store::{
@@ -91,8 +90,7 @@ impl Server {
         if let Some(egress) = egress {
             server.parts.spawn(dispatch::run(app.clone(), egress, share.min(MAX_OUTBOUND)));
         }
-        server.parts.spawn(notices::run(app.clone(), smtp));
-        server.parts.spawn(upkeep::run(app));
+        server.parts.spawn(upkeep::run(app, smtp));
         Ok(server)
     }
 

@@ -3,9 +3,11 @@
 pub mod certificates;
 pub mod clock;
 pub mod compaction;
+pub mod dead_letters;
 pub mod disk;
 pub mod erasures;
 pub mod expiry;
+pub mod mail;
 pub mod maskings;
 pub mod recoveries;
 pub mod retention;
@@ -13,7 +15,11 @@ pub mod sweep;
 
 use std::time::Duration;
 
-use crate::{app::App, domain::error::Result};
+use crate::{
+    app::App,
+    domain::{error::Result, time::Time},
+    smtp::Smtp,
+};
 
 const INTERVAL: Duration = Duration::from_secs(60);
 const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(1);
@@ -23,6 +29,8 @@ pub enum Pass {
     /// Call again at once.
     More,
     Done,
+    /// Done, and more falls due at this time.
+    DoneUntil(Time),
 }
 
 impl Pass {
@@ -32,8 +40,13 @@ impl Pass {
 }
 
 /// Runs every chore at start, every minute, and whenever something is marked for one, until the server stops.
-pub async fn run(app: App) -> anyhow::Result<()> {
+pub async fn run(app: App, smtp: Option<Smtp>) -> anyhow::Result<()> {
     let (disk, jumps) = (disk::Watch::default(), clock::JumpLog::default());
+    let mail = async {
+        if let Some(smtp) = &smtp {
+            repeat(&app, "mail", || mail::pass(&app, smtp)).await;
+        }
+    };
     let unattended = async {
         // A held server finishes what people ask for, and starts nothing by itself.
         if !app.config.hold {
@@ -43,6 +56,8 @@ pub async fn run(app: App) -> anyhow::Result<()> {
                 repeat(&app, "expiry", || expiry::pass(&app)),
                 repeat(&app, "certificates", || certificates::pass(&app)),
                 repeat(&app, "disk", || disk.pass(&app)),
+                repeat(&app, "dead letters", || dead_letters::pass(&app)),
+                mail,
             );
         }
     };
@@ -67,17 +82,20 @@ async fn repeat<F: Future<Output = Result<Pass>>>(app: &App, chore: &str, pass: 
     loop {
         marked.mark_unchanged();
         let next = app.clock.now() + INTERVAL;
-        match pass().await {
-            Ok(Pass::More) => {}
-            Ok(Pass::Done) => tokio::select! {
-                () = app.clock.sleep_until(next) => {}
-                _ = marked.changed() => {}
-                Ok(()) = failing.changed() => {}
-            },
+        let next = match pass().await {
+            Ok(Pass::More) => continue,
+            Ok(Pass::Done) => next,
+            Ok(Pass::DoneUntil(due)) => next.min(due),
             Err(error) => {
                 tracing::error!(chore, %error, "a chore failed, and will be tried again");
                 tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                continue;
             }
+        };
+        tokio::select! {
+            () = app.clock.sleep_until(next) => {}
+            _ = marked.changed() => {}
+            Ok(()) = failing.changed() => {}
         }
     }
 }

@@ -69,7 +69,7 @@ async fn dead_letters_are_told_of_with_their_count_at_most_hourly_for_each_endpo
     };
     let told_after = async |app: &TestApp, wait| {
         app.advance(wait);
-        hookwell::notices::dead_letters::pass(app.server().app()).await.unwrap();
+        hookwell::upkeep::dead_letters::pass(app.server().app()).await.unwrap();
         let mut feed = app.in_tenant("hookwell").read("T/feed").await;
         let alerts = feed["items"].as_array_mut().unwrap().iter_mut();
         let alerts = alerts.filter(|alert| alert["type"] == "hookwell.delivery.dead_lettered");

@@ -1,4 +1,4 @@
-//! Queueing mail to an endpoint's `notifyEmails`, in the same commit as what it reports. `notices::mail` sends it.
+//! Queueing mail to an endpoint's `notifyEmails`, in the same commit as what it reports. `upkeep::mail` sends it.
 
 use crate::{
     crypto::digest::random_token,

@@ -29,7 +29,7 @@ use crate::{
 /// Dead letters come in bursts, and an alert about only the first would hide the rest for an hour.
 const GATHERING: Duration = Duration::from_secs(5);
 
-/// Counts towards the endpoint's next alert about dead letters, which `notices` raises.
+/// Counts towards the endpoint's next alert about dead letters, which `upkeep` raises.
 pub(super) fn note_dead_letters(
     tx: &mut Tx,
     endpoint: EndpointKey,

@@ -1,5 +1,6 @@
 //! Sending the queued mail, one at a time.
 
+use super::Pass;
 use crate::{
     app::App,
     crypto::digest::short_hash,
@@ -9,7 +10,6 @@ use crate::{
             limits::{self, PATIENCE},
             wording,
         },
-        time::Time,
     },
     smtp::{Posting, Smtp},
     store::{
@@ -18,19 +18,19 @@ use crate::{
     },
 };
 
-pub async fn pass(app: &App, smtp: &Smtp) -> Result<Option<Time>> {
-    let Some(mail) = app.store.read(mails::next).await? else { return Ok(None) };
+pub async fn pass(app: &App, smtp: &Smtp) -> Result<Pass> {
+    let Some(mail) = app.store.read(mails::next).await? else { return Ok(Pass::Done) };
     let (key, now) = (mail.key, app.clock.now());
     if now < mail.due_at {
-        return Ok(Some(mail.due_at));
+        return Ok(Pass::DoneUntil(mail.due_at));
     }
-    // Before it is sent, or on a disk that could record nothing it would be sent again and again.
+    // The retry is recorded first, so that a disk which can record nothing does not have the mail sent again and again.
     let retry_at = now + limits::retry_delay(mail.failures);
     app.store.write(move |tx| mails::put_off(tx, key, retry_at)).await?;
     if try_once(app, smtp, mail).await? {
         app.store.write(move |tx| mails::finish(tx, key)).await?;
     }
-    Ok(Some(now))
+    Ok(Pass::More)
 }
 
 /// Returns whether the mail is done with.
