@@ -1,7 +1,5 @@
 //! The parts that every operation, lane and chore shares.
 
-pub mod identity_provider;
-
 use std::{
     ops::Deref,
     sync::{Arc, OnceLock},
@@ -10,7 +8,6 @@ use std::{
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use self::identity_provider::IdentityProvider;
 use crate::{
     clock::Clock,
     config::Config,
@@ -25,6 +22,7 @@ use crate::{
         time::{DAY, Time},
     },
     egress::Proxy,
+    identity_provider::IdentityProvider,
     sharing::{Budgets, Claim, Lease, Party},
     signals::Signals,
     store::{

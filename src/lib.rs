@@ -25,6 +25,7 @@ pub mod app;
 pub mod ledger;
 
 pub mod egress;
+pub mod identity_provider;
 pub mod smtp;
 pub mod store;
 

@@ -7,13 +7,13 @@ use std::{
 
 use anyhow::{Context, ensure};
 
-use crate::egress;
+use crate::client::http;
 
 pub async fn run(mut server: SocketAddr) -> anyhow::Result<()> {
     if server.ip().is_unspecified() {
         server.set_ip(if server.is_ipv4() { IpAddr::V4(Ipv4Addr::LOCALHOST) } else { IpAddr::V6(Ipv6Addr::LOCALHOST) });
     }
-    let request = egress::unguarded(Duration::from_secs(3))?.get(format!("http://{server}/readyz"));
+    let request = http::unguarded(Duration::from_secs(3))?.get(format!("http://{server}/readyz"));
     let response = request.send().await.with_context(|| format!("no server answers on {server}"))?;
     ensure!(response.status().is_success(), "the server is not ready: {}", response.text().await?);
     Ok(())

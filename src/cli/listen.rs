@@ -19,11 +19,10 @@ use super::{
     say, stop_signal,
 };
 use crate::{
-    client::native::printable,
+    client::{http, native::printable},
     clock::Clock,
     crypto::signature::Verifier,
     domain::endpoint::Secret,
-    egress,
     receiver::{self, Seen, Verified},
 };
 
@@ -96,9 +95,7 @@ pub async fn run(Args { secret, port, forward, remote, server_source }: Args) ->
         verifier: Verifier::new(&Secret::import(&secret)?),
         clock: Clock::system(),
         seen: Mutex::default(),
-        forward: forward
-            .map(|url| egress::unguarded(Duration::from_secs(60)).map(|client| (client, url)))
-            .transpose()?,
+        forward: forward.map(|url| http::unguarded(Duration::from_secs(60)).map(|client| (client, url))).transpose()?,
     });
     let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .with_context(|| format!("cannot listen on port {port}. Give --port another"))?;

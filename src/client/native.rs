@@ -11,8 +11,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use url::Url;
 
-use super::patience::Patience;
-use crate::{crypto::digest::random_token, egress};
+use super::{http, patience::Patience};
+use crate::crypto::digest::random_token;
 
 /// Longer than a long poll.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -51,7 +51,7 @@ impl Client {
         let mut authorization = HeaderValue::try_from(format!("Bearer {}", key.expose_secret()))
             .context("the API key holds a line break or another control character")?;
         authorization.set_sensitive(true);
-        Ok(Self { http: egress::unguarded(TIMEOUT)?, server, authorization, tenant_id, patience: FIRST_CONTACT.into() })
+        Ok(Self { http: http::unguarded(TIMEOUT)?, server, authorization, tenant_id, patience: FIRST_CONTACT.into() })
     }
 
     /// `path` is the segments after the tenant's prefix.

@@ -16,7 +16,6 @@ mod proxy;
 mod reply;
 mod retry_after;
 mod tls;
-mod unguarded;
 
 use std::{sync::Arc, time::Duration};
 
@@ -38,7 +37,6 @@ use reply::Excerpt;
 pub use tls::TlsIdentity;
 use tls::Trust;
 use tokio::time::{Instant, timeout, timeout_at};
-pub use unguarded::unguarded;
 use url::Url;
 
 use crate::{

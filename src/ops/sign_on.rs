@@ -13,10 +13,7 @@ use super::{
     users::{NO_PASSWORD, add, label, with_typed_email},
 };
 use crate::{
-    app::{
-        App,
-        identity_provider::{Challenge, IdentityProvider},
-    },
+    app::App,
     crypto::digest::{random_token, token_hash},
     domain::{
         access::Role,
@@ -26,6 +23,7 @@ use crate::{
         time::Time,
         user::{Link, User},
     },
+    identity_provider::{Challenge, IdentityProvider},
     store::{
         Tx,
         access::{audit, links, sign_on, users},

@@ -10,7 +10,7 @@ use url::Url;
 use super::Remote;
 use crate::{
     cli::output::print_line,
-    client::{native::printable, patience::Patience},
+    client::{http, native::printable, patience::Patience},
     clock::Clock,
     crypto::signature::Signer,
     domain::{
@@ -21,7 +21,6 @@ use crate::{
         request::Stamp,
         signature::{Scheme, Signatures},
     },
-    egress,
 };
 
 /// Those of the profile `hookwell`.
@@ -47,7 +46,7 @@ pub async fn run(remote: &Remote, secret: Secret, url: Url) -> anyhow::Result<()
     let client = remote.client()?;
     let signers = [Scheme::Standard, Scheme::Timestamped].map(|scheme| Signer::new(scheme, &secret));
     let signers = signers.into_iter().collect::<Option<_>>().context("the secret cannot sign")?;
-    let application = Application { http: egress::unguarded(TIMEOUT)?, url, signers, clock: Clock::system() };
+    let application = Application { http: http::unguarded(TIMEOUT)?, url, signers, clock: Clock::system() };
     let mut feed = client.follow(&["feed"]).await?;
     print_line(match remote.output.json {
         true => json!({"secret": secret.expose()}).to_string(),

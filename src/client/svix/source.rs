@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 use url::Url;
 
-use crate::egress;
+use crate::client::http;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const PAGE_SIZE: &str = "250";
@@ -77,7 +77,7 @@ impl Source {
     /// `from` is what an SDK is given as its server URL. `/api/v1` at its end is taken to be a slip.
     pub fn new(mut from: Url, token: SecretString) -> anyhow::Result<Self> {
         from.set_path(&format!("{}/api/v1", from.path().trim_end_matches('/').trim_end_matches("/api/v1")));
-        Ok(Self { http: egress::unguarded(TIMEOUT)?, base: from, token, quiet_until: Cell::new(Instant::now()) })
+        Ok(Self { http: http::unguarded(TIMEOUT)?, base: from, token, quiet_until: Cell::new(Instant::now()) })
     }
 
     fn url(&self, path: &[&str]) -> Url {

@@ -1,4 +1,4 @@
-//! The client of the commands that talk to an address which the operator typed, such as `healthcheck`.
+//! The HTTP client of commands. The operator typed the addresses that they call, so the address guard does not apply.
 
 use std::time::Duration;
 
