@@ -1,19 +1,16 @@
 //! `hookwell import svix`.
 
-use std::{net::IpAddr, sync::Arc};
-
 use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
-use ipnet::IpNet;
+use secrecy::ExposeSecret;
 use tempfile::TempDir;
 use url::Url;
 
-use super::{open_or_create, say};
+use super::{flags, open_or_create, operator, say};
 use crate::{
     client::svix::{Counts, Importer, Report, Source},
     config::Config,
-    domain::access::Caller,
-    ops::{Permit, import::Run},
+    ops::import::Run,
 };
 
 #[derive(clap::Subcommand)]
@@ -30,14 +27,9 @@ pub enum Command {
         #[arg(long, env = "HOOKWELL_ALLOW_HTTP", value_parser = BoolishValueParser::new())]
         allow_http: bool,
         /// Non-public ranges that the server lets endpoints reach, separated by commas
-        #[arg(long, env = "HOOKWELL_ALLOW_NETWORK", value_name = "CIDR", value_delimiter = ',', value_parser = network)]
-        allow_network: Vec<IpNet>,
+        #[arg(long, env = "HOOKWELL_ALLOW_NETWORK", value_name = "CIDR", value_parser = flags::networks)]
+        allow_network: Vec<flags::Networks>,
     },
-}
-
-fn network(text: &str) -> Result<IpNet, &'static str> {
-    let parsed = text.trim().parse().or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
-    parsed.map_err(|_| "expected a range such as 10.0.0.0/8, or an address")
 }
 
 fn server_url(text: &str) -> Result<Url, &'static str> {
@@ -49,17 +41,17 @@ pub async fn run(
     config: Config,
     Command::Svix { from, dry_run, allow_http, allow_network }: Command,
 ) -> anyhow::Result<()> {
-    let token = std::env::var("SVIX_AUTH_TOKEN").ok().filter(|token| !token.trim().is_empty());
+    let token = flags::secret("SVIX_AUTH_TOKEN", 0)?.filter(|token| !token.expose_secret().is_empty());
     let token = token.context("set SVIX_AUTH_TOKEN to the token of the Svix environment")?;
     let (source, mut config) =
-        (Source::new(from, token.trim().into())?, Config { allow_http, allow_network, ..config });
+        (Source::new(from, token)?, Config { allow_http, allow_network: allow_network.concat(), ..config });
     // A dry run must not leave a data folder behind.
     let scratch = (dry_run && !config.data.join("hookwell.db").exists()).then(TempDir::new).transpose()?;
     if let Some(scratch) = &scratch {
         config.data = scratch.path().to_owned();
     }
     let app = open_or_create(config)?;
-    let permit = Permit::for_instance(&app, Arc::new(Caller::operator()))?;
+    let permit = operator(&app)?;
     let importer = Importer { source, permit, run: if dry_run { Run::Dry } else { Run::Real } };
     let progress = |report: &Report| {
         let [types, applications, endpoints] =

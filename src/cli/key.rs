@@ -1,13 +1,13 @@
 //! `hookwell key create`, `key list` and `key revoke`.
 
-use std::{io::Write, sync::Arc};
+use std::io::Write;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use strum::VariantNames;
 
 use super::{
-    open_or_create,
+    open_or_create, operator,
     output::{Column, Output},
     say,
 };
@@ -15,11 +15,10 @@ use crate::{
     app::App,
     config::Config,
     domain::{
-        access::Caller,
         api_key::{ApiKeyInput, Scope},
         page::PageQuery,
     },
-    ops::{Permit, keys},
+    ops::keys,
     store::database::folder::Folder,
 };
 
@@ -67,7 +66,7 @@ pub async fn run(config: Config, command: Command) -> anyhow::Result<()> {
 
 async fn create(config: Config, name: String, scopes: Vec<Scope>, tenants: Vec<String>) -> anyhow::Result<()> {
     let app = open_or_create(config)?;
-    let permit = Permit::for_instance(&app, Arc::new(Caller::operator()))?;
+    let permit = operator(&app)?;
     let unknown = keys::unknown_tenants(&permit.to()?, tenants.clone()).await;
     let created = keys::create(&permit, ApiKeyInput { name, scopes, tenants: Some(tenants), expires_at: None }).await;
     app.store.close().await;
@@ -88,7 +87,7 @@ async fn on_folder(config: Config, work: impl AsyncFnOnce(&App) -> anyhow::Resul
 }
 
 async fn list(app: &App, output: Output) -> anyhow::Result<()> {
-    let permit = Permit::for_instance(app, Arc::new(Caller::operator()))?;
+    let permit = operator(app)?;
     let (mut all, mut query) = (Vec::new(), PageQuery::default());
     loop {
         let page = keys::list(&permit, &query).await?;
@@ -105,7 +104,7 @@ async fn list(app: &App, output: Output) -> anyhow::Result<()> {
 }
 
 async fn revoke(app: &App, id: &str) -> anyhow::Result<()> {
-    let permit = Permit::for_instance(app, Arc::new(Caller::operator()))?;
+    let permit = operator(app)?;
     let key = keys::get(&permit.to()?, id.parse()?).await?;
     keys::revoke(&permit, key.id).await?;
     tokio::time::sleep(keys::TRUSTED_FOR).await;

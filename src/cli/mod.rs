@@ -29,6 +29,8 @@ use tracing::Level;
 use crate::{
     app::App,
     config::Config,
+    domain::access::Caller,
+    ops::{Permit, permit::Need},
     telemetry::{self, LogFormat},
 };
 
@@ -41,7 +43,9 @@ Environment only, each also as …_FILE:
   HOOKWELL_API_KEY              The key of the commands that call a server, such as `publish` and `tail`
   HOOKWELL_MASTER_KEY           Seals secrets at rest [default: the folder's master.key]
   HOOKWELL_OIDC_CLIENT_SECRET   The secret that goes with --oidc-client-id
-  HOOKWELL_PREVIOUS_MASTER_KEY  The old key, to have everything sealed anew under HOOKWELL_MASTER_KEY";
+  HOOKWELL_PREVIOUS_MASTER_KEY  The old key, to have everything sealed anew under HOOKWELL_MASTER_KEY
+  HOOKWELL_SMTP_URL             The mail server, with its login
+  SVIX_AUTH_TOKEN               The token that `import svix` reads with";
 
 /// Sends your product's webhooks: signed, retried and recorded, from one binary and one SQLite file.
 #[derive(Parser)]
@@ -196,6 +200,11 @@ fn open_or_create(config: Config) -> anyhow::Result<App> {
         eprintln!("Created the data folder {}.", std::path::absolute(&app.config.data)?.display());
     }
     Ok(app)
+}
+
+/// Whoever can run a command on the data folder has every right.
+fn operator<N: Need>(app: &App) -> anyhow::Result<Permit<N>> {
+    Ok(Permit::for_instance(app, Caller::operator().into())?)
 }
 
 /// Prints a line of news. Whether anyone still reads stdout must not matter to a running server.

@@ -1,15 +1,15 @@
 //! `hookwell user`: adding users, and letting in those who are locked out.
 
-use std::{io::Read, sync::Arc};
+use std::io::Read;
 
 use anyhow::{Context, ensure};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use url::Url;
 
-use super::{flags, open_or_create, say};
+use super::{flags, open_or_create, operator, say};
 use crate::{
     config::Config,
-    domain::access::{Caller, Role},
+    domain::access::Role,
     ops::{Permit, permit::ManageUsers, sign_on, users},
     store::database::folder::Folder,
 };
@@ -85,7 +85,7 @@ pub async fn run(mut config: Config, command: Command) -> anyhow::Result<()> {
         Folder::inspect(&config.data, config.master_key.as_ref())?;
     }
     let app = open_or_create(config)?;
-    let done = carry_out(&Permit::for_instance(&app, Arc::new(Caller::operator()))?, command).await;
+    let done = carry_out(&operator(&app)?, command).await;
     app.store.close().await;
     done.map(say)
 }

@@ -152,6 +152,11 @@ pub fn within<T: PartialOrd + Display>(field: impl Display, value: T, range: Ran
     Err(Error::invalid(field, format_args!("must be from {} to {}, not {value}.", range.start(), range.end())))
 }
 
+/// The items of a list such as `a, b,`, trimmed and without the empty ones.
+pub fn comma_separated(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(str::trim).filter(|item| !item.is_empty())
+}
+
 pub fn rate_limit(per_second: Option<f64>) -> Result<()> {
     if per_second.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
         return Err(Error::invalid("rateLimitPerSecond", "must be above 0, or null for no limit."));

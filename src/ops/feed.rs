@@ -67,9 +67,7 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery, hold: imp
     let limit = page_size(query.limit)?;
     let wait = input::within("waitSeconds", query.wait_seconds.unwrap_or(0), 0..=30)?;
     let deadline = Instant::now() + Duration::from_secs(wait);
-    let filters =
-        query.types.iter().flat_map(|list| list.split(',')).map(str::trim).filter(|filter| !filter.is_empty());
-    let filters: Vec<_> = filters.map(str::to_owned).collect();
+    let filters: Vec<_> = query.types.iter().flat_map(|list| input::comma_separated(list)).map(str::to_owned).collect();
     input::count("types", filters.len(), 0..=100, "filters")?;
     filters.iter().try_for_each(|filter| Filter::parse(filter).map(drop)).map_err(|error| error.at("types"))?;
     let mut after = match query.after.as_deref().map(str::trim) {

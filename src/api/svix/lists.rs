@@ -155,9 +155,8 @@ impl MessageFilters {
     }
 
     pub fn event_types(&self) -> Result<Vec<String>> {
-        let names =
-            self.event_types.iter().flat_map(|list| list.split(',')).map(str::trim).filter(|name| !name.is_empty());
-        let names: Vec<_> = names.map(str::to_owned).collect();
+        let names: Vec<_> =
+            self.event_types.iter().flat_map(|list| input::comma_separated(list)).map(str::to_owned).collect();
         input::count("event_types", names.len(), 0..=100, "types").map_err(|error: Error| error.at(QUERY))?;
         Ok(names)
     }

@@ -22,7 +22,7 @@ use crate::{
         Config, DEFAULT_LISTEN, DEFAULT_MAX_PAYLOAD_BYTES, DEFAULT_PROFILE, DEFAULT_REPLICA_KEEP_HOURS,
         DEFAULT_RETENTION_DAYS, ReplicaUrl,
     },
-    domain::proxy::Bypass,
+    domain::{input::comma_separated, proxy::Bypass},
     store::database::folder::read_secret,
     web::body,
 };
@@ -198,21 +198,21 @@ fn origins(list: &str) -> Result<Origins, String> {
             format!("{text} is not an origin such as https://app.example.com. Name each site, with no path or wildcard")
         })
     };
-    list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(origin).collect()
+    comma_separated(list).map(origin).collect()
 }
 
 /// One flag's worth. The alias keeps clap from taking the inner list for repeated values.
-type Networks = Vec<IpNet>;
+pub type Networks = Vec<IpNet>;
 type Bypasses = Vec<Bypass>;
 
 fn bypasses(list: &str) -> Result<Bypasses, String> {
-    list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(str::parse).collect()
+    comma_separated(list).map(str::parse).collect()
 }
 
-fn networks(list: &str) -> Result<Networks, String> {
+pub fn networks(list: &str) -> Result<Networks, String> {
     let network = |text: &str| {
         let parsed = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
         parsed.map_err(|_| format!("{text} is not a range such as 10.0.0.0/8, nor an address"))
     };
-    list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(network).collect()
+    comma_separated(list).map(network).collect()
 }

@@ -5,7 +5,7 @@ use clap::{Args, builder::BoolishValueParser};
 use url::{Host, Url};
 
 use super::secret;
-use crate::config::OidcConfig;
+use crate::{config::OidcConfig, domain::input::comma_separated};
 
 #[derive(Args)]
 pub struct SignOnFlags {
@@ -70,5 +70,5 @@ fn domains(list: &str) -> Result<Domains, String> {
         let is_whole = domain.split('.').all(is_label);
         is_whole.then_some(domain).ok_or_else(|| format!("{text} is not a whole domain, such as example.com"))
     };
-    list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(domain).collect()
+    comma_separated(list).map(domain).collect()
 }

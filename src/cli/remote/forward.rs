@@ -18,7 +18,7 @@ use crate::{
         header::Slot,
         ids::EventId,
         message::EventLabel,
-        request::Stamp,
+        request::{HOOKWELL_USER_AGENT, Stamp},
         signature::{Scheme, Signatures},
     },
 };
@@ -111,7 +111,7 @@ impl Application {
         let stamp = Stamp { event, timestamp, signatures: &signatures };
         let post = self.http.post(self.url.clone()).body(body.to_owned());
         let post = post.header("content-type", "application/json");
-        let post = post.header("user-agent", concat!("Hookwell/", env!("CARGO_PKG_VERSION")));
+        let post = post.header("user-agent", HOOKWELL_USER_AGENT);
         HEADERS.iter().fold(post, |post, (name, slot)| post.header(*name, stamp.fill(slot).unwrap_or_default()))
     }
 }

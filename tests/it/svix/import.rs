@@ -168,3 +168,13 @@ async fn a_uid_that_an_import_has_moved_never_leads_to_the_application_that_had_
         assert_eq!(column(&api.read("/api/v1/app/app_1/msg").await, "id").len(), 1, "{first_use}");
     }
 }
+
+#[tokio::test]
+async fn the_token_can_be_in_a_file_and_ranges_are_read_as_the_server_reads_them() {
+    let (svix, installation) = (StandIn::start(), Installation::new());
+    svix.set("app", json!([]));
+    std::fs::write(installation.path("token"), "sk_token\n").unwrap();
+    let command = format!("import svix --from http://{} --allow-network 127.0.0.1,", svix.server.address);
+
+    Process::spawn(installation.command(&command).env("SVIX_AUTH_TOKEN_FILE", "token")).succeeds().await;
+}
