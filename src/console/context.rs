@@ -156,11 +156,27 @@ impl RequestContext {
         let is_from_here = site.is_none_or(|site| site == "same-origin" || site == "none");
         let has_token = bool::from(self.form.value("_csrf").as_bytes().ct_eq(self.form.csrf_token().as_bytes()));
         self.is_typed_here = site.is_some_and(|site| site == "same-origin") || (is_from_here && has_token);
-        if !is_from_here || !has_token {
+        if !is_from_here {
             return Err(out_of_date());
+        }
+        if !has_token {
+            return Err(self.dropped_cookie().unwrap_or_else(out_of_date));
         }
         self.idempotency_key = idempotency_key?;
         Ok(())
+    }
+
+    /// Under an https public URL the cookie is `Secure`, so a form that was opened over plain HTTP comes without it.
+    fn dropped_cookie(&self) -> Option<Error> {
+        let public_url = self.app.config.public_url.as_ref().filter(|url| url.scheme() == "https")?;
+        // Any client can forge the headers that this is read from, but it decides only the wording.
+        let came_by_https = self.request.connection_info().scheme() == "https";
+        let detail = format!(
+            "Your browser sent no cookie with this form. The cookie is marked Secure, so a browser drops it on a page \
+             that was opened over plain HTTP. Open the same page at {} instead.",
+            public_url.origin().ascii_serialization()
+        );
+        (!came_by_https && self.cookies.get(Name::Session).is_none()).then(|| Error::new(Code::Forbidden, detail))
     }
 
     /// Of the link that began the session, on a page of the portal.

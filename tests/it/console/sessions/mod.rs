@@ -74,6 +74,24 @@ async fn signing_in_gives_a_new_token_that_is_stored_only_as_a_hash() {
 }
 
 #[tokio::test]
+async fn a_form_that_was_opened_over_plain_http_leads_to_the_https_public_url() {
+    let app = TestApp::with(|config| config.public_url = Some("https://hooks.example.com".parse().unwrap())).await;
+    add_user(&app, OWNER, Role::Owner).await;
+    let fields = Client::new(&app).open(SIGN_IN).await.filled(&[("email", OWNER), ("password", PASSWORD)]);
+    let refusal = async |client: Client| client.send(Method::POST, SIGN_IN, &fields).await.has_status(403);
+
+    refusal(Client::new(&app)).await.shows("plain HTTP").shows("https://hooks.example.com").lacks("out of date");
+
+    let with_another_cookie = Client::new(&app);
+    with_another_cookie.open(SIGN_IN).await;
+    let over_https = Client::new(&app).with_header("x-forwarded-proto", "https");
+    let from_another_site = Client::new(&app).with_header("sec-fetch-site", "cross-site");
+    for client in [with_another_cookie, over_https, from_another_site] {
+        refusal(client).await.shows("out of date");
+    }
+}
+
+#[tokio::test]
 async fn signing_in_returns_to_the_page_that_was_asked_for_and_never_to_another_site() {
     let app = TestApp::start().await;
     add_user(&app, OWNER, Role::Owner).await;
