@@ -88,6 +88,11 @@ impl Error {
         Self::new(Code::NotFound, format_args!("There is no such {what}. Check its id."))
     }
 
+    /// For adding something under a name that is in use.
+    pub fn taken(field: &str) -> Self {
+        Self::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at(field)
+    }
+
     /// A fault of Hookwell's own. The detail is for the log, not for the caller.
     pub fn internal(cause: impl Display) -> Self {
         Self::new(Code::Internal, cause)

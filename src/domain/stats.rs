@@ -24,6 +24,12 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub fn total(hours: &[Self]) -> Self {
+        let mut total = Self::default();
+        hours.iter().for_each(|hour| total += *hour);
+        total
+    }
+
     pub fn first_attempt_success_rate(&self) -> Option<f64> {
         (self.first_attempts > 0).then(|| self.first_successes as f64 / self.first_attempts as f64)
     }

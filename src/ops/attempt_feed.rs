@@ -4,24 +4,22 @@
 //! slow one. A reader therefore has the tenant's attempts entered in a journal as they are committed. It is given those
 //! from before its first request out of the index, and all the others out of the journal.
 
-use std::{pin::pin, time::Duration};
+use std::pin::pin;
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep_until};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
     TenantPermit,
-    feed::{self, NOW},
     permit::ReadWebhooks,
+    polling::{NOW, Wait, expired, mark, without_mark},
 };
 use crate::{
     domain::{
         attempt::{AttemptSummary, FOLLOWED_FOR},
         error::{Code, Error, Result},
         ids::{DeliveryKey, EndpointKey, EventKey, TenantKey},
-        input,
         page::page_size,
         tenant::TenantRef,
         time::{HOUR, Time},
@@ -62,8 +60,7 @@ pub async fn poll(
     hold: impl Future<Output = ()>,
 ) -> Result<AttemptFeed> {
     let limit = page_size(query.limit)?;
-    let wait = input::within("waitSeconds", query.wait_seconds.unwrap_or(0), 0..=30)?;
-    let deadline = Instant::now() + Duration::from_secs(wait);
+    let wait = Wait::new(query.wait_seconds)?;
     let after = query.after.as_deref().map(str::trim);
     let given = after.filter(|text| *text != NOW).map(|text| Bookmark::parse(&permit.tenant, text));
     let given = given.transpose().map_err(|error| error.at("after"))?;
@@ -79,14 +76,7 @@ pub async fn poll(
         fruitless += usize::from(!read.reached_end);
         let is_over = !read.items.is_empty()
             || fruitless == FRUITLESS_READS
-            || read.reached_end
-                && (wait == 0
-                    || tokio::select! {
-                        biased;
-                        () = sleep_until(deadline) => true,
-                        () = &mut hold => true,
-                        () = next_attempt => false,
-                    });
+            || read.reached_end && !wait.brings(next_attempt, &mut hold).await;
         if is_over {
             return Ok(AttemptFeed { items: read.items, cursor: bookmark.cursor(&permit.tenant) });
         }
@@ -137,11 +127,11 @@ impl Bookmark {
             numbers.extend([at.millis(), delivery.event.0, delivery.endpoint.0, number.into()]);
         }
         let bytes: Vec<_> = numbers.into_iter().flat_map(i64::to_be_bytes).collect();
-        feed::mark(tenant) + &BASE64_URL_SAFE_NO_PAD.encode(bytes)
+        mark(tenant) + &BASE64_URL_SAFE_NO_PAD.encode(bytes)
     }
 
     fn parse(tenant: &TenantRef, text: &str) -> Result<Self> {
-        let encoded = feed::without_mark(tenant, text)?;
+        let encoded = without_mark(tenant, text)?;
         let parse = || {
             let bytes = BASE64_URL_SAFE_NO_PAD.decode(encoded).ok()?;
             let (numbers, []) = bytes.as_chunks() else { return None };
@@ -161,8 +151,6 @@ impl Bookmark {
     }
 
     fn check(self, db: &Db, tenant: TenantKey) -> Result<()> {
-        let expired =
-            |why| Err(Error::new(Code::CursorExpired, format_args!("{why} Start again without it.")).at("after"));
         let too_old = "is more than a day behind, or from before a restore.";
         let Some(following) = followings::of_tenant(db, tenant)?.filter(|found| found.key == self.following) else {
             return expired(too_old);

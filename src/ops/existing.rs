@@ -1,6 +1,6 @@
 //! What saving under a name does when the name is taken. A PUT updates; a form that says "Add" must not overwrite.
 
-use crate::domain::error::{Code, Error, Result};
+use crate::domain::error::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub enum Existing {
@@ -11,9 +11,7 @@ pub enum Existing {
 impl Existing {
     pub fn check(self, field: &str, is_taken: bool) -> Result<()> {
         match self {
-            Self::Refuse if is_taken => {
-                Err(Error::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at(field))
-            }
+            Self::Refuse if is_taken => Err(Error::taken(field)),
             _ => Ok(()),
         }
     }

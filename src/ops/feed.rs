@@ -1,17 +1,19 @@
 //! The polling feed. One writer commits events in key order, so a cursor that follows keys skips nothing.
 
-use std::{pin::pin, time::Duration};
+use std::pin::pin;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep_until};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{TenantPermit, permit::ReadEvents};
+use super::{
+    TenantPermit,
+    permit::ReadEvents,
+    polling::{NOW, Wait, expired, mark, without_mark},
+};
 use crate::{
-    crypto::digest::short_hash,
     domain::{
-        error::{Code, Error, Result},
+        error::{Error, Result},
         event_type::{self, Filter},
         ids::EventKey,
         input,
@@ -33,9 +35,6 @@ const REPLY_BYTES: usize = 4 << 20;
 /// After this many full reads without a match, the reply is empty and its cursor has moved on. A client that gave
 /// up waiting for a walk through the whole ledger would never get any further.
 const FRUITLESS_SCANS: usize = 10;
-
-/// In place of a cursor, this passes over all that there is so far.
-pub(super) const NOW: &str = "now";
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -65,8 +64,7 @@ pub struct Feed {
 /// `hold` is begun only if there is nothing to tell yet. When it ends, so does the wait.
 pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery, hold: impl Future<Output = ()>) -> Result<Feed> {
     let limit = page_size(query.limit)?;
-    let wait = input::within("waitSeconds", query.wait_seconds.unwrap_or(0), 0..=30)?;
-    let deadline = Instant::now() + Duration::from_secs(wait);
+    let wait = Wait::new(query.wait_seconds)?;
     let filters: Vec<_> = query.types.iter().flat_map(|list| input::comma_separated(list)).map(str::to_owned).collect();
     input::count("types", filters.len(), 0..=100, "filters")?;
     filters.iter().try_for_each(|filter| Filter::parse(filter).map(drop)).map_err(|error| error.at("types"))?;
@@ -86,32 +84,15 @@ pub async fn poll(permit: &TenantPermit<ReadEvents>, query: FeedQuery, hold: imp
         fruitless += usize::from(!scan.reached_end);
         let is_over = !scan.items.is_empty()
             || fruitless == FRUITLESS_SCANS
-            || scan.reached_end && wait == 0
-            || scan.reached_end
-                && tokio::select! {
-                    biased;
-                    () = sleep_until(deadline) => true,
-                    () = &mut hold => true,
-                    () = next_event => false,
-                };
+            || scan.reached_end && !wait.brings(next_event, &mut hold).await;
         if is_over {
             return Ok(Feed { items: scan.items, cursor: write_cursor(&permit.tenant, scan.position) });
         }
     }
 }
 
-/// A cursor starts with its tenant's mark, because in another tenant's feed it would skip events unnoticed.
-pub(super) fn mark(tenant: &TenantRef) -> String {
-    hex::encode(&short_hash([tenant.id.as_bytes()])[..4])
-}
-
 fn write_cursor(tenant: &TenantRef, position: Position) -> String {
     format!("{}{}", mark(tenant), Cursor(List::Feed, position))
-}
-
-pub(super) fn without_mark<'a>(tenant: &TenantRef, cursor: &'a str) -> Result<&'a str> {
-    let foreign = || Error::new(Code::InvalidCursor, "is not from this tenant's feed. Keep a cursor for each tenant.");
-    cursor.strip_prefix(&mark(tenant)).ok_or_else(foreign)
 }
 
 fn read_cursor(tenant: &TenantRef, text: &str) -> Result<Position> {
@@ -160,7 +141,6 @@ fn scan(db: &Db, tenant: &TenantRef, after: Option<Position>, filters: &[String]
 }
 
 fn check(db: &Db, (key, accepted_at): Position, pruned_through: i64) -> Result<()> {
-    let expired = |why| Err(Error::new(Code::CursorExpired, format_args!("{why} Start again without it.")).at("after"));
     if key < pruned_through {
         return expired("points at events that retention has removed.");
     }

@@ -24,6 +24,7 @@ pub mod mail;
 pub mod mixed_batch;
 pub mod named;
 pub mod permit;
+mod polling;
 pub mod portal;
 pub mod precondition;
 pub mod preview;

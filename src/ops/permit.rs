@@ -73,15 +73,7 @@ pub type TenantPermit<N> = Permit<N, TenantRef>;
 impl<N: Need> Permit<N> {
     pub fn for_instance(app: &App, caller: Arc<Caller>) -> Result<Self> {
         caller.require(N::RIGHT)?;
-        Ok(Self {
-            app: app.clone(),
-            caller,
-            tenant: (),
-            idempotency_key: None,
-            precondition: None,
-            uid: None,
-            need: PhantomData,
-        })
+        Ok(Self::checked(app, caller, ()))
     }
 }
 
@@ -97,15 +89,7 @@ impl<N: Need> TenantPermit<N> {
                 app.store.read(move |db| tenants::find(db, &id)).await?
             }
         };
-        Ok(Self {
-            app: app.clone(),
-            caller,
-            tenant,
-            idempotency_key: None,
-            precondition: None,
-            uid: None,
-            need: PhantomData,
-        })
+        Ok(Self::checked(app, caller, tenant))
     }
 
     pub fn tenant(&self) -> &TenantRef {
@@ -123,6 +107,12 @@ impl<N: Need> TenantPermit<N> {
 }
 
 impl<N: Need, R: Reach> Permit<N, R> {
+    /// For a caller whose right and grant have just been checked.
+    fn checked(app: &App, caller: Arc<Caller>, tenant: R) -> Self {
+        let app = app.clone();
+        Self { app, caller, tenant, idempotency_key: None, precondition: None, uid: None, need: PhantomData }
+    }
+
     /// Makes the next change happen once, however often it is asked for.
     pub fn idempotency_key(self, idempotency_key: Option<IdempotencyKey>) -> Self {
         Self { idempotency_key, ..self }
@@ -136,15 +126,13 @@ impl<N: Need, R: Reach> Permit<N, R> {
     /// The same caller and reach, for another right.
     pub fn to<M: Need>(&self) -> Result<Permit<M, R>> {
         self.caller.require(M::RIGHT)?;
-        let Self { app, caller, tenant, .. } = self.clone();
-        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, uid: None, need: PhantomData })
+        Ok(Permit::checked(&self.app, self.caller.clone(), self.tenant.clone()))
     }
 
     /// The same caller, for a tenant that a transaction has found or made.
     pub fn within<M: Need>(&self, tenant: TenantRef) -> Result<TenantPermit<M>> {
         self.caller.require(M::RIGHT).and_then(|()| self.caller.require_grant(&tenant.id))?;
-        let Self { app, caller, .. } = self.clone();
-        Ok(Permit { app, caller, tenant, idempotency_key: None, precondition: None, uid: None, need: PhantomData })
+        Ok(Permit::checked(&self.app, self.caller.clone(), tenant))
     }
 
     /// Whether its change turned out to be a repeat, and got the first result.

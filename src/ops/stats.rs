@@ -34,8 +34,7 @@ async fn activity<N: Need, R: Reach>(permit: &Permit<N, R>) -> Result<Activity> 
     let activity = permit.read(|db, permit| {
         let (tenant, day) = (permit.tenant.tenant().map(|tenant| tenant.key), last_day(permit.app.clock.now()));
         let hours = rollups::by_hour(db, tenant, &day)?;
-        let mut total = Counts::default();
-        hours.iter().for_each(|counts| total += *counts);
+        let total = Counts::total(&hours);
         Ok(Activity { hours, total, median_duration_ms: rollups::median_duration_ms(db, tenant, &day)? })
     });
     activity.await

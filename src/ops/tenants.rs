@@ -42,7 +42,7 @@ pub async fn create(permit: &Permit<ManageTenants>, input: TenantInput) -> Resul
     let id = input.id.as_ref().map_or_else(|| new_id(&permit.app.clock), |id| id.trim().to_owned());
     check(permit, &id, &input)?;
     let create = permit.change(move |tx, permit| match tenants::get(tx, &id)? {
-        Some(_) => Err(Error::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at("id")),
+        Some(_) => Err(Error::taken("id")),
         None => save(tx, permit, id, input),
     });
     create.await

@@ -83,14 +83,6 @@ fn changes(catalog: &Catalog, event: &EventType, older: ApiVersion, newer: ApiVe
     !catalog.downgrades(&event.name, newer, older).is_empty()
 }
 
-/// A description's runs of prose and of code, which alternate. A stray backtick stays one.
-fn runs(text: &str) -> Vec<(bool, &str)> {
-    match text.matches('`').count() % 2 {
-        0 => [false, true].into_iter().cycle().zip(text.split('`')).collect(),
-        _ => vec![(false, text)],
-    }
-}
-
 /// What every page has.
 struct Site<'a> {
     public: &'a PublicCatalog,

@@ -28,12 +28,6 @@ fn busiest(hours: &[Counts]) -> u64 {
     hours.iter().map(|hour| hour.successes + hour.failures).max().unwrap_or(0)
 }
 
-fn total(hours: &[Counts]) -> Counts {
-    let mut total = Counts::default();
-    hours.iter().for_each(|hour| total += *hour);
-    total
-}
-
 /// The least round number that is at least `count` and whose half is round too.
 fn round_up(count: u64) -> u64 {
     let unit = 10_u64.pow(count.max(1).ilog10());
@@ -75,7 +69,7 @@ impl DayChart {
             bar: Bar::new(&counts, top, Self::HEIGHT),
         };
         let counts = hours.iter().copied().chain(std::iter::repeat(Counts::default()));
-        Self { hours: last_day(now).zip(counts).enumerate().map(hour).collect(), top, total: total(hours) }
+        Self { hours: last_day(now).zip(counts).enumerate().map(hour).collect(), top, total: Counts::total(hours) }
     }
 }
 
@@ -93,7 +87,10 @@ impl Sparkline {
 
     pub fn new(hours: &[Counts]) -> Self {
         let top = busiest(hours);
-        Self { bars: hours.iter().map(|counts| Bar::new(counts, top, Self::HEIGHT)).collect(), total: total(hours) }
+        Self {
+            bars: hours.iter().map(|counts| Bar::new(counts, top, Self::HEIGHT)).collect(),
+            total: Counts::total(hours),
+        }
     }
 }
 

@@ -122,6 +122,14 @@ pub fn address(url: &str) -> &str {
     url.strip_prefix("https://").unwrap_or(url)
 }
 
+/// A description's runs of prose and of code, which alternate, each with whether it is code. A stray backtick stays one.
+pub fn runs(text: &str) -> Vec<(bool, &str)> {
+    match text.matches('`').count() % 2 {
+        0 => [false, true].into_iter().cycle().zip(text.split('`')).collect(),
+        _ => vec![(false, text)],
+    }
+}
+
 /// An error's detail, which follows a field's name, made to stand alone.
 pub fn sentence(detail: &str) -> String {
     let mut sentence = detail.to_owned();

@@ -4,9 +4,8 @@ use super::Saved;
 pub use crate::store::settings::annotated_types::NameRange;
 use crate::{
     domain::{
-        access::Identity,
         catalog::EventTypeInput,
-        error::{Code, Error, Result},
+        error::{Error, Result},
         svix::event_type::{AnnotatedType, Annotations, EventTypeIn},
     },
     ops::{
@@ -20,7 +19,7 @@ use crate::{
 };
 
 fn sees_archived(permit: &Permit<ReadWebhooks>) -> bool {
-    !matches!(permit.caller.identity, Identity::Portal { .. })
+    !permit.caller.is_customer()
 }
 
 fn find(db: &Db, name: &str) -> Result<AnnotatedType> {
@@ -72,9 +71,7 @@ pub async fn save(
         match (expected, &stored) {
             (Expected::Existing, None) => return Err(Error::not_found("event type")),
             (Expected::NoneOrArchived, Some(stored)) if !stored.archived => {
-                return Err(
-                    Error::new(Code::Conflict, "is taken. Choose another, or edit the one that exists.").at("name")
-                );
+                return Err(Error::taken("name"));
             }
             _ => {}
         }

@@ -270,13 +270,17 @@ fn begin_copy(target: &Path) -> anyhow::Result<File> {
     ensure!(!matches!(lock.try_lock(), Err(TryLockError::WouldBlock)), "another copy is being written to it");
     File::options().write(true).create(true).truncate(true).mode(0o600).open(target.join(PARTIAL))?;
     for left_over in [format!("{PARTIAL}-journal"), MASTER_KEY.to_owned()] {
-        match fs::remove_file(target.join(left_over)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            result => result?,
-        }
+        remove_if_present(&target.join(left_over))?;
     }
     lock.sync_all()?;
     Ok(lock)
+}
+
+pub(super) fn remove_if_present(file: &Path) -> std::io::Result<()> {
+    match fs::remove_file(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
 }
 
 fn ensure_current(version: usize) -> anyhow::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, ErrorKind},
+    io,
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::{Path, PathBuf},
 };
@@ -75,10 +75,7 @@ impl Staging {
     pub fn finish(self) -> anyhow::Result<()> {
         // These belong to a database that is gone, and would be taken for this one's.
         for name in [format!("{DATABASE}-wal"), format!("{DATABASE}-shm"), trail::FILE.to_owned()] {
-            match fs::remove_file(self.data.join(name)) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                result => result?,
-            }
+            folder::remove_if_present(&self.data.join(name))?;
         }
         Self::ensure_vacant(&self.data)?;
         fs::rename(self.path.join(DATABASE), self.data.join(DATABASE))

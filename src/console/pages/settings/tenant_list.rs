@@ -32,7 +32,7 @@ async fn list(context: &mut RequestContext) -> Response {
     render(&List { page: Frame::new(context).await?, form: &context.form, found })
 }
 
-fn name(tenant: &Tenant) -> String {
+pub fn name(tenant: &Tenant) -> String {
     Named::from(tenant.clone()).name
 }
 

@@ -2,12 +2,12 @@
 
 use askama::Template;
 
-use super::endings;
+use super::{endings, tenant_list::name};
 use crate::{
     console::{
         context::{RequestContext, render, tenant_path},
         form::Form,
-        frame::{Confirm, Frame, Named},
+        frame::{Confirm, Frame},
         pages::{ADMIN, metadata},
         router::{PageRouter, Response},
     },
@@ -25,10 +25,6 @@ pub fn routes(router: &mut PageRouter) {
     let tenant = |context: &RequestContext| Ok(Subject::Tenant(context.param("id").to_owned()));
     router.edit("/settings/tenants/{id}/edit", ADMIN, tenant, edit_form, update);
     router.edit("/settings/tenants/{id}/delete", ADMIN, tenant, ask_to_delete, delete);
-}
-
-fn name(tenant: &Tenant) -> String {
-    Named::from(tenant.clone()).name
 }
 
 async fn stored(context: &RequestContext) -> Result<Tenant> {

@@ -41,13 +41,6 @@ pub struct Field {
     pub choices: Vec<&'static str>,
 }
 
-impl Field {
-    /// The description's runs of prose and of code, which alternate.
-    pub fn runs(&self) -> impl Iterator<Item = (bool, &str)> {
-        [false, true].into_iter().cycle().zip(self.description.split('`'))
-    }
-}
-
 /// Of a request or a reply.
 fn json_schema(message: Json) -> Json {
     &message["content"]["application/json"]["schema"]
