@@ -69,7 +69,7 @@ async fn delete_type(permit: Admin, path: Path, (): ()) -> Result<()> {
 #[serde(deny_unknown_fields)]
 struct VersionInput {
     /// For each type, the JSON Patch that turns this version's data into that of the version before.
-    #[schema(value_type = crate::domain::shaping::patch::PatchesByType)]
+    #[schema(value_type = crate::domain::shaping::patch::openapi::PatchesByType)]
     downgrades: Downgrades,
 }
 

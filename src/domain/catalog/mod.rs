@@ -126,7 +126,7 @@ pub struct Version {
     pub version: ApiVersion,
     /// For each type, the JSON Patch that turns this version's data into that of the version before.
     #[serde(default)]
-    #[schema(value_type = crate::domain::shaping::patch::PatchesByType)]
+    #[schema(value_type = crate::domain::shaping::patch::openapi::PatchesByType)]
     pub downgrades: Downgrades,
 }
 

@@ -3,15 +3,13 @@
 //! Values that a patch does not touch keep their order and digits. Unlike the RFC, a `remove`, `move`, `copy` or
 //! `replace` whose source is absent is skipped, because one downgrade serves events with and without optional fields.
 
+pub mod openapi;
 #[cfg(test)]
 mod tests;
-
-use std::collections::HashMap;
 
 use jsonptr::{Pointer, PointerBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use utoipa::ToSchema;
 
 use crate::domain::json::{MAX_DEPTH, nests_deeper_than, tree::Node};
 
@@ -68,36 +66,6 @@ enum Action {
 }
 
 /// An operation as it is written. The RFC says to ignore other members.
-/// For each type, the JSON Patch that turns a version's data into that of the version before.
-// This and the next two are only for the OpenAPI document.
-#[derive(ToSchema)]
-#[schema(as = Downgrades)]
-pub struct PatchesByType(pub HashMap<String, Vec<PatchOperation>>);
-
-/// One operation of an RFC 6902 JSON Patch.
-#[derive(ToSchema)]
-pub struct PatchOperation {
-    pub op: PatchVerb,
-    /// A JSON Pointer.
-    #[schema(example = "/total")]
-    pub path: String,
-    /// For `move` and `copy`.
-    pub from: Option<String>,
-    /// For `add`, `replace` and `test`.
-    pub value: Option<serde_json::Value>,
-}
-
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-pub enum PatchVerb {
-    Remove,
-    Add,
-    Replace,
-    Move,
-    Copy,
-    Test,
-}
-
 #[derive(Deserialize)]
 struct Written {
     op: String,
