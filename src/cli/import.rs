@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{flags, open_or_create, operator, say};
 use crate::{
-    client::svix::{Counts, Importer, Report, Source},
+    client::svix::{ImportCounts, Importer, SvixApi, SvixReport},
     config::Config,
     ops::import::Run,
 };
@@ -43,8 +43,8 @@ pub async fn run(
 ) -> anyhow::Result<()> {
     let token = flags::secret("SVIX_AUTH_TOKEN", 0)?.filter(|token| !token.expose_secret().is_empty());
     let token = token.context("set SVIX_AUTH_TOKEN to the token of the Svix environment")?;
-    let (source, mut config) =
-        (Source::new(from, token)?, Config { allow_http, allow_network: allow_network.concat(), ..config });
+    let (svix, mut config) =
+        (SvixApi::new(from, token)?, Config { allow_http, allow_network: allow_network.concat(), ..config });
     // A dry run must not leave a data folder behind.
     let scratch = (dry_run && !config.data.join("hookwell.db").exists()).then(TempDir::new).transpose()?;
     if let Some(scratch) = &scratch {
@@ -52,13 +52,13 @@ pub async fn run(
     }
     let app = open_or_create(config)?;
     let permit = operator(&app)?;
-    let importer = Importer { source, permit, run: if dry_run { Run::Dry } else { Run::Real } };
-    let progress = |report: &Report| {
+    let importer = Importer { svix, permit, run: if dry_run { Run::Dry } else { Run::Real } };
+    let progress = |report: &SvixReport| {
         let [types, applications, endpoints] =
-            [&report.event_types, &report.applications, &report.endpoints].map(Counts::total);
+            [&report.event_types, &report.applications, &report.endpoints].map(ImportCounts::total);
         eprintln!("Read so far: event types {types}, applications {applications}, endpoints {endpoints}");
     };
-    let mut report = Report::default();
+    let mut report = SvixReport::default();
     let ended = importer.import(&mut report, progress).await;
     app.store.close().await;
     say(&report);

@@ -23,7 +23,7 @@ use crate::{
     clock::Clock,
     crypto::signature::Verifier,
     domain::endpoint::Secret,
-    receiver::{self, Seen, Verified},
+    receiver::{self, Seen, VerifiedEvent},
 };
 
 #[derive(clap::Args)]
@@ -109,7 +109,7 @@ pub async fn run(Args { secret, port, forward, remote, server_source }: Args) ->
 
 impl Listener {
     async fn receive(self: Arc<Self>, request: HttpRequest, body: Bytes) -> HttpResponse {
-        let Verified { event_id, event_type } =
+        let VerifiedEvent { event_id, event_type } =
             match receiver::verify(&self.verifier, request.headers(), &body, self.clock.now()) {
                 Ok(verified) => verified,
                 Err(why) => {

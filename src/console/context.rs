@@ -28,7 +28,7 @@ use crate::{
     ops::{
         IdempotencyKey, Permit, TenantPermit,
         permit::{Need, ReadWebhooks},
-        precondition::{Precondition, Snapshot, Subject},
+        precondition::{Observation, Precondition, Subject},
         sessions::{self, Session},
     },
     sharing::Party,
@@ -214,7 +214,7 @@ impl RequestContext {
 
     /// Makes this submission's change depend on `subject` being as the form saw it.
     pub fn expect_unchanged(&mut self, subject: Subject) -> Result<()> {
-        let seen = self.form.text(SEEN).map(|sealed| Snapshot::open(&self.app, &sealed).ok_or_else(out_of_date));
+        let seen = self.form.text(SEEN).map(|sealed| Observation::open(&self.app, &sealed).ok_or_else(out_of_date));
         self.precondition = seen.transpose()?.map(|seen| Arc::new(Precondition { subject, seen }));
         Ok(())
     }

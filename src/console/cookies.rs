@@ -9,7 +9,7 @@ use quick_cache::sync::Cache;
 
 use super::{
     ROOT,
-    portal::address::{Destination, PortalAddress},
+    portal::address::{FetchDestination, PortalAddress},
 };
 use crate::{crypto::digest::token_hash, web};
 
@@ -49,7 +49,9 @@ impl Cookies {
 
     /// Not in a window of its own, where the address was pasted or passed on, and stays in the history.
     fn token_in_address(&self) -> Option<&str> {
-        PortalAddress::of(&self.request)?.token.filter(|_| Destination::of(&self.request) != Destination::Window)
+        PortalAddress::of(&self.request)?
+            .token
+            .filter(|_| FetchDestination::of(&self.request) != FetchDestination::Window)
     }
 
     /// As the request had it.
@@ -82,7 +84,7 @@ impl Cookies {
         let config = &web::app(&self.request).config;
         let can_be_framed = self.path != ROOT && !config.portal_origins.is_empty();
         match &config.public_url {
-            _ if can_be_framed && Destination::of(&self.request) == Destination::Frame => {
+            _ if can_be_framed && FetchDestination::of(&self.request) == FetchDestination::Frame => {
                 "SameSite=None; Secure; Partitioned"
             }
             Some(url) if url.scheme() == "https" => "SameSite=Lax; Secure",

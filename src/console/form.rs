@@ -25,7 +25,7 @@ use crate::{
     ops::precondition::Difference,
 };
 
-/// The sealed snapshot of what the form edits.
+/// The sealed observation of what the form edits.
 pub const SEEN: &str = "_seen";
 const BASELINE: &str = "_baseline";
 
@@ -151,7 +151,7 @@ impl Form {
         self.fields.extend(values.into_iter().map(|value| (name.to_owned(), value)));
     }
 
-    /// Starts a form that edits something. `seen` is the snapshot that it is to carry.
+    /// Starts a form that edits something. `seen` is the observation that it is to carry.
     pub fn begin_filling(&mut self, seen: &str) {
         self.set(SEEN, seen);
         self.filling = Some(Filling::default());

@@ -37,7 +37,7 @@ pub struct Frame {
     pub tenants: Vec<Named>,
     pub who: String,
     /// Their role, or what their portal link allows.
-    pub standing: String,
+    pub role: String,
     pub is_portal: bool,
     /// In the portal alone.
     pub look: Option<Look>,
@@ -84,7 +84,7 @@ impl Frame {
         if context.flash.is_some() {
             context.cookies.remove(Name::Flash);
         }
-        let (who, standing, tenants) = match &context.person {
+        let (who, role, tenants) = match &context.person {
             Some(Person::User(user)) => {
                 let newest = PageQuery { limit: Some(TENANTS_IN_SWITCHER), cursor: None };
                 let tenants = tenants::list(&context.permit()?, &newest).await?.items;
@@ -92,8 +92,8 @@ impl Frame {
             }
             customer => {
                 let actor = if let Some(Person::Customer { actor, .. }) = customer { actor.clone() } else { None };
-                let standing = if caller.has(Right::ManageWebhooks) { "Full access" } else { "Read-only" };
-                (actor.unwrap_or_else(|| tenant.name.clone()), standing.to_owned(), Vec::new())
+                let role = if caller.has(Right::ManageWebhooks) { "Full access" } else { "Read-only" };
+                (actor.unwrap_or_else(|| tenant.name.clone()), role.to_owned(), Vec::new())
             }
         };
         let is_portal = !caller.has(Right::Inspect);
@@ -116,7 +116,7 @@ impl Frame {
             tenant,
             tenants,
             who,
-            standing,
+            role,
             is_portal,
             may_manage: caller.has(Right::ManageWebhooks),
             may_administer: caller.has(Right::Administer),

@@ -47,7 +47,7 @@ pub fn configure(
 
     let console = web::scope(ROOT)
         .app_data(throttle.clone())
-        .app_data(pages::reference::Source(openapi))
+        .app_data(pages::reference::OpenApiSource(openapi))
         .route(assets::ROUTE, web::to(assets::serve).guard(router::answering(Method::GET)))
         .configure(brand::configure)
         .configure(|config| routes().mount(config))

@@ -42,9 +42,9 @@ enum Find {
 
 /// Counts one step's worth into `matched`, and changes nothing. Returns how many of those were delivered before.
 pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<u64> {
-    let Some((endpoint, mut stretch)) = Stretch::next(db, recovery)? else { return Ok(0) };
+    let Some((endpoint, mut step_events)) = StepEvents::next(db, recovery)? else { return Ok(0) };
     let (subscription, mut repeats) = (Subscription::new(&endpoint), 0);
-    while let Some(find) = stretch.find(db, clock, &subscription, recovery)? {
+    while let Some(find) = step_events.find(db, clock, &subscription, recovery)? {
         recovery.matched += 1;
         if let Find::DeadLettered(row) | Find::Retrying(row) = find {
             repeats += u64::from(row.progress.cycle > 0 && !attempts::successes(db, row.key)?.is_empty());
@@ -55,10 +55,10 @@ pub fn count_step(db: &Db, clock: &Clock, recovery: &mut RecoveryRow) -> Result<
 
 /// Queues one step's worth, and saves how far it got in the same commit.
 pub fn step(tx: &mut Tx, recovery: &mut RecoveryRow) -> Result<()> {
-    if let Some((endpoint, mut stretch)) = Stretch::next(tx, recovery)? {
+    if let Some((endpoint, mut step_events)) = StepEvents::next(tx, recovery)? {
         let catalog = catalog::load_without_types(tx)?;
         let redriver = Redriver::new(&endpoint, &catalog, recovery.rejoins);
-        while let Some(find) = stretch.find(tx, tx.clock, &redriver.subscription, recovery)? {
+        while let Some(find) = step_events.find(tx, tx.clock, &redriver.subscription, recovery)? {
             match find {
                 Find::DeadLettered(row) => drop(redriver.redrive(tx, row)?),
                 Find::Retrying(row) => bring_forward(tx, row)?,
@@ -78,14 +78,14 @@ pub fn step(tx: &mut Tx, recovery: &mut RecoveryRow) -> Result<()> {
 }
 
 /// The events that one step looks at, from the first of a recovery's remaining ranges.
-struct Stretch {
+struct StepEvents {
     keys: std::vec::IntoIter<EventKey>,
     reaches_end: bool,
     /// Set by the first row, so that every step gets somewhere.
     deadline: Option<Time>,
 }
 
-impl Stretch {
+impl StepEvents {
     fn next(db: &Db, recovery: &mut RecoveryRow) -> Result<Option<(EndpointRecord, Self)>> {
         let endpoint = endpoints::get(db, recovery.endpoint)?.filter(|endpoint| !endpoint.deleted);
         let (Some(endpoint), Some(range)) = (endpoint, recovery.remaining.first()) else {

@@ -24,7 +24,7 @@ pub(super) fn sample(app: &App, entry: &EventType) -> Option<Box<RawValue>> {
     }
 }
 
-pub struct Connection {
+pub struct ChatInput {
     pub service: ChatService,
     pub url: String,
     pub description: Option<String>,
@@ -32,8 +32,8 @@ pub struct Connection {
 }
 
 /// In order, or the end of an outage could overtake its start while the chat service is down.
-pub async fn connect(permit: &TenantPermit<ManageWebhooks>, connection: Connection) -> Result<Endpoint> {
-    let Connection { service, url, description, event_filters } = connection;
+pub async fn connect(permit: &TenantPermit<ManageWebhooks>, chat: ChatInput) -> Result<Endpoint> {
+    let ChatInput { service, url, description, event_filters } = chat;
     let input = EndpointInput {
         url: confirming_url(&url, Some(service.alert_template())),
         event_filters,

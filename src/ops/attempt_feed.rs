@@ -62,33 +62,33 @@ pub async fn poll(
     let limit = page_size(query.limit)?;
     let wait = Wait::new(query.wait_seconds)?;
     let after = query.after.as_deref().map(str::trim);
-    let given = after.filter(|text| *text != NOW).map(|text| Bookmark::parse(&permit.tenant, text));
+    let given = after.filter(|text| *text != NOW).map(|text| AttemptCursor::parse(&permit.tenant, text));
     let given = given.transpose().map_err(|error| error.at("after"))?;
     let head = follow(permit).await?;
-    let mut bookmark = given.unwrap_or(Bookmark { backlog: after.is_none().then_some(BEFORE_ALL), ..head });
+    let mut cursor = given.unwrap_or(AttemptCursor { backlog: after.is_none().then_some(BEFORE_ALL), ..head });
 
     let (mut fruitless, mut hold) = (0, pin!(hold));
     loop {
         // Listen before looking, so that an attempt which comes in between is not slept through.
         let next_attempt = permit.app.signals.next_attempt(permit.tenant.key);
-        let read = permit.read(move |db, permit| read(db, permit.tenant.key, bookmark, limit)).await?;
-        bookmark = read.bookmark;
+        let read = permit.read(move |db, permit| read(db, permit.tenant.key, cursor, limit)).await?;
+        cursor = read.cursor;
         fruitless += usize::from(!read.reached_end);
         let is_over = !read.items.is_empty()
             || fruitless == FRUITLESS_READS
             || read.reached_end && !wait.brings(next_attempt, &mut hold).await;
         if is_over {
-            return Ok(AttemptFeed { items: read.items, cursor: bookmark.cursor(&permit.tenant) });
+            return Ok(AttemptFeed { items: read.items, cursor: cursor.write(&permit.tenant) });
         }
     }
 }
 
 /// Sees that the journal is kept for another day, which takes a write about once an hour. Returns its end.
-async fn follow(permit: &TenantPermit<ReadWebhooks>) -> Result<Bookmark> {
+async fn follow(permit: &TenantPermit<ReadWebhooks>) -> Result<AttemptCursor> {
     let (tenant, needed_until) = (permit.tenant.key, permit.app.clock.now() + FOLLOWED_FOR);
     let head = move |db: &Db| {
         let following = followings::of_tenant(db, tenant)?.filter(|following| following.ends_at > needed_until);
-        following.map(|following| Bookmark::at_end(db, following)).transpose()
+        following.map(|following| AttemptCursor::at_end(db, following)).transpose()
     };
     if let Some(head) = permit.read(move |db, _| head(db)).await? {
         return Ok(head);
@@ -105,7 +105,7 @@ const BEFORE_ALL: (Time, AttemptRow) =
 
 /// What a cursor says.
 #[derive(Clone, Copy)]
-struct Bookmark {
+struct AttemptCursor {
     following: i64,
     /// The last entry of the journal that is behind the reader,
     position: i64,
@@ -115,13 +115,13 @@ struct Bookmark {
     backlog: Option<(Time, AttemptRow)>,
 }
 
-impl Bookmark {
+impl AttemptCursor {
     fn at_end(db: &Db, Following { key, last_position, .. }: Following) -> Result<Self> {
         let committed_at = followings::committed_at(db, key, last_position)?.unwrap_or_default();
         Ok(Self { following: key, position: last_position, committed_at, backlog: None })
     }
 
-    fn cursor(self, tenant: &TenantRef) -> String {
+    fn write(self, tenant: &TenantRef) -> String {
         let mut numbers = vec![self.following, self.position, self.committed_at.millis()];
         if let Some((at, (delivery, number))) = self.backlog {
             numbers.extend([at.millis(), delivery.event.0, delivery.endpoint.0, number.into()]);
@@ -167,29 +167,29 @@ impl Bookmark {
     }
 }
 
-struct Reading {
+struct Scan {
     items: Vec<AttemptSummary>,
-    bookmark: Bookmark,
+    cursor: AttemptCursor,
     reached_end: bool,
 }
 
 /// Looks at `limit` attempts.
-fn read(db: &Db, tenant: TenantKey, mut bookmark: Bookmark, limit: usize) -> Result<Reading> {
-    bookmark.check(db, tenant)?;
+fn read(db: &Db, tenant: TenantKey, mut cursor: AttemptCursor, limit: usize) -> Result<Scan> {
+    cursor.check(db, tenant)?;
     let (mut items, mut left) = (Vec::new(), limit);
-    if let Some(after) = bookmark.backlog {
+    if let Some(after) = cursor.backlog {
         let rows = followings::by_start(db, tenant, after, limit)?;
         left -= rows.len();
-        bookmark.backlog = rows.last().copied().filter(|_| left == 0);
+        cursor.backlog = rows.last().copied().filter(|_| left == 0);
         for (_, row) in rows {
-            if !followings::is_entered_after(db, bookmark.following, bookmark.position, row)? {
+            if !followings::is_entered_after(db, cursor.following, cursor.position, row)? {
                 items.extend(followings::summary(db, row)?);
             }
         }
     }
-    for (position, committed_at, row) in followings::entries(db, bookmark.following, bookmark.position, left)? {
-        (bookmark.position, bookmark.committed_at, left) = (position, committed_at, left - 1);
+    for (position, committed_at, row) in followings::entries(db, cursor.following, cursor.position, left)? {
+        (cursor.position, cursor.committed_at, left) = (position, committed_at, left - 1);
         items.extend(followings::summary(db, row)?);
     }
-    Ok(Reading { items, bookmark, reached_end: left > 0 })
+    Ok(Scan { items, cursor, reached_end: left > 0 })
 }

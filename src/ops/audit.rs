@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{
     Permit,
     permit::{Inspect, Need, Reach},
-    precondition::Snapshot,
+    precondition::Observation,
 };
 use crate::{
     domain::{
@@ -37,7 +37,7 @@ impl<N: Need, R: Reach> Permit<N, R> {
         after: &T,
     ) -> Result<()> {
         let Some(before) = before else { return self.audit(tx, action, target) };
-        self.audit_edit(tx, action, target, &Snapshot::of(before)?.changed_fields(&Snapshot::of(after)?))
+        self.audit_edit(tx, action, target, &Observation::of(before)?.changed_fields(&Observation::of(after)?))
     }
 }
 

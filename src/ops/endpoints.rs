@@ -7,7 +7,7 @@ use ::url::Url;
 use super::{
     Permit, TenantPermit,
     permit::{Inspect, ManageWebhooks, ReadWebhooks},
-    precondition::Snapshot,
+    precondition::Observation,
 };
 use crate::{
     domain::{
@@ -123,7 +123,7 @@ pub(super) fn edit(
     let (TenantPermit { app, tenant, .. }, id) = (permit, old.id);
     let profile_name = input.profile_name(Some(&old.profile_name), &app.config.default_profile);
     let profile = profile(tx, permit, &profile_name, Some(&old.profile_name))?;
-    let before = Snapshot::of_endpoint(&old, app.master_key())?;
+    let before = Observation::of_endpoint(&old, app.master_key())?;
     let stored = (&old.settings, app.master_key().open_credentials(&old)?);
     // Or whoever may edit an endpoint could read its headers, by sending them to a host of their own. Programs
     // are trusted with that, and rely on it to move an endpoint.
@@ -148,7 +148,7 @@ pub(super) fn edit(
         mask::begin(tx, app.master_key(), endpoint.key)?;
     }
     tenants::routing_changed(tx, tenant)?;
-    let changed = before.changed_fields(&Snapshot::of_endpoint(&endpoint, app.master_key())?);
+    let changed = before.changed_fields(&Observation::of_endpoint(&endpoint, app.master_key())?);
     permit.audit_edit(tx, "endpoint.update", &endpoint.label(), &changed)?;
     Ok(endpoint)
 }

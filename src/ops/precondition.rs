@@ -1,6 +1,6 @@
 //! Making a change only if its subject is still as a person saw it.
 //!
-//! A form can stay open for days. It carries a [`Snapshot`] of what it edits or deletes, and its permit compares that
+//! A form can stay open for days. It carries an [`Observation`] of what it edits or deletes. Its permit compares that
 //! with what is stored, inside the transaction that makes the change. So no operation has to know of this.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
@@ -70,7 +70,7 @@ impl Subject {
     }
 
     /// As it is now, or `None` if it does not exist.
-    pub async fn observe(&self, app: &App, caller: &Caller) -> Result<Option<Snapshot>> {
+    pub async fn observe(&self, app: &App, caller: &Caller) -> Result<Option<Observation>> {
         match self {
             Self::Endpoint(tenant_id, _) | Self::SigningSecret(tenant_id, _) => {
                 caller.require(Right::ReadWebhooks).and_then(|()| caller.require_grant(tenant_id))?;
@@ -82,38 +82,38 @@ impl Subject {
         app.store.read(move |db| subject.read(db, &shared)).await
     }
 
-    fn read(&self, db: &Db, app: &App) -> Result<Option<Snapshot>> {
+    fn read(&self, db: &Db, app: &App) -> Result<Option<Observation>> {
         let endpoint = |tenant_id, id| endpoints::find(db, tenants::find(db, tenant_id)?.key, id);
         let gone = || self.deleted();
         let read = || match self {
-            Self::Endpoint(tenant_id, id) => Snapshot::of_endpoint(&endpoint(tenant_id, *id)?, app.master_key()),
+            Self::Endpoint(tenant_id, id) => Observation::of_endpoint(&endpoint(tenant_id, *id)?, app.master_key()),
             Self::SigningSecret(tenant_id, id) => {
                 let credentials = app.master_key().open_credentials(&endpoint(tenant_id, *id)?)?;
-                Snapshot::default().with("signingSecret", &(), &credentials.secret)
+                Observation::default().with("signingSecret", &(), &credentials.secret)
             }
             // Its key tells it from a later tenant with the same id, whatever the clock says.
             Self::Tenant(id) => {
                 let tenant = tenants::get(db, id)?.ok_or_else(gone)?;
-                Snapshot::of(&tenant)?.with(CREATION, &tenant.created_at, &tenants::find(db, id)?.key.0)
+                Observation::of(&tenant)?.with(CREATION, &tenant.created_at, &tenants::find(db, id)?.key.0)
             }
-            Self::Profile(name) => Snapshot::of(&profiles::get(db, name)?.ok_or_else(gone)?),
+            Self::Profile(name) => Observation::of(&profiles::get(db, name)?.ok_or_else(gone)?),
             Self::Branding => {
                 let whole = branding::get(db)?;
-                Snapshot::of(&whole)?.with("logo", &(), &whole.logo)
+                Observation::of(&whole)?.with("logo", &(), &whole.logo)
             }
-            Self::EventType(name) => Snapshot::of(&catalog::event_type(db, name)?.ok_or_else(gone)?),
+            Self::EventType(name) => Observation::of(&catalog::event_type(db, name)?.ok_or_else(gone)?),
             Self::Version(name) => {
                 let mut versions = catalog::versions(db)?.into_iter();
-                Snapshot::of(&versions.find(|stored| stored.version.to_string() == *name).ok_or_else(gone)?)
+                Observation::of(&versions.find(|stored| stored.version.to_string() == *name).ok_or_else(gone)?)
             }
             Self::User(id) => {
                 let role = users::find(db, *id)?.role.to_string();
-                Snapshot::default().with("role", &role, &())
+                Observation::default().with("role", &role, &())
             }
             Self::Invitation(email) => {
                 let mut open = links::invitations(db, app.clock.now())?.into_iter();
                 let invitation = open.find(|it| it.email == normal_email(email)).ok_or_else(gone)?;
-                Snapshot::default().with("role", &invitation.role.to_string(), &invitation.expires_at)
+                Observation::default().with("role", &invitation.role.to_string(), &invitation.expires_at)
             }
         };
         match read() {
@@ -128,10 +128,10 @@ const CREATION: &str = "createdAt";
 
 /// A subject's fields at one moment, under the API's names.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Snapshot(IndexMap<String, Observed>);
+pub struct Observation(IndexMap<String, ObservedField>);
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Observed {
+struct ObservedField {
     digest: ShortHash,
     brief: String,
     /// A form does not carry this.
@@ -139,7 +139,7 @@ struct Observed {
     whole: String,
 }
 
-/// One field that differs between two snapshots. Credentials are masked in both values, which can then be equal.
+/// One field that differs between two observations. Credentials are masked in both values, which can then be equal.
 #[derive(Clone, Debug)]
 pub struct Difference {
     pub field: String,
@@ -148,7 +148,7 @@ pub struct Difference {
     pub now: String,
 }
 
-impl Snapshot {
+impl Observation {
     pub(super) fn of(subject: &impl Serialize) -> Result<Self> {
         // By way of text, which keeps the order and the digits of stored JSON.
         let json = serde_json::to_string(subject).map_err(Error::internal)?;
@@ -161,11 +161,11 @@ impl Snapshot {
     pub(super) fn of_endpoint(endpoint: &EndpointRecord, master_key: &MasterKey) -> Result<Self> {
         // One whose credentials are damaged can still be deleted.
         let (settings, credentials) = (&endpoint.settings, master_key.open_credentials(endpoint).ok());
-        let mut snapshot = Self::of(settings)?;
-        snapshot.0.retain(|field, _| field != "headerNames" && field != "publicKey");
+        let mut observation = Self::of(settings)?;
+        observation.0.retain(|field, _| field != "headerNames" && field != "publicKey");
         let secrets = credentials.as_ref().map(|it| (&it.client_secret, &it.client_key)).unzip();
         let (oauth2, tls) = (settings.oauth2.as_ref(), settings.tls.as_ref());
-        snapshot
+        observation
             .with("oauth2", &oauth2.map(|it| &it.token_url), &(oauth2, secrets.0))?
             .with("tls", &tls.and_then(|it| it.subject.as_ref().or(it.ca_subject.as_ref())), &(tls, secrets.1))?
             .with("profile", &endpoint.profile_name, &())?
@@ -180,7 +180,7 @@ impl Snapshot {
         let whole = in_words(&shown);
         let brief =
             if whole.chars().nth(BRIEF_CHARS).is_some() { format!("{whole:.BRIEF_CHARS$}…") } else { whole.clone() };
-        self.0.insert(field.to_owned(), Observed { digest, brief, whole });
+        self.0.insert(field.to_owned(), ObservedField { digest, brief, whole });
         Ok(self)
     }
 
@@ -195,7 +195,7 @@ impl Snapshot {
 
     /// A field that only one of them has came or went with an upgrade, and is no difference.
     pub fn differences(&self, now: &Self) -> Vec<Difference> {
-        let differ = |(field, now): (&String, &Observed)| {
+        let differ = |(field, now): (&String, &ObservedField)| {
             let was = self.0.get(field).filter(|was| was.digest != now.digest)?;
             Some(Difference { field: field.clone(), was: was.brief.clone(), now: now.whole.clone() })
         };
@@ -228,7 +228,7 @@ fn in_words(json: &str) -> String {
 #[derive(Clone)]
 pub struct Precondition {
     pub subject: Subject,
-    pub seen: Snapshot,
+    pub seen: Observation,
 }
 
 impl Precondition {

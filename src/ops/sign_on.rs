@@ -35,14 +35,14 @@ const FLOW_LIFE: Duration = Duration::from_mins(15);
 
 /// A sign-in that is under way. It travels as the `state`, sealed to one browser, so beginning one stores nothing.
 #[derive(Serialize, Deserialize)]
-pub struct Flow {
+pub struct SignOnFlow {
     challenge: Challenge,
     expires_at: Time,
     /// The page that was asked for.
     pub next: String,
 }
 
-impl Flow {
+impl SignOnFlow {
     /// `browser` is a secret that only the browser which began it can present.
     pub fn resume(app: &App, browser: &str, state: &str) -> Result<Self> {
         provider(app)?;
@@ -71,13 +71,14 @@ fn provider_failed(cause: &anyhow::Error) -> Error {
 
 /// Gives the provider's address for the browser to go to.
 pub async fn begin(app: &App, browser: &str, next: &str, ask_again: bool) -> Result<Url> {
-    let flow = Flow { challenge: Challenge::random(), expires_at: app.clock.now() + FLOW_LIFE, next: next.to_owned() };
+    let flow =
+        SignOnFlow { challenge: Challenge::random(), expires_at: app.clock.now() + FLOW_LIFE, next: next.to_owned() };
     let state = BASE64_URL_SAFE_NO_PAD.encode(app.master_key().seal(&owner(browser), &flow)?);
     provider(app)?.authorization_url(flow.challenge, state, ask_again).await.map_err(|cause| provider_failed(&cause))
 }
 
 /// `Forbidden` means that the provider vouched for a person who has no place here.
-pub async fn finish(app: &App, flow: Flow, code: &str) -> Result<Session> {
+pub async fn finish(app: &App, flow: SignOnFlow, code: &str) -> Result<Session> {
     let assertion = provider(app)?.redeem(code, flow.challenge, app.clock.now()).await;
     let assertion = assertion.map_err(|cause| provider_failed(&cause))?;
     let domains = app.config.oidc.as_ref().map(|oidc| oidc.allow_domain.clone()).unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::{
     Permit, TenantPermit,
     permit::{ManageTenants, ReadTenants, ReadWebhooks},
-    precondition::Snapshot,
+    precondition::Observation,
 };
 use crate::{
     clock::Clock,
@@ -78,7 +78,7 @@ pub(super) fn save(tx: &mut Tx, permit: &Permit<ManageTenants>, id: String, inpu
         }
     }
     if let Some(stored) = stored {
-        entry.changed(&Snapshot::of(&stored)?.changed_fields(&Snapshot::of(&tenant)?))?;
+        entry.changed(&Observation::of(&stored)?.changed_fields(&Observation::of(&tenant)?))?;
         if stored.uid != tenant.uid {
             tx.after_commit(Effect::UidsChanged);
         }

@@ -8,7 +8,7 @@ use std::net::TcpListener;
 use actix_web::{HttpRequest, HttpResponse, HttpServer, dev::Server, web};
 use bytes::Bytes;
 pub use seen::Seen;
-pub use verify::{Rejection, Verified, verify};
+pub use verify::{Rejection, VerifiedEvent, verify};
 
 /// More than the largest body that Hookwell sends.
 const MAX_BODY_BYTES: usize = 64 << 20;

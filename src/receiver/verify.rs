@@ -16,7 +16,7 @@ pub enum Rejection {
 }
 
 #[derive(Debug, Default, Deserialize)]
-pub struct Verified {
+pub struct VerifiedEvent {
     /// `None` only for a bare body without the Standard Webhooks headers.
     #[serde(rename = "id")]
     pub event_id: Option<String>,
@@ -25,7 +25,7 @@ pub struct Verified {
 }
 
 /// Accepts a Standard Webhooks signature, or a timestamped one in a header of any name.
-pub fn verify(verifier: &Verifier, headers: &HeaderMap, body: &[u8], now: Time) -> Result<Verified, Rejection> {
+pub fn verify(verifier: &Verifier, headers: &HeaderMap, body: &[u8], now: Time) -> Result<VerifiedEvent, Rejection> {
     let header = |name| headers.get(name)?.to_str().ok();
     let standard = || {
         let (id, timestamp) = (header("webhook-id")?, header("webhook-timestamp")?);
@@ -39,8 +39,8 @@ pub fn verify(verifier: &Verifier, headers: &HeaderMap, body: &[u8], now: Time) 
     if !timestamp.parse::<i64>().is_ok_and(|timestamp| timestamp.abs_diff(now.seconds()) <= TOLERANCE_SECONDS) {
         return Err(Rejection::Timestamp);
     }
-    let envelope: Verified = serde_json::from_slice(body).unwrap_or_default();
-    Ok(Verified {
+    let envelope: VerifiedEvent = serde_json::from_slice(body).unwrap_or_default();
+    Ok(VerifiedEvent {
         event_id: signed_id.map(str::to_owned).or(envelope.event_id),
         event_type: header("webhook-event-type").map(str::to_owned).or(envelope.event_type),
     })

@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, time::Duration};
 
-use super::standing::Bar;
+use super::eligibility::BarReason;
 use crate::{
     app::App,
     domain::{alert::Alert, stats::ReplicaLag},
@@ -32,7 +32,7 @@ fn summary(ReplicaLag { behind, trouble }: &ReplicaLag) -> String {
 }
 
 /// Says everywhere that nothing more will be uploaded.
-pub async fn report_barred(app: &App, bar: Bar) {
+pub async fn report_barred(app: &App, bar: BarReason) {
     if let Some(tracker) = app.store.tracker() {
         tracker.note_behind();
         *tracker.trouble.lock() = Some(format!("Uploads have stopped, because {bar}"));

@@ -2,6 +2,7 @@
 
 mod bookmark;
 mod bucket;
+mod eligibility;
 mod inventory;
 mod lag;
 mod name;
@@ -10,7 +11,6 @@ mod plan;
 mod prune;
 pub mod restore;
 mod shipper;
-mod standing;
 mod uplink;
 
 use std::time::Duration;
@@ -25,8 +25,8 @@ use tokio_util::sync::CancellationToken;
 use self::{
     bookmark::Bookmark,
     bucket::Bucket,
+    eligibility::{BarReason, Eligibility},
     shipper::Shipper,
-    standing::{Bar, Standing},
     uplink::Uplink,
 };
 use crate::{
@@ -68,7 +68,7 @@ pub async fn prepare(config: &Config, clock: &Clock) -> anyhow::Result<()> {
     if has_database {
         return Ok(());
     }
-    let last_author = standing::last_author(&bucket).await.with_context(|| {
+    let last_author = eligibility::last_author(&bucket).await.with_context(|| {
         format!("the data folder has no database, and the replica {url} cannot be reached to see whether it has one")
     })?;
     if last_author.is_none() {
@@ -129,9 +129,9 @@ impl Replica {
         if bookmark.as_ref().and_then(|bookmark| bookmark.log.as_ref()?.base).is_none() {
             tracker.note_behind();
         }
-        let surveyed = timeout(patience, standing::survey(&bucket, bookmark.as_ref(), lineage)).await;
+        let surveyed = timeout(patience, eligibility::survey(&bucket, bookmark.as_ref(), lineage)).await;
         let surveyed = surveyed.ok().and_then(Result::ok);
-        if let Some(Standing::Barred(bar @ (Bar::Unrelated | Bar::Older))) = surveyed {
+        if let Some(Eligibility::Barred(bar @ (BarReason::Unrelated | BarReason::Older))) = surveyed {
             return Err(anyhow!(bar).context(format!("cannot replicate to {url}")));
         }
 
@@ -169,7 +169,7 @@ impl Replica {
     /// so that a bucket which is slow or silent keeps no publisher waiting.
     pub async fn catch_up(&mut self) {
         let close_behind = async {
-            self.uplink.persist(|| standing::last_author(&self.bucket)).await;
+            self.uplink.persist(|| eligibility::last_author(&self.bucket)).await;
             while self.app.store.replica_lag(self.app.clock.now()).is_some_and(|lag| lag.behind > USUAL_LAG) {
                 sleep(USUAL_LAG / 50).await;
             }

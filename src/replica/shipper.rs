@@ -15,11 +15,11 @@ use tokio::{
 use super::{
     bookmark::{BaseState, Bookmark, Forebear, LogState},
     bucket::Bucket,
+    eligibility::{self, BarReason, Eligibility},
     inventory,
     name::{Base, Generation, ObjectKind, ObjectName, Point, Segment, Tenure},
     pack::{PART_BYTES, Packed, pack},
     prune::prune,
-    standing::{self, Bar, Standing},
     uplink::Uplink,
 };
 use crate::{
@@ -99,23 +99,23 @@ impl Shipper {
     }
 
     /// Ships until the server has finished and the replica has all of it, or until it may write no more.
-    pub async fn run(mut self, surveyed: Option<Standing>) -> Result<(), Bar> {
-        let standing = match surveyed {
-            Some(standing) => standing,
-            None => self.uplink.persist(|| standing::survey(&self.bucket, self.found.as_ref(), self.lineage)).await,
+    pub async fn run(mut self, surveyed: Option<Eligibility>) -> Result<(), BarReason> {
+        let eligibility = match surveyed {
+            Some(eligibility) => eligibility,
+            None => self.uplink.persist(|| eligibility::survey(&self.bucket, self.found.as_ref(), self.lineage)).await,
         };
         self.uplink.note_caught_up();
-        match standing {
-            Standing::Continues if self.has_same_key() => {}
-            Standing::Continues => self.begin_generation(None).await,
-            Standing::BeginsAfter(last) => self.begin_generation(last).await,
-            Standing::Barred(bar) => return Err(bar),
+        match eligibility {
+            Eligibility::Continues if self.has_same_key() => {}
+            Eligibility::Continues => self.begin_generation(None).await,
+            Eligibility::BeginsAfter(last) => self.begin_generation(last).await,
+            Eligibility::Barred(bar) => return Err(bar),
         }
         self.take_inventory();
         self.ship().await
     }
 
-    async fn ship(&mut self) -> Result<(), Bar> {
+    async fn ship(&mut self) -> Result<(), BarReason> {
         loop {
             let is_finishing = self.uplink.finishing.is_cancelled();
             let is_behind = self.tracker.is_lost() || self.tracker.behind_since().is_some() || self.log.base.is_none();
@@ -125,7 +125,7 @@ impl Shipper {
                 || !is_finishing
                     && (self.log.next_base.is_some() || self.base_due().is_some_and(|at| at <= self.now()));
             if is_round_due || is_part_due {
-                self.ensure_standing().await?;
+                self.ensure_eligible().await?;
                 if let Err(error) = self.work(is_round_due, is_part_due).await {
                     self.uplink.note_failure(&error);
                     sleep(PAUSE_AFTER_ERROR).await;
@@ -170,21 +170,21 @@ impl Shipper {
     }
 
     /// Makes sure that this server may write, and that the log in the replica is one that it can go on with.
-    async fn ensure_standing(&mut self) -> Result<(), Bar> {
+    async fn ensure_eligible(&mut self) -> Result<(), BarReason> {
         let (bucket, bookmark) = (&self.bucket, self.bookmark());
-        let standing = if self.has_tenure {
-            self.uplink.persist(|| standing::confirm(bucket, &self.log)).await
+        let eligibility = if self.has_tenure {
+            self.uplink.persist(|| eligibility::confirm(bucket, &self.log)).await
         } else {
-            self.uplink.persist(|| standing::survey(bucket, Some(&bookmark), self.lineage)).await
+            self.uplink.persist(|| eligibility::survey(bucket, Some(&bookmark), self.lineage)).await
         };
-        match standing {
+        match eligibility {
             // It was in good standing when it started, so whoever has written since came after it.
-            Standing::Barred(Bar::Older) => return Err(Bar::Superseded),
-            Standing::Barred(bar) => return Err(bar),
-            Standing::BeginsAfter(last) => self.begin_generation(last).await,
-            Standing::Continues if self.tracker.is_lost() || self.is_broken => self.begin_generation(None).await,
-            Standing::Continues if self.has_tenure => {}
-            Standing::Continues => {
+            Eligibility::Barred(BarReason::Older) => return Err(BarReason::Superseded),
+            Eligibility::Barred(bar) => return Err(bar),
+            Eligibility::BeginsAfter(last) => self.begin_generation(last).await,
+            Eligibility::Continues if self.tracker.is_lost() || self.is_broken => self.begin_generation(None).await,
+            Eligibility::Continues if self.has_tenure => {}
+            Eligibility::Continues => {
                 self.remember((self.log.generation, self.log.tenure), Some(self.log.attempted));
                 self.log.tenure = self.log.tenure.next();
                 self.begin_tenure().await;

@@ -1,17 +1,17 @@
 //! Copying a Svix environment's event types, applications and endpoints. Only a page of applications is in memory at a time.
 
+mod api;
 mod report;
-mod source;
 
 use anyhow::Context;
+pub use api::SvixApi;
+use api::Unreadable;
 use futures_util::{StreamExt, stream};
 use indexmap::IndexMap;
-pub use report::{Counts, Report};
+pub use report::{ImportCounts, SvixReport};
 use reqwest::StatusCode;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
-pub use source::Source;
-use source::Unreadable;
 
 use crate::{
     domain::{
@@ -30,7 +30,7 @@ use crate::{
 const CONCURRENCY: usize = 8;
 
 pub struct Importer {
-    pub source: Source,
+    pub svix: SvixApi,
     pub permit: Permit<Administer>,
     pub run: Run,
 }
@@ -66,15 +66,15 @@ fn unless_zero(rate: &mut Option<Option<u16>>) {
 
 impl Importer {
     /// What was done before a failure stays done, and is in the report. `progress` is told after each page.
-    pub async fn import(&self, report: &mut Report, progress: impl Fn(&Report)) -> anyhow::Result<()> {
-        let mut pages = self.source.list(&["event-type"], &[("include_archived", "true"), ("with_content", "true")]);
+    pub async fn import(&self, report: &mut SvixReport, progress: impl Fn(&SvixReport)) -> anyhow::Result<()> {
+        let mut pages = self.svix.list(&["event-type"], &[("include_archived", "true"), ("with_content", "true")]);
         while let Some(page) = pages.next().await?.context("cannot list event types. Check --from")? {
             for item in page {
                 self.event_type(&item, report).await?;
             }
             progress(report);
         }
-        let mut pages = self.source.list(&["app"], &[]);
+        let mut pages = self.svix.list(&["app"], &[]);
         while let Some(page) = pages.next().await?.context("cannot list applications")? {
             // Unordered, so that one with many endpoints holds up none of the others.
             let mut imported = stream::iter(&page).map(|item| self.application(item)).buffer_unordered(CONCURRENCY);
@@ -95,7 +95,7 @@ impl Importer {
         Ok(())
     }
 
-    async fn event_type(&self, item: &RawValue, report: &mut Report) -> anyhow::Result<()> {
+    async fn event_type(&self, item: &RawValue, report: &mut SvixReport) -> anyhow::Result<()> {
         let fields: EventTypeIn = parse(item).context("Svix listed an event type in an unknown form")?;
         let name = fields.name.clone().unwrap_or_default();
         let imported = async { import::event_type(&self.permit, name.clone(), fields.whole()?, self.run).await };
@@ -111,7 +111,7 @@ impl Importer {
 
     async fn application(&self, item: &RawValue) -> anyhow::Result<(String, Result<TenantArrival>)> {
         let id = id_of(item)?;
-        let (mut pages, mut endpoints) = (self.source.list(&["app", &id, "endpoint"], &[]), Vec::new());
+        let (mut pages, mut endpoints) = (self.svix.list(&["app", &id, "endpoint"], &[]), Vec::new());
         loop {
             match pages.next().await? {
                 Ok(None) => break,
@@ -137,9 +137,9 @@ impl Importer {
 
     async fn endpoint(&self, application: &str, id: &str, item: &RawValue) -> anyhow::Result<Result<ForeignEndpoint>> {
         let part = |name| ["app", application, "endpoint", id, name];
-        let secret = self.source.get(&part("secret")).await?;
-        let headers = self.source.get(&part("headers")).await?;
-        let transformation = self.source.get(&part("transformation")).await?;
+        let secret = self.svix.get(&part("secret")).await?;
+        let headers = self.svix.get(&part("headers")).await?;
+        let transformation = self.svix.get(&part("transformation")).await?;
         Ok(assemble(item, secret, headers, transformation))
     }
 }

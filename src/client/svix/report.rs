@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use crate::ops::import::{Arrival, TenantArrival};
 
 #[derive(Default)]
-pub struct Counts {
+pub struct ImportCounts {
     new: usize,
     changed: usize,
     same: usize,
@@ -13,7 +13,7 @@ pub struct Counts {
     pub left_behind: usize,
 }
 
-impl Counts {
+impl ImportCounts {
     pub fn add(&mut self, arrival: Arrival) {
         *match arrival {
             Arrival::New => &mut self.new,
@@ -27,7 +27,7 @@ impl Counts {
     }
 }
 
-impl Display for Counts {
+impl Display for ImportCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} new, {} changed, {} unchanged", self.new, self.changed, self.same)?;
         let rare = [(self.deleted, "deleted"), (self.left_behind, "left behind")];
@@ -36,14 +36,14 @@ impl Display for Counts {
 }
 
 #[derive(Default)]
-pub struct Report {
-    pub event_types: Counts,
-    pub applications: Counts,
-    pub endpoints: Counts,
+pub struct SvixReport {
+    pub event_types: ImportCounts,
+    pub applications: ImportCounts,
+    pub endpoints: ImportCounts,
     shortfalls: Vec<String>,
 }
 
-impl Report {
+impl SvixReport {
     /// Both can quote what Svix's users wrote, which must not reach a terminal as control characters.
     pub fn note(&mut self, what: impl Display, why: impl Display) {
         self.shortfalls.push(format!("{what}: {why}").replace(char::is_control, "\u{fffd}"));
@@ -82,7 +82,7 @@ impl Report {
     }
 }
 
-impl Display for Report {
+impl Display for SvixReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

@@ -125,7 +125,7 @@ struct Index<'a> {
     site: Site<'a>,
     headers: Vec<wire::Header>,
     outline: String,
-    verifiers: Vec<snippet::Verifier>,
+    verifiers: Vec<snippet::VerifierSnippet>,
     /// Newest first, each with the listed types whose data it changed.
     versions: Vec<(ApiVersion, Vec<&'a str>)>,
 }

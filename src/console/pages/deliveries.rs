@@ -10,7 +10,7 @@ use crate::{
         frame::{Confirm, Frame},
         router::{PageRouter, Response},
         view::{
-            diagnosis::{Diagnosis, Setting},
+            diagnosis::{Diagnosis, Situation},
             state::{self, Tone},
             timeline::Timeline,
             words,
@@ -73,7 +73,7 @@ async fn show(context: &mut RequestContext) -> Response {
         found => Some(found?),
     };
     let page = Frame::new(context).await?;
-    let setting = Setting {
+    let situation = Situation {
         now: page.now,
         timeout: configured.as_ref().map(|it| it.policy.timeout),
         paused: configured.as_ref().is_some_and(|it| it.endpoint.paused_at.is_some()),
@@ -92,7 +92,7 @@ async fn show(context: &mut RequestContext) -> Response {
     render(&Show {
         page,
         form: &context.form,
-        diagnosis: Diagnosis::new(&delivery, last_error, setting),
+        diagnosis: Diagnosis::new(&delivery, last_error, situation),
         timeline: Timeline::new(&delivery, &attempts),
         endpoint: configured.map(|it| it.endpoint),
         delivery,

@@ -14,7 +14,7 @@ use crate::{
         router::{PageRouter, Response},
         view::{
             snippet,
-            state::{self, State},
+            state::{self, Badge},
             words,
         },
     },
@@ -53,7 +53,7 @@ pub fn href(listed: &ListedEvent) -> String {
 }
 
 /// A badge for each status among an event's deliveries, the most pressing first.
-pub fn outcome(listed: &ListedEvent) -> Vec<(State, String)> {
+pub fn outcome(listed: &ListedEvent) -> Vec<(Badge, String)> {
     let badge = |status: &Status| {
         let (shown, count) = (state::of_status(*status), listed.statuses.iter().filter(|it| *it == status).count());
         match (count, listed.statuses.len()) {

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Gives the document.
-pub struct Source(pub fn() -> &'static serde_json::Value);
+pub struct OpenApiSource(pub fn() -> &'static serde_json::Value);
 
 pub fn routes(router: &mut PageRouter) {
     router.get("/reference", STAFF, show);
@@ -37,7 +37,7 @@ struct Reference<'a> {
 }
 
 async fn show(context: &mut RequestContext) -> Response {
-    let Source(source) = context.request.app_data().expect("the console registers the source");
+    let OpenApiSource(source) = context.request.app_data().expect("the console registers the source");
     let document = Document(source());
     let (page, base_url) = (Frame::new(context).await?, context.app.config.link(""));
     let entry = review::publishable(&context.permit()?).await?;

@@ -14,7 +14,7 @@ use crate::{
         error::{Code, Error},
         user::{Person, User},
     },
-    ops::sign_on::{self, Flow},
+    ops::sign_on::{self, SignOnFlow},
 };
 
 /// The page to return to travels in the `state`, whose length providers limit.
@@ -37,7 +37,7 @@ async fn leave(context: &mut RequestContext) -> Response {
 }
 
 async fn come_back(context: &mut RequestContext) -> Response {
-    let flow = match Flow::resume(&context.app, context.form.csrf_token(), context.form.value("state")) {
+    let flow = match SignOnFlow::resume(&context.app, context.form.csrf_token(), context.form.value("state")) {
         Ok(flow) => flow,
         // Another tab has finished first, or the person has gone back a page.
         Err(_) if matches!(context.person, Some(Person::User(_))) => return redirect(ROOT),

@@ -34,13 +34,13 @@ impl<'a> PortalAddress<'a> {
 
 /// Where the browser says that it will show the reply. Over plain HTTP it says so only to its own machine.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Destination {
+pub enum FetchDestination {
     Window,
     Frame,
     Unknown,
 }
 
-impl Destination {
+impl FetchDestination {
     pub fn of(request: &HttpRequest) -> Self {
         match request.headers().get("sec-fetch-dest").map(HeaderValue::as_bytes) {
             Some(b"document") => Self::Window,

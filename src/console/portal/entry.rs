@@ -7,7 +7,7 @@
 use actix_web::{HttpRequest, HttpResponse, http::Method, web::Path};
 
 use super::{
-    address::{Destination, PortalAddress},
+    address::{FetchDestination, PortalAddress},
     closed,
 };
 use crate::{
@@ -52,7 +52,8 @@ async fn enter(request: &HttpRequest, link_token: &str, link_id: &str) -> Respon
     }
     portal::check_link(app, link_token).await?;
 
-    let may_be_framed = !app.config.portal_origins.is_empty() && Destination::of(request) != Destination::Window;
+    let may_be_framed =
+        !app.config.portal_origins.is_empty() && FetchDestination::of(request) != FetchDestination::Window;
     let keeps_cookies = !may_be_framed || visit.is_some();
     if !keeps_cookies && request.query_string() != TRIED {
         let mut response = redirect(&format!("{link_path}?{TRIED}"))?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    state::{self, State, Tone},
+    state::{self, Badge, Tone},
     words,
 };
 use crate::domain::{
@@ -15,7 +15,7 @@ use crate::domain::{
 
 /// What a diagnosis needs to know beyond the delivery.
 #[derive(Clone, Copy)]
-pub struct Setting {
+pub struct Situation {
     pub now: Time,
     /// `None` if the endpoint has been deleted.
     pub timeout: Option<Duration>,
@@ -42,46 +42,46 @@ pub struct Diagnosis {
     pub fix: Option<String>,
     pub next: String,
     /// How far the last attempt got.
-    pub stages: Vec<State>,
+    pub stages: Vec<Badge>,
 }
 
 impl Diagnosis {
     /// `error` is that of its last attempt.
-    pub fn new(delivery: &Delivery, error: &str, setting: Setting) -> Self {
+    pub fn new(delivery: &Delivery, error: &str, situation: Situation) -> Self {
         let host = url::host(&delivery.request_url);
         let result = state::result(delivery.response_status_code, delivery.cause);
         // A redriven delivery still carries its last cause, which is history until the new attempt has ended.
         let cause = delivery.cause.filter(|_| matches!(delivery.status, Status::Retrying | Status::DeadLettered));
         let headline = match (delivery.status, cause) {
-            (_, Some(cause)) => what_failed(cause, &host, &result, setting),
+            (_, Some(cause)) => what_failed(cause, &host, &result, situation),
             (Status::Succeeded, _) => {
                 let took = words::millis(delivery.duration_ms.unwrap_or_default());
                 format!("Delivered: {host} answered {result} in {took}.")
             }
-            (Status::Cancelled, _) if setting.timeout.is_some() => {
+            (Status::Cancelled, _) if situation.timeout.is_some() => {
                 "Cancelled: its data was expunged before it could be delivered.".to_owned()
             }
             (Status::Cancelled, _) => "Cancelled: its endpoint was deleted before it could be delivered.".to_owned(),
-            _ if setting.lacks_body => "Its body cannot be made, so it will not be sent.".to_owned(),
+            _ if situation.lacks_body => "Its body cannot be made, so it will not be sent.".to_owned(),
             _ if delivery.waiting_on == Some(WaitingOn::Paused) => {
                 "Waiting, because its endpoint is paused.".to_owned()
             }
-            _ if setting.held => "Waiting, because the server is on hold.".to_owned(),
-            _ if setting.lacks_proxy => "Waiting, because the sender's proxy cannot be reached.".to_owned(),
+            _ if situation.held => "Waiting, because the server is on hold.".to_owned(),
+            _ if situation.lacks_proxy => "Waiting, because the sender's proxy cannot be reached.".to_owned(),
             _ if delivery.waiting_on == Some(WaitingOn::RateLimit)
-                && (setting.slowed || setting.retry_after.is_some()) =>
+                && (situation.slowed || situation.retry_after.is_some()) =>
             {
                 format!("Waiting, because {host} has asked for fewer requests.")
             }
             _ if delivery.attempt_count > 0 => "Queued to be sent again.".to_owned(),
             _ => "Queued, and not attempted yet.".to_owned(),
         };
-        let delivered_before = setting.delivered_at.filter(|_| delivery.status != Status::Succeeded);
-        let is_doomed = setting.lacks_body && delivery.status == Status::Pending;
+        let delivered_before = situation.delivered_at.filter(|_| delivery.status != Status::Succeeded);
+        let is_doomed = situation.lacks_body && delivery.status == Status::Pending;
         let tone = if is_doomed { Tone::Warn } else { state::of_status(delivery.status).tone };
         Self {
             tone: if delivered_before.is_some() { tone.min(Tone::Warn) } else { tone },
-            headline: match (delivered_before.map(|at| words::relative(at, setting.now)), cause) {
+            headline: match (delivered_before.map(|at| words::relative(at, situation.now)), cause) {
                 (Some(when), Some(_)) => {
                     format!("It was delivered before, {when}. Sending it again failed: {headline}")
                 }
@@ -90,14 +90,14 @@ impl Diagnosis {
             },
             fix: cause
                 .or(is_doomed.then_some(Cause::Transform))
-                .map(|cause| likely_fix(cause, delivery.response_status_code, error, setting)),
-            next: what_next(delivery, setting),
+                .map(|cause| likely_fix(cause, delivery.response_status_code, error, situation)),
+            next: what_next(delivery, situation),
             stages: cause.map_or_else(Vec::new, |cause| stages(cause, delivery.request_url.starts_with("https:"))),
         }
     }
 }
 
-fn what_failed(cause: Cause, host: &str, result: &str, setting: Setting) -> String {
+fn what_failed(cause: Cause, host: &str, result: &str, situation: Situation) -> String {
     match cause {
         Cause::Dns => format!("The name {host} could not be looked up, so nothing was sent."),
         Cause::BlockedAddress => format!("The sender is not allowed to reach {host}, so nothing was sent."),
@@ -106,7 +106,7 @@ fn what_failed(cause: Cause, host: &str, result: &str, setting: Setting) -> Stri
         Cause::Tls => format!("No secure connection to {host} could be made, so nothing was sent."),
         Cause::Timeout => {
             let limit =
-                setting.timeout.map_or_else(|| "in time".to_owned(), |it| format!("within {}", words::span(it)));
+                situation.timeout.map_or_else(|| "in time".to_owned(), |it| format!("within {}", words::span(it)));
             format!("{host} did not answer {limit}.")
         }
         Cause::Redirect => format!("{host} answered {result}, and redirects are never followed."),
@@ -117,7 +117,7 @@ fn what_failed(cause: Cause, host: &str, result: &str, setting: Setting) -> Stri
     }
 }
 
-fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, setting: Setting) -> String {
+fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, situation: Situation) -> String {
     // Only the error tells a bad certificate from a receiver that shares no protocol with Hookwell.
     let blames_certificate = error.contains("peer certificate");
     let fix = match cause {
@@ -152,7 +152,7 @@ fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, setting: Sett
             "Change the endpoint's URL to where the error below says it leads. Often that adds a trailing slash or \
              www; a sign-in page means that the route must be left open."
         }
-        Cause::Proxy if setting.for_customer => {
+        Cause::Proxy if situation.for_customer => {
             "Check that the receiver is running and listens on this port. If it is, tell the sender: their proxy may \
              not permit this host or port."
         }
@@ -165,7 +165,7 @@ fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, setting: Sett
              token server is running."
         }
         Cause::HttpStatus => fix_for_status(status_code.unwrap_or_default()),
-        Cause::Transform if setting.for_customer => {
+        Cause::Transform if situation.for_customer => {
             "If the error below names the body template, correct that. If it names a downgrade, move the endpoint to \
              a newer API version, or tell the sender. A redrive then makes the body anew."
         }
@@ -175,7 +175,7 @@ fn likely_fix(cause: Cause, status_code: Option<u16>, error: &str, setting: Sett
         }
     };
     let flag = match cause {
-        _ if setting.for_customer => "",
+        _ if situation.for_customer => "",
         Cause::BlockedAddress => " To reach a private network, start Hookwell with --allow-network.",
         Cause::Tls if blames_certificate => {
             " To trust a private authority or a self-signed certificate, give it to Hookwell in --ca-file."
@@ -212,54 +212,54 @@ fn fix_for_status(code: u16) -> &'static str {
     }
 }
 
-fn what_next(delivery: &Delivery, setting: Setting) -> String {
+fn what_next(delivery: &Delivery, situation: Situation) -> String {
     let attempt = format!("Attempt {} of {}", delivery.attempt_count + 1, delivery.max_attempts);
-    let due = delivery.next_attempt_at.filter(|at| at.since(setting.now).as_secs() > 0);
+    let due = delivery.next_attempt_at.filter(|at| at.since(situation.now).as_secs() > 0);
     match (delivery.status, delivery.waiting_on, due) {
         (Status::Succeeded, ..) => {
             "Nothing: the receiver has it. If it had no effect, look in the receiver's log.".into()
         }
-        (Status::Cancelled | Status::DeadLettered, ..) if setting.timeout.is_none() => {
+        (Status::Cancelled | Status::DeadLettered, ..) if situation.timeout.is_none() => {
             "Nothing. With its endpoint deleted, it cannot be sent again.".into()
         }
-        (Status::DeadLettered, ..) if setting.delivered_at.is_some() => {
+        (Status::DeadLettered, ..) if situation.delivered_at.is_some() => {
             "Nothing. The receiver has had this event, and no more attempts are scheduled.".into()
         }
         (Status::Cancelled, ..) => "Nothing. With its data gone, it cannot be sent again.".into(),
-        (Status::DeadLettered, ..) if setting.paused => {
+        (Status::DeadLettered, ..) if situation.paused => {
             "No more attempts are scheduled, and the endpoint is paused. Once the cause is fixed, resume and redrive."
                 .into()
         }
         (Status::DeadLettered, ..) => "No more attempts are scheduled. Once the cause is fixed, redrive it.".into(),
-        _ if setting.lacks_body => {
+        _ if situation.lacks_body => {
             "When its turn comes it will be dead-lettered, with no request. Once the cause is fixed, redrive it then."
                 .into()
         }
         (_, Some(WaitingOn::Paused), _) => {
             "It waits, using up no attempts, until the endpoint is resumed, and is then tried at once.".into()
         }
-        _ if setting.held => "Nothing is sent while the server is on hold.".into(),
-        (_, _, None) if setting.lacks_proxy => {
+        _ if situation.held => "Nothing is sent while the server is on hold.".into(),
+        (_, _, None) if situation.lacks_proxy => {
             "It is sent as soon as the proxy is back, and uses up no attempts.".into()
         }
         (_, Some(WaitingOn::Order), _) => {
             "It waits for an earlier event with the same ordering key to succeed or be dead-lettered.".into()
         }
-        (_, Some(WaitingOn::RateLimit), _) if let Some(end) = setting.retry_after => format!(
+        (_, Some(WaitingOn::RateLimit), _) if let Some(end) = situation.retry_after => format!(
             "The receiver asked for a pause, with Retry-After. It ends {}, at {}, and waiting uses up no attempts.",
-            words::relative(end, setting.now),
+            words::relative(end, situation.now),
             words::exact(end)
         ),
-        (_, Some(WaitingOn::RateLimit), _) if setting.slowed => {
+        (_, Some(WaitingOn::RateLimit), _) if situation.slowed => {
             format!("{attempt} waits its turn. The receiver is pushing back, so the endpoint is sent to more slowly.")
         }
         (_, Some(WaitingOn::RateLimit), _) => format!("{attempt} waits its turn under the endpoint's rate limit."),
-        (_, _, Some(at)) => format!("{attempt} is {}, at {}.", words::relative(at, setting.now), words::exact(at)),
+        (_, _, Some(at)) => format!("{attempt} is {}, at {}.", words::relative(at, situation.now), words::exact(at)),
         _ => format!("{attempt} is due now."),
     }
 }
 
-fn stages(cause: Cause, tls: bool) -> Vec<State> {
+fn stages(cause: Cause, tls: bool) -> Vec<Badge> {
     const STAGES: [&str; 5] = ["Body", "DNS", "Connect", "TLS", "Response"];
     // A timeout or a lost connection can come at several stages, so fewer than all before it are known to have passed.
     let (passed, failed) = match cause {
@@ -274,9 +274,9 @@ fn stages(cause: Cause, tls: bool) -> Vec<State> {
         Cause::Redirect | Cause::HttpStatus => (4, 4),
     };
     let stage = |(index, label)| match index {
-        _ if index < passed => State { tone: Tone::Good, icon: "passed", label },
-        _ if index == failed => State { tone: Tone::Bad, icon: "failed", label },
-        _ => State { tone: Tone::Calm, icon: "circle", label },
+        _ if index < passed => Badge { tone: Tone::Good, icon: "passed", label },
+        _ if index == failed => Badge { tone: Tone::Bad, icon: "failed", label },
+        _ => Badge { tone: Tone::Calm, icon: "circle", label },
     };
     STAGES.into_iter().enumerate().filter(|(_, label)| tls || *label != "TLS").map(stage).collect()
 }
@@ -292,7 +292,7 @@ mod tests {
     use crate::domain::ids::{DeliveryId, EndpointId, EventId};
 
     const NOW: Time = Time::from_millis(1_782_907_200_000);
-    const SETTING: Setting = Setting {
+    const SETTING: Situation = Situation {
         now: NOW,
         timeout: Some(Duration::from_secs(10)),
         paused: false,
@@ -336,8 +336,8 @@ mod tests {
 
     #[test]
     fn every_cause_has_its_own_fix_and_customers_hear_of_no_flag() {
-        let setting = Setting { for_customer: true, ..SETTING };
-        let fix = |cause: &Cause| Diagnosis::new(&retrying(*cause), "invalid peer certificate", setting).fix.unwrap();
+        let situation = Situation { for_customer: true, ..SETTING };
+        let fix = |cause: &Cause| Diagnosis::new(&retrying(*cause), "invalid peer certificate", situation).fix.unwrap();
         let fixes: HashSet<_> = Cause::VARIANTS.iter().map(fix).collect();
         assert_eq!(fixes.len(), Cause::VARIANTS.len());
         assert!(!fixes.iter().any(|fix| fix.contains("--")));

@@ -4,7 +4,7 @@ use askama::Template;
 
 use crate::domain::{endpoint::Signing, profile::ProfileDefinition};
 
-pub struct Verifier {
+pub struct VerifierSnippet {
     pub name: &'static str,
     pub code: String,
 }
@@ -22,14 +22,14 @@ struct Python<'a> {
 }
 
 /// They check the profile's own signature header or, if it has none, the Standard Webhooks headers.
-pub fn verifiers(profile: &ProfileDefinition, signing: Signing) -> Vec<Verifier> {
+pub fn verifiers(profile: &ProfileDefinition, signing: Signing) -> Vec<VerifierSnippet> {
     if signing == Signing::Ed25519 {
         return vec![
-            Verifier {
+            VerifierSnippet {
                 name: "Node.js",
                 code: include_str!("../../../templates/snippets/node_ed25519.txt").trim_end().into(),
             },
-            Verifier {
+            VerifierSnippet {
                 name: "Python",
                 code: include_str!("../../../templates/snippets/python_ed25519.txt").trim_end().into(),
             },
@@ -38,8 +38,8 @@ pub fn verifiers(profile: &ProfileDefinition, signing: Signing) -> Vec<Verifier>
     let header = profile.signature_headers.first().map(|name| name.to_ascii_lowercase());
     let header = header.as_deref();
     vec![
-        Verifier { name: "Node.js", code: Node { header }.to_string() },
-        Verifier { name: "Python", code: Python { header }.to_string() },
+        VerifierSnippet { name: "Node.js", code: Node { header }.to_string() },
+        VerifierSnippet { name: "Python", code: Python { header }.to_string() },
     ]
 }
 

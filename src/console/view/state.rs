@@ -20,15 +20,15 @@ pub enum Tone {
     Bad,
 }
 
-/// A badge. It has an icon and a word, so that colour never speaks alone.
+/// It has an icon and a word, so that colour never speaks alone.
 #[derive(Clone, Copy, Debug)]
-pub struct State {
+pub struct Badge {
     pub tone: Tone,
     pub icon: &'static str,
     pub label: &'static str,
 }
 
-pub fn of_status(status: Status) -> State {
+pub fn of_status(status: Status) -> Badge {
     let (tone, icon, label) = match status {
         Status::Pending => (Tone::Calm, "clock", "Pending"),
         Status::Retrying => (Tone::Warn, "retry", "Retrying"),
@@ -36,20 +36,20 @@ pub fn of_status(status: Status) -> State {
         Status::DeadLettered => (Tone::Bad, "cross", "Dead-lettered"),
         Status::Cancelled => (Tone::Calm, "skip", "Cancelled"),
     };
-    State { tone, icon, label }
+    Badge { tone, icon, label }
 }
 
 /// A success stays one, whatever becomes of sending it again.
-pub fn of_delivery(delivery: &Delivery) -> State {
+pub fn of_delivery(delivery: &Delivery) -> Badge {
     match delivery.status {
         Status::DeadLettered if delivery.was_delivered_before() => {
-            State { tone: Tone::Warn, icon: "check", label: "Delivered, repeat failed" }
+            Badge { tone: Tone::Warn, icon: "check", label: "Delivered, repeat failed" }
         }
         status => of_status(status),
     }
 }
 
-pub fn of_endpoint(endpoint: &Endpoint) -> State {
+pub fn of_endpoint(endpoint: &Endpoint) -> Badge {
     let (tone, icon, label) = match endpoint.paused_reason {
         Some(PausedReason::Manual) => (Tone::Calm, "pause", "Paused"),
         Some(_) => (Tone::Bad, "alert", "Auto-paused"),
@@ -58,7 +58,7 @@ pub fn of_endpoint(endpoint: &Endpoint) -> State {
         None if is_slowed(endpoint) => (Tone::Warn, "clock", "Slowed"),
         None => (Tone::Good, "check", "Active"),
     };
-    State { tone, icon, label }
+    Badge { tone, icon, label }
 }
 
 /// A lowered rate matters only while something waits for it.

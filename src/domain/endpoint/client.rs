@@ -22,7 +22,7 @@ pub struct ClientInput {
 }
 
 #[derive(Default)]
-pub struct Client {
+pub struct ClientIdentity {
     pub oauth2: Option<Box<OAuth2>>,
     pub secret: Option<String>,
     pub tls: Option<Box<Tls>>,
@@ -37,7 +37,7 @@ impl ClientInput {
         to: &Url,
         has_authorization: bool,
         now: Time,
-    ) -> Result<Client> {
+    ) -> Result<ClientIdentity> {
         let (old, sealed) = stored.unzip();
         let (old_oauth2, old_tls) = (old.and_then(|old| old.oauth2.as_deref()), old.and_then(|old| old.tls.as_deref()));
         let oauth2 = self.oauth2.unwrap_or_else(|| old_oauth2.cloned());
@@ -51,7 +51,7 @@ impl ClientInput {
         let has_moved = old_origin != Some(to.origin())
             || token_url.as_ref().is_some_and(|token_url| old_token_origin != Some(token_url.origin()));
 
-        let mut client = Client::default();
+        let mut client = ClientIdentity::default();
         if let Some(oauth2) = oauth2 {
             if url::has_userinfo(to) || has_authorization {
                 let other = if has_authorization { "the fixed header" } else { "the URL's user name and password" };

@@ -37,7 +37,7 @@ pub struct Lookup {
     turn: Duration,
 }
 
-pub struct Found {
+pub struct Resolved {
     pub addresses: Vec<IpAddr>,
     /// Until the first of its records expires.
     pub lifetime: Duration,
@@ -70,13 +70,13 @@ impl Lookup {
         Self { hosts, config, options, turn }
     }
 
-    pub async fn addresses(&self, name: &str) -> Result<Found, NetError> {
+    pub async fn addresses(&self, name: &str) -> Result<Resolved, NetError> {
         let name = Name::from_str_relaxed(name)?;
         // hickory would ask the name servers for a family that the file lacks, and for the search domains before it.
         let listed = [RecordType::A, RecordType::AAAA]
             .map(|family| self.hosts.lookup_static_host(&Query::query(name.clone(), family)));
         if listed.iter().any(Option::is_some) {
-            return Ok(Found::new(listed.iter().flatten()));
+            return Ok(Resolved::new(listed.iter().flatten()));
         }
 
         // A resolver for each lookup, because one that is shared has queues which names that hang would fill. Without
@@ -94,15 +94,15 @@ impl Lookup {
         };
         match (v4, v6) {
             // Otherwise the search list has led the two to different hosts.
-            (Ok(v4), Ok(v6)) if v4.query().name() == v6.query().name() => Ok(Found::new([&v4, &v6])),
-            (Ok(only), _) | (_, Ok(only)) => Ok(Found::new([&only])),
+            (Ok(v4), Ok(v6)) if v4.query().name() == v6.query().name() => Ok(Resolved::new([&v4, &v6])),
+            (Ok(only), _) | (_, Ok(only)) => Ok(Resolved::new([&only])),
             // That one family has no address says little while the other's failure is unexplained.
             (Err(v4), Err(v6)) => Err(if v4.is_no_records_found() { v6 } else { v4 }),
         }
     }
 }
 
-impl Found {
+impl Resolved {
     fn new<'a>(families: impl IntoIterator<Item = &'a Records>) -> Self {
         let records: Vec<_> = families.into_iter().flat_map(Records::answers).collect();
         Self {

@@ -61,7 +61,7 @@ pub async fn publishable(permit: &Permit<Inspect>) -> Result<Option<EventType>> 
 }
 
 /// What one type's downgrade does to some data.
-pub struct Trial {
+pub struct DowngradeTrial {
     pub event_type: String,
     pub is_declared: bool,
     pub was_published: bool,
@@ -89,7 +89,7 @@ pub async fn try_downgrades(
     permit: &TenantPermit<Inspect>,
     version: Version,
     data: Option<String>,
-) -> Result<Vec<Trial>> {
+) -> Result<Vec<DowngradeTrial>> {
     if let Some(data) = &data {
         check_data(data, permit.app.config.max_payload_bytes).map_err(|error| error.at("data"))?;
     }
@@ -110,7 +110,12 @@ pub async fn try_downgrades(
             Some(TrialRun { origin, after: patch::apply(&before, [&patch]).map_err(|why| why.to_string()), before })
         });
         let run = run.await?;
-        trials.push(Trial { is_declared, was_published: published.contains_key(&event_type), event_type, run });
+        trials.push(DowngradeTrial {
+            is_declared,
+            was_published: published.contains_key(&event_type),
+            event_type,
+            run,
+        });
     }
     Ok(trials)
 }

@@ -22,21 +22,21 @@ use crate::{
 };
 
 /// An entry that has just been written, to which details can be added.
-pub struct Written<'a>(&'a Db<'a>, Position);
+pub struct NewEntry<'a>(&'a Db<'a>, Position);
 
 pub fn insert(tx: &Tx, actor: &str, action: &str, tenant_id: Option<&str>, target: &str) -> Result<()> {
     write(tx, actor, action, tenant_id, target).map(drop)
 }
 
-pub fn write<'a>(tx: &'a Tx, actor: &str, action: &str, tenant_id: Option<&str>, target: &str) -> Result<Written<'a>> {
+pub fn write<'a>(tx: &'a Tx, actor: &str, action: &str, tenant_id: Option<&str>, target: &str) -> Result<NewEntry<'a>> {
     let key = tx.insert(
         "INSERT INTO audit (at, actor, action, tenant_id, target) VALUES (?, ?, ?, ?, ?)",
         params![tx.now, actor, action, tenant_id, target],
     )?;
-    Ok(Written(tx, (tx.now.millis(), key)))
+    Ok(NewEntry(tx, (tx.now.millis(), key)))
 }
 
-impl Written<'_> {
+impl NewEntry<'_> {
     pub fn changed(self, fields: &[String]) -> Result<()> {
         let Self(db, (_, entry)) = self;
         db.run("INSERT INTO audit_details (audit_key, changed_fields) VALUES (?, ?)", params![entry, Json(fields)])

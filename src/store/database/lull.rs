@@ -23,17 +23,17 @@ struct LullState {
 }
 
 /// A read that is under way.
-pub(in crate::store) struct Reading<'a>(&'a Lull);
+pub(in crate::store) struct ReadGuard<'a>(&'a Lull);
 
 impl Lull {
     /// Blocks while there is a lull.
-    pub fn begin_read(&self) -> Reading<'_> {
+    pub fn begin_read(&self) -> ReadGuard<'_> {
         let mut state = self.state.lock();
         if let Some(until) = state.until {
             self.over.wait_until(&mut state, until);
         }
         state.reads += 1;
-        Reading(self)
+        ReadGuard(self)
     }
 
     pub fn call(&self) {
@@ -56,7 +56,7 @@ impl Lull {
     }
 }
 
-impl Drop for Reading<'_> {
+impl Drop for ReadGuard<'_> {
     fn drop(&mut self) {
         self.0.state.lock().reads -= 1;
     }

@@ -33,7 +33,7 @@ pub(super) struct Files {
 
 /// Changes whenever anyone writes to the database file, which in WAL mode only a checkpoint does.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Stamp {
+pub(super) struct FileStamp {
     pub bytes: u64,
     modified: (i64, i64),
 }
@@ -50,16 +50,16 @@ impl Files {
         })
     }
 
-    pub fn stamp(&self) -> io::Result<Stamp> {
+    pub fn stamp(&self) -> io::Result<FileStamp> {
         let metadata = self.database.metadata()?;
-        Ok(Stamp { bytes: metadata.len(), modified: (metadata.mtime(), metadata.mtime_nsec()) })
+        Ok(FileStamp { bytes: metadata.len(), modified: (metadata.mtime(), metadata.mtime_nsec()) })
     }
 }
 
 pub struct Snapshot {
     files: Arc<Files>,
     checkpoints: u64,
-    stamp: Stamp,
+    stamp: FileStamp,
     salt: Salt,
     /// The newest frame of each page that the database file does not have yet.
     frames: HashMap<u32, u32>,
@@ -68,7 +68,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub(super) fn new(files: &Arc<Files>, stamp: Stamp, salt: Salt, frames: HashMap<u32, u32>, pages: u32) -> Self {
+    pub(super) fn new(files: &Arc<Files>, stamp: FileStamp, salt: Salt, frames: HashMap<u32, u32>, pages: u32) -> Self {
         files.snapshots.fetch_add(1, SeqCst);
         Self { files: files.clone(), checkpoints: files.checkpoints.load(SeqCst), stamp, salt, frames, pages }
     }

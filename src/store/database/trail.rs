@@ -10,7 +10,7 @@ use std::{
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
-use super::{snapshot::Stamp, wal::Salt};
+use super::{snapshot::FileStamp, wal::Salt};
 use crate::{
     crypto::digest::{ShortHash, short_hash},
     domain::time::Time,
@@ -26,7 +26,7 @@ pub(super) struct Trail {
     pub frames: u32,
     /// Whether a checkpoint of ours has copied all of those. Only then can the WAL start afresh and take none with it.
     pub is_checkpointed: bool,
-    pub stamp: Stamp,
+    pub stamp: FileStamp,
     /// Whether some change may have gone unseen.
     pub is_lost: bool,
     /// When the oldest change was made that a restore would not have.

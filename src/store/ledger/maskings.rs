@@ -41,7 +41,7 @@ pub fn advance(tx: &Tx, masking: &Masking, reached: Time) -> Result<()> {
 }
 
 /// What a receiver said in one attempt.
-pub struct StoredReply {
+pub struct StoredResponse {
     delivery: DeliveryKey,
     number: u32,
     pub is_redirect: bool,
@@ -52,7 +52,12 @@ pub struct StoredReply {
 
 /// The endpoint's among about `rows` of its tenant's latest attempts, which is how they are indexed, and the time that
 /// they reach back to.
-pub fn latest_replies(db: &Db, tenant: TenantKey, masking: &Masking, rows: usize) -> Result<(Vec<StoredReply>, Time)> {
+pub fn latest_replies(
+    db: &Db,
+    tenant: TenantKey,
+    masking: &Masking,
+    rows: usize,
+) -> Result<(Vec<StoredResponse>, Time)> {
     let Range { start, end } = masking.remaining;
     let sql = "SELECT at FROM attempts WHERE tenant_key = ? AND at >= ? AND at < ? ORDER BY at DESC LIMIT 1 OFFSET ?";
     let reached = db.optional(sql, params![tenant, start, end, rows], first)?.unwrap_or(start);
@@ -61,7 +66,7 @@ pub fn latest_replies(db: &Db, tenant: TenantKey, masking: &Masking, rows: usize
          WHERE tenant_key = ? AND at >= ? AND at < ? AND endpoint_key = ? AND response_body IS NOT NULL",
         params![tenant, reached, end, masking.endpoint],
         |row| {
-            Ok(StoredReply {
+            Ok(StoredResponse {
                 delivery: DeliveryKey { event: row.get(0)?, endpoint: masking.endpoint },
                 number: row.get(1)?,
                 is_redirect: row.get(2)?,
@@ -74,7 +79,7 @@ pub fn latest_replies(db: &Db, tenant: TenantKey, masking: &Masking, rows: usize
     Ok((replies, reached))
 }
 
-pub fn rewrite(tx: &Tx, reply: &StoredReply, error: Option<&str>, body: &[u8]) -> Result<()> {
+pub fn rewrite(tx: &Tx, reply: &StoredResponse, error: Option<&str>, body: &[u8]) -> Result<()> {
     tx.run(
         "UPDATE attempts SET error = ?4, response_body = ?5 WHERE event_key = ?1 AND endpoint_key = ?2 AND number = ?3",
         params![reply.delivery.event, reply.delivery.endpoint, reply.number, error, body],

@@ -21,7 +21,7 @@ use crate::{
     ops::{
         catalog::{
             self,
-            review::{self, DataOrigin, Trial, TrialRun},
+            review::{self, DataOrigin, DowngradeTrial, TrialRun},
             withdrawal,
         },
         precondition::Subject,
@@ -84,7 +84,7 @@ struct Show<'a> {
     page: Frame,
     form: &'a Form,
     stored: Stored,
-    trials: Vec<Trial>,
+    trials: Vec<DowngradeTrial>,
 }
 
 async fn show(context: &mut RequestContext) -> Response {
@@ -99,7 +99,7 @@ struct Editor<'a> {
     page: Frame,
     form: &'a Form,
     editing: Option<String>,
-    preview: Option<(ApiVersion, Vec<Trial>)>,
+    preview: Option<(ApiVersion, Vec<DowngradeTrial>)>,
 }
 
 async fn version_form(context: &mut RequestContext) -> Response {
@@ -110,7 +110,7 @@ async fn version_form(context: &mut RequestContext) -> Response {
     show_form(context, None).await
 }
 
-async fn show_form(context: &mut RequestContext, preview: Option<(ApiVersion, Vec<Trial>)>) -> Response {
+async fn show_form(context: &mut RequestContext, preview: Option<(ApiVersion, Vec<DowngradeTrial>)>) -> Response {
     let editing = editing(context, "version");
     render(&Editor { page: Frame::new(context).await?, form: &context.form, editing, preview })
 }

@@ -24,7 +24,7 @@ use crate::{
         router::{PageRouter, Response},
         view::{
             chart::DayChart,
-            snippet::{self, Verifier},
+            snippet::{self, VerifierSnippet},
             state, words,
         },
     },
@@ -97,7 +97,7 @@ struct Show<'a> {
     dead_letters: Option<DeadLetters>,
     recoveries: Vec<Recovery>,
     recipients: Vec<Recipient>,
-    verifiers: Vec<Verifier>,
+    verifiers: Vec<VerifierSnippet>,
     dormant: Vec<String>,
 }
 
@@ -136,7 +136,7 @@ struct Secret<'a> {
     endpoint: Endpoint,
     profile: ProfileDefinition,
     mistakes_key: bool,
-    verifiers: Vec<Verifier>,
+    verifiers: Vec<VerifierSnippet>,
     dormant: Vec<String>,
 }
 

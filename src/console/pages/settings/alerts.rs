@@ -21,7 +21,7 @@ use crate::{
         error::{Error, Result},
         tenant::ALERT_TENANT,
     },
-    ops::alerts::{self, Connection, Shortfall},
+    ops::alerts::{self, ChatInput, Shortfall},
 };
 
 const LIST: &str = "/console/settings/alerts";
@@ -78,13 +78,13 @@ fn event_filters(form: &Form) -> Result<Vec<String>> {
 
 async fn connect(context: &mut RequestContext, service: ChatService) -> Response {
     let form = &context.form;
-    let connection = Connection {
+    let chat = ChatInput {
         service,
         url: form.value("url").to_owned(),
         description: form.text("description"),
         event_filters: event_filters(form)?,
     };
-    alerts::connect(&context.permit_for(ALERT_TENANT).await?, connection).await?;
+    alerts::connect(&context.permit_for(ALERT_TENANT).await?, chat).await?;
     context.done(
         LIST,
         &format!("The {service} address is saved. Nothing has gone to it yet: send a test to see one arrive."),

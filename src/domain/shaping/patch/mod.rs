@@ -31,12 +31,12 @@ pub enum PatchError {
     #[error("operation {index} is invalid: {reason}")]
     Invalid { index: usize, reason: String },
     #[error("operation {index} failed at `{path}`: {failure}")]
-    Failed { index: usize, path: String, failure: Failure },
+    Failed { index: usize, path: String, failure: OperationError },
 }
 
 /// Why a valid operation could not be applied to some data.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Failure {
+pub enum OperationError {
     #[error("there is no object or array to put the value in")]
     NoParent,
     #[error("that is not a position in the array")]
@@ -67,7 +67,7 @@ enum Action {
 
 /// An operation as it is written. The RFC says to ignore other members.
 #[derive(Deserialize)]
-struct Written {
+struct WrittenOperation {
     op: String,
     path: String,
     from: Option<String>,
@@ -104,7 +104,7 @@ impl Operation {
         if !json.starts_with('{') {
             return Err("it must be an object with `op` and `path`".to_owned());
         }
-        let written: Written = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+        let written: WrittenOperation = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
             .map_err(|error| {
                 // The line and column count from the operation's start, and would be taken for the document's.
                 let place = format!(" at line {} column {}", error.inner().line(), error.inner().column());
@@ -114,7 +114,7 @@ impl Operation {
         let from = || pointer("from", written.from.as_deref().ok_or("it needs `from`")?);
         let value = || match written.value {
             None => Err("it needs `value`".to_owned()),
-            Some(value) if too_deep(&path, value.get()) => Err(Failure::TooDeep.to_string()),
+            Some(value) if too_deep(&path, value.get()) => Err(OperationError::TooDeep.to_string()),
             Some(value) => Ok(value),
         };
         let action = match written.op.as_str() {
@@ -153,7 +153,7 @@ struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    fn apply(&mut self, Operation { path, action }: &'a Operation) -> Result<(), Failure> {
+    fn apply(&mut self, Operation { path, action }: &'a Operation) -> Result<(), OperationError> {
         match action {
             Action::Add(value) => self.put(path, Node::new(value.get()))?,
             Action::Remove => drop(self.take(path)),
@@ -166,22 +166,22 @@ impl<'a> Document<'a> {
             Action::Move { from } => {
                 let Some(value) = self.take(from) else { return Ok(()) };
                 if path.count() > from.count() && too_deep(path, &value.to_string()) {
-                    return Err(Failure::TooDeep);
+                    return Err(OperationError::TooDeep);
                 }
                 self.put(path, value)?;
             }
             Action::Copy { from } => {
                 let Some(value) = self.find(from).cloned() else { return Ok(()) };
                 let text = value.to_string();
-                self.copy_allowance = self.copy_allowance.checked_sub(text.len()).ok_or(Failure::TooLarge)?;
+                self.copy_allowance = self.copy_allowance.checked_sub(text.len()).ok_or(OperationError::TooLarge)?;
                 if too_deep(path, &text) {
-                    return Err(Failure::TooDeep);
+                    return Err(OperationError::TooDeep);
                 }
                 self.put(path, value)?;
             }
             Action::Test(expected) => {
                 if !self.find(path).is_some_and(|found| found.clone().same_as(Node::new(expected.get()))) {
-                    return Err(Failure::TestFailed);
+                    return Err(OperationError::TestFailed);
                 }
             }
         }
@@ -205,18 +205,18 @@ impl<'a> Document<'a> {
         }
     }
 
-    fn put(&mut self, path: &Pointer, value: Node<'a>) -> Result<(), Failure> {
+    fn put(&mut self, path: &Pointer, value: Node<'a>) -> Result<(), OperationError> {
         let Some((parent, last)) = path.split_back() else {
             self.root = value;
             return Ok(());
         };
-        match self.find(parent).ok_or(Failure::NoParent)?.open() {
+        match self.find(parent).ok_or(OperationError::NoParent)?.open() {
             Node::Object(members) => members.insert(&last.decoded(), value),
             Node::Array(items) => {
                 let at = last.to_index().ok().and_then(|index| index.for_len_incl(items.len()).ok());
-                items.insert(at.ok_or(Failure::NoSuchPosition)?, value);
+                items.insert(at.ok_or(OperationError::NoSuchPosition)?, value);
             }
-            Node::Raw(_) => return Err(Failure::NoParent),
+            Node::Raw(_) => return Err(OperationError::NoParent),
         }
         Ok(())
     }

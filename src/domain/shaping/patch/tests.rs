@@ -12,7 +12,7 @@ fn patched(data: &str, patch: &str) -> Result<String, PatchError> {
     apply(data, [&Patch::parse(patch)?])
 }
 
-fn failure(data: &str, patch: &str) -> Failure {
+fn failure(data: &str, patch: &str) -> OperationError {
     match patched(data, patch) {
         Err(PatchError::Failed { failure, .. }) => failure,
         other => panic!("expected a failed operation, got {other:?}"),
@@ -48,8 +48,8 @@ fn no_duplicate_of_an_edited_member_survives() {
 fn a_failure_names_the_operation_and_its_path() {
     let error = patched("{}", r#"[{"op":"remove","path":"/x"},{"op":"add","path":"/x/y","value":1}]"#).unwrap_err();
     assert_eq!(error.to_string(), "operation 1 failed at `/x/y`: there is no object or array to put the value in");
-    assert_eq!(failure("[]", r#"[{"op":"add","path":"/1","value":1}]"#), Failure::NoSuchPosition);
-    assert_eq!(failure("{}", r#"[{"op":"test","path":"/a","value":null}]"#), Failure::TestFailed);
+    assert_eq!(failure("[]", r#"[{"op":"add","path":"/1","value":1}]"#), OperationError::NoSuchPosition);
+    assert_eq!(failure("{}", r#"[{"op":"test","path":"/a","value":null}]"#), OperationError::TestFailed);
 }
 
 #[test]
@@ -79,10 +79,10 @@ fn a_bad_patch_is_refused_with_the_cause() {
 #[test]
 fn growth_in_size_and_depth_is_stopped() {
     let repeated = |operation| format!("[{}]", [operation; 100].join(","));
-    assert_eq!(failure("[1]", &repeated(r#"{"op":"copy","from":"","path":"/-"}"#)), Failure::TooLarge);
-    assert_eq!(failure("{}", &repeated(r#"{"op":"copy","from":"","path":"/a"}"#)), Failure::TooDeep);
+    assert_eq!(failure("[1]", &repeated(r#"{"op":"copy","from":"","path":"/-"}"#)), OperationError::TooLarge);
+    assert_eq!(failure("{}", &repeated(r#"{"op":"copy","from":"","path":"/a"}"#)), OperationError::TooDeep);
     let deep = format!(r#"{{"a":{},"b":{{}}}}"#, nested(MAX_DEPTH - 1, ""));
-    assert_eq!(failure(&deep, r#"[{"op":"move","from":"/a","path":"/b/c"}]"#), Failure::TooDeep);
+    assert_eq!(failure(&deep, r#"[{"op":"move","from":"/a","path":"/b/c"}]"#), OperationError::TooDeep);
 }
 
 fn operation() -> impl Strategy<Value = Value> {

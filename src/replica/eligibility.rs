@@ -9,16 +9,16 @@ use super::{
 };
 use crate::store::database::lineage::Lineage;
 
-pub enum Standing {
+pub enum Eligibility {
     /// The log goes on where the folder left it.
     Continues,
     /// It may begin a generation after this author, who is the replica's last.
     BeginsAfter(Option<(Generation, Tenure)>),
-    Barred(Bar),
+    Barred(BarReason),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Bar {
+pub enum BarReason {
     #[error(
         "the replica holds the history of another database. To serve that one, run `hookwell restore` into a new \
          folder. To replicate this one, give --replica a new prefix"
@@ -50,21 +50,25 @@ pub async fn last_author(bucket: &Bucket) -> anyhow::Result<Option<(Generation, 
 }
 
 /// For a server that has not written since it started. `lineage` is its database's.
-pub async fn survey(bucket: &Bucket, bookmark: Option<&Bookmark>, lineage: Lineage) -> anyhow::Result<Standing> {
-    let Some(last) = last_author(bucket).await? else { return Ok(Standing::BeginsAfter(None)) };
+pub async fn survey(bucket: &Bucket, bookmark: Option<&Bookmark>, lineage: Lineage) -> anyhow::Result<Eligibility> {
+    let Some(last) = last_author(bucket).await? else { return Ok(Eligibility::BeginsAfter(None)) };
     if last.0.database != lineage.created_at.millis() as u64 {
-        return Ok(Standing::Barred(Bar::Unrelated));
+        return Ok(Eligibility::Barred(BarReason::Unrelated));
     }
     let Some(bookmark) = bookmark.filter(|bookmark| lineage.descends_from(bookmark.lineage)) else {
-        return Ok(Standing::Barred(Bar::Older));
+        return Ok(Eligibility::Barred(BarReason::Older));
     };
-    let Some(log) = &bookmark.log else { return Ok(Standing::BeginsAfter(Some(last))) };
+    let Some(log) = &bookmark.log else { return Ok(Eligibility::BeginsAfter(Some(last))) };
     let forebear = bookmark.forebears.iter().find(|forebear| forebear.author == last);
     let (from, attempted) = match forebear {
         None if last != (log.generation, log.tenure) => {
-            return Ok(Standing::Barred(if last.0 > log.generation { Bar::Superseded } else { Bar::Older }));
+            return Ok(Eligibility::Barred(if last.0 > log.generation {
+                BarReason::Superseded
+            } else {
+                BarReason::Older
+            }));
         }
-        Some(Forebear { attempted: None, .. }) => return Ok(Standing::BeginsAfter(Some(last))),
+        Some(Forebear { attempted: None, .. }) => return Ok(Eligibility::BeginsAfter(Some(last))),
         Some(&Forebear { attempted: Some(attempted), .. }) if last.0 != log.generation => (attempted, attempted),
         _ => (log.sequence, log.attempted),
     };
@@ -73,21 +77,27 @@ pub async fn survey(bucket: &Bucket, bookmark: Option<&Bookmark>, lineage: Linea
     while let Some((ObjectName { kind, .. }, _)) = tail.try_next().await? {
         let ObjectKind::Segment(segment) = kind else { continue };
         if segment.sequence > attempted {
-            return Ok(Standing::Barred(Bar::Older));
+            return Ok(Eligibility::Barred(BarReason::Older));
         }
         has_our_last |= (segment.sequence, segment.tenure) == (log.sequence, log.previous);
     }
-    Ok(if has_our_last && last.0 == log.generation { Standing::Continues } else { Standing::BeginsAfter(Some(last)) })
+    Ok(if has_our_last && last.0 == log.generation {
+        Eligibility::Continues
+    } else {
+        Eligibility::BeginsAfter(Some(last))
+    })
 }
 
 /// For a server whose marker is in the replica.
-pub async fn confirm(bucket: &Bucket, log: &LogState) -> anyhow::Result<Standing> {
+pub async fn confirm(bucket: &Bucket, log: &LogState) -> anyhow::Result<Eligibility> {
     let (ours, last) = (Some((log.generation, log.tenure)), last_author(bucket).await?);
     Ok(match last {
-        _ if last == ours => Standing::Continues,
-        Some((generation, _)) if generation.database != log.generation.database => Standing::Barred(Bar::Unrelated),
-        _ if last > ours => Standing::Barred(Bar::Superseded),
+        _ if last == ours => Eligibility::Continues,
+        Some((generation, _)) if generation.database != log.generation.database => {
+            Eligibility::Barred(BarReason::Unrelated)
+        }
+        _ if last > ours => Eligibility::Barred(BarReason::Superseded),
         // The replica has been emptied, or put back to an earlier state.
-        _ => Standing::BeginsAfter(last),
+        _ => Eligibility::BeginsAfter(last),
     })
 }

@@ -22,7 +22,7 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_mins(15);
 const TRIES: u32 = 5;
 const THROTTLED_TRIES: u32 = 50;
 
-pub struct Source {
+pub struct SvixApi {
     http: Client,
     base: Url,
     token: SecretString,
@@ -49,7 +49,7 @@ struct Page {
 
 /// A list that is read a page at a time, oldest first.
 pub struct Pages<'a> {
-    source: &'a Source,
+    api: &'a SvixApi,
     url: Url,
     iterator: Option<String>,
     is_done: bool,
@@ -62,7 +62,7 @@ impl Pages<'_> {
         }
         let mut url = self.url.clone();
         url.query_pairs_mut().extend_pairs(self.iterator.iter().map(|iterator| ("iterator", iterator)));
-        Ok(self.source.fetch(url).await?.and_then(|Page { data, iterator, done }| {
+        Ok(self.api.fetch(url).await?.and_then(|Page { data, iterator, done }| {
             // It would lead round for ever.
             if !done && (iterator.is_none() || iterator == self.iterator) {
                 return Err(Unreadable::Malformed);
@@ -73,7 +73,7 @@ impl Pages<'_> {
     }
 }
 
-impl Source {
+impl SvixApi {
     /// `from` is what an SDK is given as its server URL. `/api/v1` at its end is taken to be a slip.
     pub fn new(mut from: Url, token: SecretString) -> anyhow::Result<Self> {
         from.set_path(&format!("{}/api/v1", from.path().trim_end_matches('/').trim_end_matches("/api/v1")));
@@ -89,7 +89,7 @@ impl Source {
     pub fn list(&self, path: &[&str], query: &[(&str, &str)]) -> Pages<'_> {
         let mut url = self.url(path);
         url.query_pairs_mut().extend_pairs([("limit", PAGE_SIZE), ("order", "ascending")]).extend_pairs(query);
-        Pages { source: self, url, iterator: None, is_done: false }
+        Pages { api: self, url, iterator: None, is_done: false }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> anyhow::Result<Result<T, Unreadable>> {
