@@ -138,7 +138,7 @@ pub fn main() -> ExitCode {
     )
 }
 
-/// Or `hookwell key create --version` would speak of a program called hookwell-key-create.
+/// Keeps `hookwell key create --version` from speaking of a program called hookwell-key-create.
 fn under_one_name(command: clap::Command) -> clap::Command {
     command.display_name("hookwell").mut_subcommands(under_one_name)
 }

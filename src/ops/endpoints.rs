@@ -125,7 +125,7 @@ pub(super) fn edit(
     let profile = profile(tx, permit, &profile_name, Some(&old.profile_name))?;
     let before = Observation::of_endpoint(&old, app.master_key())?;
     let stored = (&old.settings, app.master_key().open_credentials(&old)?);
-    // Or whoever may edit an endpoint could read its headers, by sending them to a host of their own. Programs
+    // A person who may edit an endpoint must not read its headers by sending them to a host of their own. Programs
     // are trusted with that, and rely on it to move an endpoint.
     if matches!(permit.caller.identity, Identity::User(_) | Identity::Portal { .. }) {
         input.check_headers_stay_with_their_host(&stored.1)?;

@@ -153,7 +153,7 @@ fn save_tenant(
     let changed_endpoints =
         arrival.endpoints.iter().any(|(_, it)| it.as_ref().is_ok_and(|it| it.arrival != Arrival::Same));
     if tenant != Arrival::Same || arrival.deleted > 0 || changed_endpoints {
-        // A publish that notices the one takes the other.
+        // The server's next publish finds the routing changed, and so looks for the note.
         tenants::routing_changed(tx, &permit.tenant)?;
         commands::leave_note(tx)?;
     }

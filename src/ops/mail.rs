@@ -21,7 +21,7 @@ pub fn server(permit: &Permit<Inspect>) -> Result<Option<Smtp>> {
     Smtp::new(&permit.app.config).map_err(Error::internal)
 }
 
-/// Goes round the queue, and returns what the server said, whether or not it took the mail.
+/// Sends it at once, without the queue, and returns what the server said, whether or not it took the mail.
 pub async fn send_test(permit: &Permit<Administer>, to: &str) -> Result<Result<String, String>> {
     let no_server = || Error::new(Code::Conflict, "Mail is not set up. Set HOOKWELL_SMTP_URL and --mail-from.");
     let smtp = server(&permit.to()?)?.ok_or_else(no_server)?;
@@ -48,7 +48,7 @@ pub async fn recipients(permit: &TenantPermit<ReadWebhooks>, addresses: Vec<Stri
     read.await
 }
 
-/// Like the next, it takes no permit. The proof is the token, which only the recipient was sent.
+/// Like [`set_stopped`], it takes no permit. The proof is the token, which only the recipient was sent.
 pub async fn recipient(app: &App, token: &str) -> Result<Option<Recipient>> {
     let token = token.to_owned();
     app.store.read(move |db| mails::recipient(db, &token)).await

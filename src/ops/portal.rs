@@ -44,7 +44,7 @@ pub async fn create_link(permit: &TenantPermit<ManageWebhooks>, input: PortalLin
             Identity::Key { which: WhichKey::Stored(id), .. } => grant.api_key = Some(id),
             Identity::User(_) => grant.user = users::with_email(tx, &permit.caller.actor)?.map(|(user, _)| user.id),
             Identity::Operator => {}
-            // Or a customer could stay for ever.
+            // By making link after link, a customer could stay for ever.
             Identity::Portal { .. } => return Err(Error::new(Code::Forbidden, "A portal link cannot make another.")),
         }
         let (link, expires_at) = (random_token(""), tx.now + life);

@@ -59,13 +59,13 @@ pub async fn put(permit: &Permit<Administer>, name: String, input: ProfileInput)
 }
 
 async fn save(permit: &Permit<Administer>, name: String, input: ProfileInput, existing: Existing) -> Result<Profile> {
-    // Reserved by having a dot, but it deserves the same answer as the other built-in ones.
     let put = permit.change(move |tx, permit| {
         let stored = profiles::get(tx, &name)?;
         existing.check("name", stored.is_some())?;
         let start = match stored.clone() {
             Some(stored) => stored,
             None => {
+                // Only a new name is checked, because a built-in one may have a dot.
                 profile::check_name(&name)?;
                 let definition = find(tx, &permit.app.config.default_profile)?.definition.without_own_headers();
                 Profile { name, built_in: false, portal: false, definition }

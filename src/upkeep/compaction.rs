@@ -10,7 +10,7 @@ pub async fn pass(app: &App) -> Result<Pass> {
     if !owed.is_some_and(|owed| owed.is_within_reach(&app.store.folder)) || app.store.check_writable().is_err() {
         return Ok(Pass::Done);
     }
-    // Or each erasure during a backup would add another copy of the database to the WAL.
+    // Waits for an empty WAL, or each erasure during a backup would add another copy of the database to it.
     app.store.empty_wal().await?.await;
     let started = Instant::now();
     app.store.compact().await?;

@@ -63,7 +63,7 @@ async fn start_over(context: &mut RequestContext, error: Error) -> Response {
     if matches!(error.code, Code::NotFound | Code::Internal) {
         return Err(error);
     }
-    // Or the provider would send the same person straight back, and they could not choose another account.
+    // Has the provider ask who is signing in. Otherwise it would send the same refused person straight back.
     context.form.set_all("again", (error.code == Code::Forbidden).then_some("on"));
     context.refuse(error);
     sign_in_form(context).await

@@ -29,7 +29,7 @@ pub struct EventType {
     pub enforce_schema: bool,
 }
 
-/// For replies that an earlier release remembered.
+/// The default of `enforceSchema`, which is missing from replies that release 1.0 kept for idempotency keys.
 pub fn enforced() -> bool {
     true
 }

@@ -45,7 +45,8 @@ impl ClientInput {
         let token_url =
             oauth2.as_ref().map(OAuth2::parsed_token_url).transpose().map_err(|error| error.at("oauth2"))?;
 
-        // Or whoever may edit an endpoint could use its secrets at a host of their choice, or have them sent there.
+        // Secrets do not follow a move. If they did, whoever may edit an endpoint could use them at a host of their
+        // choice, or have them sent there.
         let old_origin = sealed.and_then(|sealed| origin(&sealed.url));
         let old_token_origin = old_oauth2.map_or_else(|| old_origin.clone(), |oauth2| origin(&oauth2.token_url));
         let has_moved = old_origin != Some(to.origin())

@@ -64,7 +64,7 @@ pub async fn save(permit: &Manager, target: Target, mut change: EndpointChange) 
             Target::Either(name) => endpoints::named(tx, permit.tenant.key, name)?,
         };
         admitted?;
-        // Or the same request, sent again, would not find the endpoint and would make another.
+        // The name becomes the uid, so that the same request, sent again, finds the endpoint and does not make another.
         if let (Target::Either(name), None | Some(None)) = (target, &change.options.uid)
             && stored.as_ref().is_none_or(|stored| stored.settings.uid.as_ref() == Some(&name))
         {

@@ -253,7 +253,7 @@ fn is_unfinished(path: &Path) -> bool {
     path.join(PARTIAL).exists() && !path.join(DATABASE).exists()
 }
 
-/// Or the folder would pass for a new one, and serve with nothing in it.
+/// Refuses half a backup or restore, which would otherwise pass for a new folder and be served with nothing in it.
 fn ensure_finished(path: &Path) -> anyhow::Result<()> {
     ensure!(!is_unfinished(path), "it holds an unfinished backup. Run the backup again, or use an earlier one");
     let is_restoring = path.join(RESTORING).exists() && !path.join(DATABASE).exists();

@@ -47,8 +47,8 @@ pub fn migrate(database: &Path, migrations: &[&str]) -> anyhow::Result<()> {
         integrity::copy(&connection, &copy).context("cannot back the database up before migrating it")?;
         tracing::info!(from, to, backup = %copy.display(), "migrating the database");
     }
-    // Or rebuilding a table would cascade to its children. The keys are checked instead, which reads every table, and
-    // so is done only once, at the end.
+    // With foreign keys on, rebuilding a table would cascade to its children. They are checked instead, which reads
+    // every table, and so is done only once, at the end.
     connection.pragma_update(None, "foreign_keys", false)?;
     let mut steps: Vec<_> = migrations.iter().map(|sql| M::up(sql)).collect();
     let last = steps.pop().map(M::foreign_key_check);

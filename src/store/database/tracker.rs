@@ -103,7 +103,8 @@ impl Tracker {
         Ok(false)
     }
 
-    /// Or a start after a crash would count the lag from itself, and so report older changes as copied.
+    /// Saves when the replica fell behind. Otherwise a start after a crash would count the lag from itself, and so
+    /// report older changes as copied.
     fn save_if_newly_behind(&self) {
         let state = self.state.lock();
         if state.trail.behind_since.is_some() && !state.is_saved_as_behind {
@@ -157,7 +158,7 @@ impl Tracker {
         Ok(Some(has_news))
     }
 
-    /// Gives up: some change may have gone unseen.
+    /// Notes that some change may have gone unseen, so that the replica begins again with a whole copy.
     pub(super) fn lose(&self) {
         let mut state = self.state.lock();
         state.note_change(self.clock.now());
