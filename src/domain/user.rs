@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{
     access::{Caller, Role},
     error::{Error, Result},
     ids::UserId,
     input,
-    portal::{Presentation, Theme},
-    time::{DAY, HOUR, Time},
+    time::{DAY, Time},
 };
 
 pub const SETUP_LINK_LIFE: Duration = DAY;
@@ -62,60 +60,13 @@ impl Person {
 
 pub const USER_SESSION_LIFE: Duration = Duration::from_hours(14 * 24);
 
-/// Short, because Hookwell is not told when a customer's employee leaves.
-pub const PORTAL_SESSION_LIFE: Duration = Duration::from_hours(12);
-
-/// An invitation's link, which works once.
+/// A link that invites a user or signs one in, and works once.
 // Not `Debug`, so that it cannot reach a log.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Link {
     pub url: String,
     pub expires_at: Time,
-}
-
-#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct PortalLinkInput {
-    /// How long the link can wait to be opened. The sign-in then lasts 12 hours.
-    #[schema(minimum = 1, maximum = 604_800, default = 3600)]
-    pub expires_in_seconds: Option<u64>,
-    /// The customer can look, but change nothing.
-    pub read_only: Option<bool>,
-    /// The page of your product that the portal leads back to, also once the link or the session has ended.
-    #[schema(max_length = 2048)]
-    pub return_url: Option<String>,
-    pub theme: Option<Theme>,
-    /// Who will open it, such as their email. The portal shows it, and the audit trail records it.
-    #[schema(max_length = 254)]
-    pub actor: Option<String>,
-    /// Also returns a `token` for the API, with the link's rights.
-    pub with_token: Option<bool>,
-    /// Lets the token last as long as the link can wait, for a door whose clients count on that.
-    #[serde(skip)]
-    pub has_lasting_token: bool,
-}
-
-impl PortalLinkInput {
-    pub fn presentation(&self) -> Result<Presentation> {
-        let return_url = input::web_address("returnUrl", self.return_url.as_deref())?;
-        Ok(Presentation { return_url, theme: self.theme.unwrap_or_default() })
-    }
-
-    pub fn actor(&self) -> Result<Option<String>> {
-        input::one_line("actor", self.actor.as_deref(), 254)
-    }
-
-    /// `None` if no token is wanted.
-    pub fn token_life(&self) -> Result<Option<Duration>> {
-        let life = if self.has_lasting_token { self.life()? } else { self.life()?.min(PORTAL_SESSION_LIFE) };
-        Ok((self.with_token == Some(true)).then_some(life))
-    }
-
-    pub fn life(&self) -> Result<Duration> {
-        let seconds = self.expires_in_seconds.unwrap_or(HOUR.as_secs());
-        input::within("expiresInSeconds", seconds, 1..=7 * DAY.as_secs()).map(Duration::from_secs)
-    }
 }
 
 /// An email as it is stored and compared.

@@ -15,8 +15,7 @@ use crate::{
     domain::{
         access::{Identity, Right, WhichKey},
         error::{Code, Error, Result},
-        portal::{PortalLink, Presentation, TOKEN_PREFIX},
-        user::PortalLinkInput,
+        portal::{PortalLink, PortalLinkInput, Presentation, TOKEN_PREFIX},
     },
     store::access::{
         links::{self, Grant},

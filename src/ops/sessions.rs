@@ -17,9 +17,10 @@ use crate::{
     domain::{
         access::Role,
         error::{Code, Error, Result},
+        portal::PORTAL_SESSION_LIFE,
         sign_on::SESSION_LIFE,
         time::Time,
-        user::{self, Invitation, PORTAL_SESSION_LIFE, Person, SETUP_LINK_LIFE, USER_SESSION_LIFE, User},
+        user::{self, Invitation, Person, SETUP_LINK_LIFE, USER_SESSION_LIFE, User},
     },
     store::{
         Db, Tx,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hookwell::app::App;
 use hookwell::domain::access::{Caller, Role};
 use hookwell::domain::error::Code;
-use hookwell::domain::user::{PortalLinkInput, User};
+use hookwell::domain::{portal::PortalLinkInput, user::User};
 use hookwell::ops::sessions::{self, Session};
 use hookwell::ops::{Permit, permit::ManageUsers, portal, users};
 use serde_json::json;

@@ -9,9 +9,8 @@ use crate::{
     domain::{
         error::Result,
         page::{Page, PageQuery},
-        portal::PortalLink,
+        portal::{PortalLink, PortalLinkInput},
         tenant::{Tenant, TenantInput},
-        user::PortalLinkInput,
     },
     ops::{
         Permit, TenantPermit,

@@ -9,8 +9,8 @@ use crate::{
     domain::{
         error::{Error, Result},
         input::Object,
+        portal::PortalLinkInput,
         svix::application::ApplicationIn,
-        user::PortalLinkInput,
     },
     ops::{
         Permit,

@@ -11,7 +11,7 @@ use crate::{
         router::{PageRouter, Response},
         view::snippet,
     },
-    domain::{portal::PortalLink, user::PortalLinkInput},
+    domain::portal::{PortalLink, PortalLinkInput},
     ops::{issued, permit::ManageWebhooks, portal},
 };
 

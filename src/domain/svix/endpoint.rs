@@ -1,4 +1,4 @@
-//! An endpoint is an endpoint.
+//! Svix's endpoint, whose fields and secret become those of one of Hookwell's.
 
 use indexmap::IndexMap;
 use serde::Deserialize;
