@@ -25,6 +25,7 @@ VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["hookwell", "healthcheck"]
 
-# On SIGTERM, attempts in flight get 8 seconds to finish: keep the stop timeout (10 seconds by default) above that.
+# On SIGTERM, attempts in flight get 8 seconds to finish, requests 6 more, and a replica that is behind 15. Docker waits
+# only 10, so run it with `--stop-timeout 40`.
 ENTRYPOINT ["hookwell"]
 CMD ["serve"]

@@ -21,8 +21,8 @@ services:
     volumes:
       - data:/data
       - backups:/backups
-    # Attempts in flight get 8 seconds to finish, and are then recorded.
-    stop_grace_period: 30s
+    # Attempts in flight get 8 seconds to finish, requests 6 more, and a replica that is behind 15.
+    stop_grace_period: 40s
     read_only: true
     tmpfs:
       - /tmp
