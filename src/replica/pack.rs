@@ -26,6 +26,8 @@ const SEGMENT_PAGE_BYTES: usize = 16 << 20;
 /// The fastest of the ordinary levels: the time is taken from deliveries.
 const LEVEL: i32 = 1;
 
+const MISLAID: &str = "an object is not laid out as this release expects";
+
 pub struct Packed {
     compressed: Vec<u8>,
     pub pages: RoaringBitmap,
@@ -69,13 +71,13 @@ impl Unpacked {
         let (pages, rest) = number(rest)?;
         for entry in rest.chunks(4 + page_bytes as usize) {
             let (number, page) = number(entry)?;
-            database.write_all_at(page, (number - 1) * page_bytes)?;
+            database.write_all_at(page, number.checked_sub(1).context(MISLAID)? * page_bytes)?;
         }
         Ok(pages * page_bytes)
     }
 }
 
 fn number(bytes: &[u8]) -> anyhow::Result<(u64, &[u8])> {
-    let (number, rest) = bytes.split_first_chunk().context("an object is not laid out as this release expects")?;
+    let (number, rest) = bytes.split_first_chunk().context(MISLAID)?;
     Ok((u32::from_be_bytes(*number).into(), rest))
 }

@@ -73,8 +73,8 @@ impl Search<'_> {
         let next_point = later.clone().filter(|segment| segment.point.is_some()).map(|segment| segment.sequence).min();
         let present: HashSet<u64> = later.map(|segment| segment.sequence).collect();
         let end = next_point.or_else(|| present.iter().copied().max()).unwrap_or(sequence);
-        self.missing
-            .extend((sequence + 1..end).find(|gap| !present.contains(gap)).map(|gap| self.generation.segment(gap)));
+        let gap = (sequence..end).skip(1).find(|gap| !present.contains(gap));
+        self.missing.extend(gap.map(|gap| self.generation.segment(gap)));
     }
 
     fn has_parts(&mut self, point: Point) -> bool {
