@@ -99,6 +99,11 @@ impl Folder {
         Ok(self.open()?.query_row(sql, [time.as_millisecond()], |row| row.get(0))?)
     }
 
+    /// Events are numbered without gaps, and pruned from the oldest.
+    pub fn oldest_event(&self) -> Result<usize> {
+        Ok(self.open()?.query_row("SELECT min(key) FROM events", [], |row| row.get(0))?)
+    }
+
     fn open(&self) -> Result<Connection> {
         Ok(Connection::open(self.parent.path().join("data/hookwell.db"))?)
     }

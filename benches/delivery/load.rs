@@ -29,12 +29,35 @@ pub struct Target {
     pub tenant: String,
     /// Whether each request carries a random `Idempotency-Key`.
     pub keyed: bool,
+    /// In place of `tenant`.
+    pub tenants: Option<Tenants>,
+}
+
+/// So many tenants, of which each gets events in about inverse proportion to its rank. Of 5,000, the first gets 8% and
+/// the first 70 get half.
+#[derive(Clone, Copy)]
+pub struct Tenants(pub usize);
+
+impl Tenants {
+    /// Ranks count from 1.
+    pub fn id(rank: usize) -> String {
+        format!("customer-{rank}")
+    }
+
+    fn draw(self) -> String {
+        Self::id((self.0 as f64 + 1.0).powf(rand::random()) as usize)
+    }
 }
 
 impl Target {
+    pub fn new(address: SocketAddr, key: String) -> Self {
+        Self { address, key, tenant: "default".into(), keyed: false, tenants: None }
+    }
+
     /// The head of a POST to one of the tenant's routes. Without a length, the body is chunked.
     pub fn head(&self, route: &str, body_bytes: Option<usize>) -> String {
-        self.head_at(format_args!("tenants/{}/{route}", self.tenant), body_bytes)
+        let drawn = self.tenants.map(Tenants::draw);
+        self.head_at(format_args!("tenants/{}/{route}", drawn.as_ref().unwrap_or(&self.tenant)), body_bytes)
     }
 
     fn head_at(&self, path: std::fmt::Arguments, body_bytes: Option<usize>) -> String {

@@ -69,9 +69,21 @@ pub enum Scenario {
     Memory,
     /// Disk per event and per further delivery
     Disk,
-    /// Group: idle, fanout, large, https, slow, backlog, prune
+    /// Group: templated, downgraded, tenants, slow-disk, svix
+    Variants,
+    /// 10 endpoints that share a template, beside plain ones
+    Templated,
+    /// 10 endpoints that share a downgrade, beside plain ones
+    Downgraded,
+    /// 5,000 tenants with skewed traffic, beside one
+    Tenants,
+    /// A disk whose sync takes 5 ms longer
+    SlowDisk,
+    /// Publishing through Svix's API, beside the native route
+    Svix,
+    /// Group: idle, fanout, large, https, slow, distant, backlog, prune
     Shapes,
-    /// CPU with 10,000 idle endpoints
+    /// CPU and memory after a burst to 10,000 endpoints
     Idle,
     /// One event to 1,000 endpoints
     Fanout,
@@ -81,6 +93,8 @@ pub enum Scenario {
     Https,
     /// A receiver that takes 100 ms
     Slow,
+    /// Receivers 50 ms away, over TLS
+    Distant,
     /// Draining a backlog after a resume
     Backlog,
     /// Publishing while expired deliveries are pruned
@@ -121,8 +135,6 @@ pub enum Scenario {
     Overload,
     /// Start-up, lists, console pages and throughput as one ledger grows
     Ledger,
-    /// Publishing through Svix's API, beside the native route
-    Svix,
     /// Throughput, memory and uploads with a replica, and restoring 2 GB
     Replica,
 }
@@ -132,9 +144,17 @@ impl Scenario {
     fn members(self) -> Option<&'static [Self]> {
         match self {
             Self::Table => Some(&[Self::One, Self::Ten, Self::Keyed, Self::Latency, Self::Memory, Self::Disk]),
-            Self::Shapes => {
-                Some(&[Self::Idle, Self::Fanout, Self::Large, Self::Https, Self::Slow, Self::Backlog, Self::Prune])
-            }
+            Self::Variants => Some(&[Self::Templated, Self::Downgraded, Self::Tenants, Self::SlowDisk, Self::Svix]),
+            Self::Shapes => Some(&[
+                Self::Idle,
+                Self::Fanout,
+                Self::Large,
+                Self::Https,
+                Self::Slow,
+                Self::Distant,
+                Self::Backlog,
+                Self::Prune,
+            ]),
             Self::Neighbours => Some(&[
                 Self::BigEvent,
                 Self::BigEventCapped,
@@ -160,13 +180,13 @@ impl Options {
     pub fn scenarios(&self) -> Vec<Scenario> {
         let all = [
             Scenario::Table,
+            Scenario::Variants,
             Scenario::Shapes,
             Scenario::Fairness,
             Scenario::Throttled,
             Scenario::Neighbours,
             Scenario::Overload,
             Scenario::Ledger,
-            Scenario::Svix,
             Scenario::Replica,
         ];
         let named = if self.scenarios.is_empty() { &all } else { self.scenarios.as_slice() };

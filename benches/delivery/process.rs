@@ -75,6 +75,11 @@ impl Process {
         self.status_mib("VmRSS:")
     }
 
+    /// Without the pages of the executable and its libraries, which the kernel can take back.
+    pub fn resident_data_mib(&self) -> Result<f64> {
+        self.status_mib("RssAnon:")
+    }
+
     pub fn peak_resident_mib(&self) -> Result<f64> {
         self.status_mib("VmHWM:")
     }

@@ -46,6 +46,7 @@ pub struct Run {
     pub max_ms: f64,
     pub connections: usize,
     pub idle_mib: f64,
+    pub idle_data_mib: f64,
     pub peak_mib: f64,
 }
 
@@ -68,7 +69,8 @@ impl Track<'_> {
     }
 
     async fn measure(&self, load: impl Future<Output = load::Published>) -> Result<Run> {
-        let (idle_mib, cpu_before, start) = (self.process.resident_mib()?, self.process.cpu()?, Instant::now());
+        let (idle_mib, idle_data_mib) = (self.process.resident_mib()?, self.process.resident_data_mib()?);
+        let (cpu_before, start) = (self.process.cpu()?, Instant::now());
         let published = load.await.expect_orderly()?;
         let deliveries_per_second = self.sink.rate_since(start, &published).await?;
         let cpu = self.process.cpu()? - cpu_before;
@@ -85,6 +87,7 @@ impl Track<'_> {
             max_ms: percentile_ms(&latencies, 100),
             connections: self.sink.connections(),
             idle_mib,
+            idle_data_mib,
             peak_mib: self.process.peak_resident_mib()?,
         })
     }

@@ -1,4 +1,4 @@
-//! The limit that Hookwell is measured against: the same web server, client and allocator, with no authentication,
+//! The limit that Hookwell is measured against: the same HTTP libraries and allocator, with no authentication,
 //! no storage and no retries. It parses a publish, makes the envelope, signs it both ways and sends it.
 
 use std::path::Path;
@@ -35,7 +35,7 @@ pub async fn start(sink: &Sink) -> Result<(Process, Target)> {
         command.arg("--relay-ca-file").arg(ca_file);
     }
     let (process, address) = Process::start(&mut command).await?;
-    Ok((process, Target { address, key: "unchecked".into(), tenant: "default".into(), keyed: false }))
+    Ok((process, Target::new(address, "unchecked".into())))
 }
 
 /// The child's side of `start`.

@@ -16,6 +16,10 @@ impl Samples {
         self.0.push(sample);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Round by round, so that a slow spell of the machine weighs on both sides.
     pub fn over(&self, other: &Self) -> Self {
         self.0.iter().zip(&other.0).map(|(own, other)| own / other).collect()

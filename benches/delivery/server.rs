@@ -28,6 +28,8 @@ pub struct Launch<'a> {
     pub ca_file: Option<&'a Path>,
     pub data_limit_bytes: Option<usize>,
     pub has_replica: bool,
+    /// Added to each sync of a file.
+    pub sync_delay: Option<Duration>,
 }
 
 impl Server {
@@ -45,15 +47,19 @@ impl Server {
             command.args(["--replica", &folder.replica_url()]);
         }
         if let Some(bytes) = launch.data_limit_bytes {
-            // prlimit becomes the program, so the process id is still Hookwell's.
-            let serve = std::mem::replace(&mut command, Command::new("prlimit"));
-            command.arg(format!("--data={bytes}")).arg(serve.get_program()).args(serve.get_args());
+            command = under(&format!("prlimit --data={bytes}"), &command);
+        }
+        if let Some(delay) = launch.sync_delay {
+            // With the filter, no other system call stops for the tracer.
+            let syncs = "--seccomp-bpf --trace=fsync,fdatasync --inject=fsync,fdatasync";
+            let tracer = format!("strace -D -f -qq -o /dev/null {syncs}:delay_exit={}", delay.as_micros());
+            command = under(&tracer, &command);
         }
 
         let start = Instant::now();
         let (process, address) = Process::start(&mut command).await?;
         let listening_after = start.elapsed();
-        let target = Target { address, key: folder.key()?, tenant: "default".into(), keyed: false };
+        let target = Target::new(address, folder.key()?);
         let api = Api::new(&target)?;
         let asked_at = Instant::now();
         api.wait_until_ready().await?;
@@ -75,4 +81,12 @@ impl Server {
     pub async fn restart(self) -> Result<Self> {
         Self::start(self.stop().await?, Launch::default()).await
     }
+}
+
+/// The wrapper must become the program, so that the process id is still Hookwell's.
+fn under(wrapper: &str, serve: &Command) -> Command {
+    let mut words = wrapper.split(' ');
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words).arg(serve.get_program()).args(serve.get_args());
+    command
 }

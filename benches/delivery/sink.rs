@@ -34,6 +34,8 @@ pub enum Behaviour {
     /// As prompt, over TLS.
     Https,
     Slow(Duration),
+    /// Over TLS, with this round trip: once for each request, and twice to connect.
+    Distant(Duration),
     /// Reads each request and never answers.
     Hanging,
     /// Accepts connections and never reads.
@@ -79,7 +81,8 @@ impl Sink {
         socket.bind(([127, 0, 0, 1], 0).into())?;
         let listener = socket.listen(if behaviour == Behaviour::Unreachable { 0 } else { BACKLOG })?;
         let address = listener.local_addr()?;
-        let (acceptor, certificate) = (behaviour == Behaviour::Https).then(self_signed).transpose()?.unzip();
+        let (acceptor, certificate) =
+            matches!(behaviour, Behaviour::Https | Behaviour::Distant(_)).then(self_signed).transpose()?.unzip();
         let tally = Arc::new(Mutex::new(Tally { endpoints, ..Tally::default() }));
         let recovered = CancellationToken::new();
         let script = Script { behaviour, tally: tally.clone(), recovered: recovered.clone() };
@@ -233,6 +236,9 @@ async fn accept(mut listener: TcpListener, tls: Option<TlsAcceptor>, script: Scr
         let (tls, script) = (tls.clone(), script.clone());
         // Every connection ends in an error, when the sender closes it. One that mattered shows as a missing event.
         connections.spawn(async move {
+            if let Behaviour::Distant(round_trip) = script.behaviour {
+                tokio::time::sleep(2 * round_trip).await;
+            }
             match tls {
                 Some(tls) => answer(tls.accept(stream).await?, &script).await,
                 None => answer(stream, &script).await,
@@ -268,7 +274,7 @@ async fn answer(mut stream: impl AsyncRead + AsyncWrite + Unpin, script: &Script
             Some(_) => tally.lock().refused += 1,
             None => tally.lock().record(endpoint, serial_in(&body)),
         }
-        if let Behaviour::Slow(delay) = *behaviour {
+        if let Behaviour::Slow(delay) | Behaviour::Distant(delay) = *behaviour {
             tokio::time::sleep(delay).await;
         }
         stream.write_all(refusal.unwrap_or(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n")).await?;

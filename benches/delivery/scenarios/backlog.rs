@@ -59,25 +59,23 @@ pub async fn prune(options: &Options, drained: Option<Folder>) -> Result<()> {
     let cutoff = Timestamp::now() - RETENTION;
     let expired = folder.events_before(cutoff)?;
     let server = Server::start(folder, Launch::default()).await?;
-    let start = Instant::now();
     let during = loads(options, &server, &events, &sink).await?;
-    let elapsed = start.elapsed();
     let left = server.stop().await?.events_before(cutoff)?;
     sink.expect_no_repeats()?;
 
     let title = format!("Publishing while {} expired events and their deliveries are pruned", grouped(expired));
-    let table = Table::new(&title, ["Before", "While pruning"]);
-    let flat_out = |name, figure: fn(&Run) -> f64| {
-        table.row(name, [&Samples::of(&before.flat_out, figure), &Samples::of(&during.flat_out, figure)]);
+    let table = Table::new(&title, ["While pruning", "Before", "While ÷ before"]);
+    let row = |name, figure: fn(&Round) -> f64| {
+        let [during, before] = [&during, &before].map(|rounds| Samples::of(rounds, figure));
+        table.row(name, [&during, &before, &during.over(&before)]);
     };
-    flat_out("Deliveries/s", |run| run.deliveries_per_second);
-    flat_out("Publish to 202, p99, ms", |run| run.accept_p99_ms);
-    flat_out("Peak resident memory, MiB", |run| run.peak_mib);
-    table.row(
-        "Publish to receipt at 100 events/s, p99, ms",
-        [&number(before.paced.p99_ms), &number(during.paced.p99_ms)],
-    );
-    table.row(&format!("Events pruned in those {} s", number(elapsed.as_secs_f64())), [&"", &grouped(expired - left)]);
+    row("Deliveries/s", |round| round.flat_out.deliveries_per_second);
+    row("Publish to 202, p99, ms", |round| round.flat_out.accept_p99_ms);
+    row("Peak resident memory, MiB", |round| round.flat_out.peak_mib);
+    row("Publish to receipt at 100 events/s, p99, ms", |round| round.paced.p99_ms);
+    let pruned = |name, figure: fn(&Round) -> f64| table.row(name, [&Samples::of(&during, figure), &"", &""]);
+    pruned("Events pruned for each accepted, at full load", |round| round.pruned_per_accepted);
+    pruned("Events pruned a second, at 100 events/s", |round| round.pruned_per_second);
     if left == 0 {
         println!("\nPruning ended before the load did, so these figures understate its cost. Use a larger --backlog.");
     }
@@ -85,16 +83,24 @@ pub async fn prune(options: &Options, drained: Option<Folder>) -> Result<()> {
     Ok(())
 }
 
-struct Loads {
-    flat_out: Vec<Run>,
+struct Round {
+    flat_out: Run,
+    pruned_per_accepted: f64,
     paced: Run,
+    pruned_per_second: f64,
 }
 
-async fn loads(options: &Options, server: &Server, events: &Events, sink: &Sink) -> Result<Loads> {
+async fn loads(options: &Options, server: &Server, events: &Events, sink: &Sink) -> Result<Vec<Round>> {
     let track = Track { process: &server.process, target: &server.target, events, sink };
-    let mut flat_out = Vec::new();
+    let mut rounds = Vec::new();
     for _ in 0..options.rounds() {
-        flat_out.push(track.flat_out(options.run_length()).await?);
+        let oldest = server.folder.oldest_event()?;
+        let flat_out = track.flat_out(options.run_length()).await?;
+        let (between, start) = (server.folder.oldest_event()?, Instant::now());
+        let paced = track.paced(options.run_length()).await?;
+        let pruned_per_second = (server.folder.oldest_event()? - between) as f64 / start.elapsed().as_secs_f64();
+        let pruned_per_accepted = (between - oldest) as f64 / flat_out.events as f64;
+        rounds.push(Round { flat_out, pruned_per_accepted, paced, pruned_per_second });
     }
-    Ok(Loads { flat_out, paced: track.paced(options.run_length()).await? })
+    Ok(rounds)
 }

@@ -1,4 +1,4 @@
-//! Endpoints out of the ordinary: idle ones, very many, slow ones and ones that hang.
+//! Endpoints out of the ordinary: idle ones, very many, slow or distant ones and ones that hang.
 
 use std::time::{Duration, Instant};
 
@@ -6,15 +6,20 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::events::{Events, KIB};
+use crate::folder::Folder;
 use crate::load::{self, Publisher};
 use crate::options::Options;
 use crate::race::Track;
 use crate::report::{Samples, Table, grouped, number, percentile_ms};
-use crate::server::Server;
+use crate::server::{Launch, Server};
 use crate::sink::{Behaviour, Sink};
 
 const TENANTS_FOR_IDLE: usize = 10;
 const SLOW_ANSWER: Duration = Duration::from_millis(100);
+const AFTER_BURST: Duration = Duration::from_secs(60);
+const ROUND_TRIP: Duration = Duration::from_millis(50);
+/// An endpoint's, by default.
+const MAX_CONCURRENCY: usize = 32;
 
 /// Each endpoint gets a delivery first, so that whatever sending leaves behind is counted.
 pub async fn idle(options: &Options) -> Result<()> {
@@ -31,7 +36,10 @@ pub async fn idle(options: &Options) -> Result<()> {
         sink.receive(&load::in_batches(&target, &events, 1, per_tenant).await?).await?;
         sinks.push(sink);
     }
+    let burst_ended = Instant::now();
     let with = idle_cost(&server, watch).await?;
+    tokio::time::sleep(options.size(AFTER_BURST, watch).saturating_sub(burst_ended.elapsed())).await;
+    let later_mib = server.process.resident_mib()?;
     server.stop().await?;
     sinks.iter().try_for_each(Sink::expect_no_repeats)?;
 
@@ -39,6 +47,7 @@ pub async fn idle(options: &Options) -> Result<()> {
     let table = Table::new("Idle endpoints", ["No endpoints", &endpoints]);
     table.row(&format!("CPU in {watch:?}, to the nearest 10 ms"), [&without.0.as_millis(), &with.0.as_millis()]);
     table.row("Resident memory, MiB", [&number(without.1), &number(with.1)]);
+    table.row("The same a minute after the burst", [&"", &number(later_mib)]);
     Ok(())
 }
 
@@ -108,6 +117,41 @@ pub async fn slow(options: &Options) -> Result<()> {
     }
     server.stop().await?;
     sinks.iter().try_for_each(Sink::expect_no_repeats)
+}
+
+/// Ten endpoints with the default settings, each round on a fresh process. The relay is no measure here, since its own
+/// limit on sends in flight would decide its rate.
+pub async fn distant(options: &Options) -> Result<()> {
+    const ENDPOINTS: usize = 10;
+    let allowed = (ENDPOINTS * MAX_CONCURRENCY) as f64 / ROUND_TRIP.as_secs_f64();
+    let count = (allowed * 2.0 * options.run_length().as_secs_f64()) as usize / ENDPOINTS;
+    let (mut shares, mut cpu, mut connections, mut paced) = <(Samples, Samples, Samples, Vec<_>)>::default();
+    for _ in 0..options.rounds() {
+        let (sink, events) =
+            (Sink::start(ENDPOINTS, Behaviour::Distant(ROUND_TRIP))?, Events::new("order.created", KIB));
+        let launch = Launch { ca_file: sink.ca_file(), ..Launch::default() };
+        let server = Server::start(Folder::new(options)?, launch).await?;
+        server.api.subscribe(&server.target, &sink.urls(), &events).await?;
+        let (cpu_before, start) = (server.process.cpu()?, Instant::now());
+        let published = load::in_batches(&server.target, &events, count, ENDPOINTS).await?;
+        shares.push(sink.rate_since(start, &published).await? / allowed);
+        cpu.push((server.process.cpu()? - cpu_before).as_micros() as f64 / (count * ENDPOINTS) as f64);
+        let track = Track { process: &server.process, target: &server.target, events: &events, sink: &sink };
+        paced.push(track.paced(options.run_length()).await?);
+        connections.push(sink.connections() as f64);
+        server.stop().await?;
+        sink.expect_no_repeats()?;
+    }
+    let table = Table::new(&format!("{ENDPOINTS} receivers {ROUND_TRIP:?} away, over TLS"), ["Hookwell"]);
+    table.row(&format!("Share of the {} deliveries/s allowed, counting the ramp", number(allowed)), [&shares]);
+    table.row("Server CPU per delivery, µs", [&cpu]);
+    table.row("Connections opened", [&connections]);
+    table.row(
+        "Publish to the last request's arrival at 100 events/s, p99, ms",
+        [&Samples::of(&paced, |run| run.p99_ms)],
+    );
+    table.row("Peak resident memory, MiB", [&Samples::of(&paced, |run| run.peak_mib)]);
+    Ok(())
 }
 
 /// The healthy endpoint is in the same tenant as those that hang, where no per-tenant share can help it. By default the

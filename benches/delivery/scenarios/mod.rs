@@ -8,11 +8,12 @@ mod overload;
 mod reads;
 mod replica;
 mod shares;
-mod svix;
 mod throttled;
+mod variants;
 
 use std::time::Instant;
 
+use self::variants::{Setup, compare};
 use crate::events::KIB;
 use crate::options::{Options, Scenario};
 use crate::race::Course;
@@ -41,15 +42,28 @@ pub async fn run(options: &Options) -> bool {
                 races.share("1 HTTPS endpoint", Course { receiver: Behaviour::Https, ..Course::ONE }).await
             }
             Scenario::Slow => endpoints::slow(options).await,
+            Scenario::Distant => endpoints::distant(options).await,
             Scenario::Backlog => backlog::drain(options).await.map(|folder| drained = Some(folder)),
             Scenario::Prune => backlog::prune(options, drained.take()).await,
             Scenario::Fairness => endpoints::fairness(options).await,
             Scenario::Overload => overload::run(options).await,
             Scenario::Ledger => ledger::run(options).await,
             Scenario::Replica => replica::run(options).await,
-            Scenario::Svix => svix::run(options).await,
+            Scenario::Templated => {
+                compare(options, "10 endpoints that share a template", Setup::SharedTemplate, Setup::Ten).await
+            }
+            Scenario::Downgraded => {
+                compare(options, "10 endpoints that share a downgrade", Setup::SharedDowngrade, Setup::Ten).await
+            }
+            Scenario::Tenants => {
+                compare(options, "Many tenants with skewed traffic", Setup::ManyTenants, Setup::One).await
+            }
+            Scenario::SlowDisk => {
+                compare(options, "A disk whose sync takes 5 ms longer", Setup::SlowDisk, Setup::One).await
+            }
+            Scenario::Svix => compare(options, "Publishing through Svix's API", Setup::Svix, Setup::Keyed).await,
             Scenario::Throttled => throttled::run(options).await,
-            Scenario::Table | Scenario::Shapes | Scenario::Neighbours => {
+            Scenario::Table | Scenario::Variants | Scenario::Shapes | Scenario::Neighbours => {
                 unreachable!("groups have been replaced by their members")
             }
             row => neighbours::run(options, row).await,

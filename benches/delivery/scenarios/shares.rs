@@ -48,6 +48,7 @@ impl<'a> Races<'a> {
         let (one, ten) = (self.race(Course::ONE).await?, self.race(Course::TEN).await?);
         let table = Race::table("Resident memory");
         one.compare(&table, "Idle, MiB", |run| run.idle_mib);
+        one.compare(&table, "Idle, not counting pages of the executable, MiB", |run| run.idle_data_mib);
         one.compare(&table, "Peak with 1 endpoint, MiB", |run| run.peak_mib);
         ten.compare(&table, "Peak with 10 endpoints, MiB", |run| run.peak_mib);
         Ok(())
