@@ -73,6 +73,9 @@ impl Sender {
         let outcome = self.authenticator.send(egress, &self.destination, &mut request, deadline).await?;
         app.metrics.attempt_ended(outcome.cause, outcome.duration);
         let (livemode, config, ended_at) = (message.event.livemode, self.config.clone(), app.clock.now());
+        if outcome.cause.is_none() {
+            app.metrics.delivered(ended_at.since(message.event.id.time()));
+        }
         Ok(Report { event_key, livemode, progress, config, started_at, ended_at, signatures, outcome })
     }
 }
