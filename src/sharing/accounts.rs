@@ -319,22 +319,22 @@ mod tests {
         }
 
         #[test]
-        fn a_healthy_endpoint_keeps_moving_beside_those_that_hang(tenants in 1..12_i64, own in 0..12_i64) {
-            let mut books = Books::new();
-            (0..tenants).for_each(|tenant| books.hang(tenant, 999));
-            prop_assert!(books.accounts.held() >= LIMITS.common, "those that hang have all of the common part");
-            prop_assert!(books.can_take(claim(own, 0, 1, true)) >= 16);
-        }
-    }
-
-    proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
         fn large_claims_of_a_tenants_other_endpoints_leave_room_for_a_small_one(amount in 4..200_usize, is_prompt: bool) {
             let mut books = Books::new();
             (1..2000).for_each(|endpoint| _ = books.ask(claim(0, endpoint, amount, is_prompt), 0));
             prop_assert!(books.accounts.waiting() > 0 && books.can_take(claim(0, 0, 1, is_prompt)) > 0);
+        }
+    }
+
+    /// Its tenant is the first of those whose endpoints hang, the last of them, or none of them.
+    #[test]
+    fn a_healthy_endpoint_keeps_moving_beside_those_that_hang() {
+        for (tenants, own) in [1, 2, 5, 11].into_iter().flat_map(|count| [0, count - 1, count].map(|own| (count, own)))
+        {
+            let mut books = Books::new();
+            (0..tenants).for_each(|tenant| books.hang(tenant, 999));
+            assert!(books.accounts.held() >= LIMITS.common, "those that hang have all of the common part");
+            assert!(books.can_take(claim(own, 0, 1, true)) >= 16, "tenant {own}, beside {tenants}");
         }
     }
 
