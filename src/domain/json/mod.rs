@@ -6,6 +6,7 @@
 #[cfg(test)]
 pub(crate) mod arbitrary;
 pub mod needle;
+mod nesting;
 pub(crate) mod tokens;
 pub(crate) mod tree;
 
@@ -28,15 +29,7 @@ pub fn nests_deeper_than(json: &str, limit: usize) -> bool {
     if json.as_bytes().chunks(128).map(brackets_in).sum::<usize>() <= limit {
         return false;
     }
-    let mut depth = 0_usize;
-    Tokens::new(json).any(|token| {
-        match token.as_bytes() {
-            b"[" | b"{" => depth += 1,
-            b"]" | b"}" => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > limit
-    })
+    nesting::passes(json.as_bytes(), limit)
 }
 
 /// The nearest `Value` to valid JSON text, for schemas and conditions to look at.
@@ -148,6 +141,16 @@ mod tests {
             for limit in 0..6 {
                 prop_assert_eq!(nests_deeper_than(&text, limit), depth_of(&value) > limit);
             }
+        }
+
+        /// Spaces put each escape, quote and bracket at every place in a run, and at its edges.
+        #[test]
+        fn depth_is_the_same_wherever_the_runs_fall(
+            texts in proptest::collection::vec(r#"[\[\]{}|"\\a]{0,4}a{0,40}["\\]?"#, 1..4), spaces in 0..16_usize,
+        ) {
+            let value = texts.iter().fold(json!([]), |inner, text| json!([text, inner, text]));
+            let text = format!("{}{value}", " ".repeat(spaces));
+            prop_assert!(nests_deeper_than(&text, texts.len()) && !nests_deeper_than(&text, texts.len() + 1));
         }
 
         #[test]
