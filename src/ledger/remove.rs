@@ -51,10 +51,13 @@ pub fn remove(tx: &mut Tx, keys: &[EventKey], why: Why) -> Result<Removed> {
         }
         match why {
             Why::Expired => pruned_through.extend(event.livemode.then_some((event.tenant, *key))),
-            Why::Erased => replies::hand_down(tx, *key)?,
+            // One at a time, so that no reply is handed down to an event that is about to go.
+            Why::Erased => replies::hand_down(tx, *key).and_then(|()| events::delete(tx, &[*key]))?,
         }
-        events::delete(tx, *key)?;
         (removed, rows, bytes) = (removed + 1, rows + 1 + deliveries.len(), bytes + event.bytes);
+    }
+    if why == Why::Expired {
+        events::delete(tx, &keys[..removed])?;
     }
     for (&endpoint, &count) in &unsent {
         tx.after_commit(Effect::Lane(endpoint, LaneSignal::Changed));

@@ -7,6 +7,7 @@ use super::timeline::KeyRange;
 use crate::{
     crypto::digest::{ShortHash, marker_hash},
     domain::{
+        delivery::State,
         error::{Error, Result},
         event::{Event, EventSummary, Receipt},
         ids::{EventId, EventKey, TenantKey},
@@ -227,10 +228,14 @@ pub fn footprint(db: &Db, key: EventKey) -> Result<Footprint> {
     })
 }
 
-/// Takes its tags, deliveries, bodies and attempts with it.
-pub fn delete(tx: &mut Tx, key: EventKey) -> Result<()> {
-    for (endpoint, state) in tx.all("SELECT endpoint_key, state FROM deliveries WHERE event_key = ?", [key], pair)? {
+/// Takes their tags, deliveries, bodies and attempts with them. A statement that cascades copies each page that it
+/// changes, in case it fails, so many events at once cost much less than each by itself.
+pub fn delete(tx: &mut Tx, keys: &[EventKey]) -> Result<()> {
+    let keys = Json(Vec::from_iter(keys.iter().map(|key| key.0)));
+    let counted =
+        "SELECT endpoint_key, state FROM json_each(?) CROSS JOIN deliveries ON event_key = value WHERE state <> ?";
+    for (endpoint, state) in tx.all(counted, params![keys, State::Succeeded], pair)? {
         tx.tally.delivery_moved(endpoint, Some(state), None);
     }
-    tx.run("DELETE FROM events WHERE key = ?", [key]).map(drop)
+    tx.run("DELETE FROM events WHERE key IN (SELECT value FROM json_each(?))", [keys]).map(drop)
 }
