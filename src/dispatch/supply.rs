@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::{
     attempt::Sender,
     lane::{Fetched, LaneSettings, Loaded, ReadRequest},
-    transform::{Transforms, Unmade},
+    transform::Transforms,
     weak_map::WeakMap,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
     domain::{
         delivery::Progress,
         error::{Error, Result},
-        ids::{DeliveryKey, EndpointKey, EventKey, TenantKey},
+        ids::{DeliveryKey, EndpointKey, EventKey, RevisionKey, TenantKey},
         message::{BodyKind, DueDelivery, FreshDelivery, Message},
         tenant::TenantRef,
     },
@@ -26,7 +26,7 @@ use crate::{
         Db,
         ledger::{
             bodies, deliveries, events,
-            queue::{self, Flow, Queued, SMALL_DATA_BYTES},
+            queue::{self, Flow, Queued, SMALL_DATA_BYTES, Small},
         },
         settings::endpoints,
     },
@@ -51,7 +51,8 @@ enum QueueRead {
     Deliveries(Fetched),
     /// The budget has no room for the first delivery. This much would do for the first few.
     NoRoom(usize),
-    Unmade(Vec<Unmade>),
+    /// The first of these events needs this revision run on it.
+    Unmade(RevisionKey, Vec<EventKey>),
     /// Retries are due later than their schedule allows, because the clock was ahead.
     RetriesTooLate,
 }
@@ -109,7 +110,9 @@ impl Supply {
             match app.store.read_for(party, move |db| this.read(db, &tenant, endpoint, &asked, paid)).await? {
                 QueueRead::Deliveries(fetched) => return Ok(fetched),
                 QueueRead::NoRoom(bytes) => shortfall = Some(bytes),
-                QueueRead::Unmade(unmade) => self.transforms.make(&to.tenant, endpoint, party, unmade).await?,
+                QueueRead::Unmade(revision, due) => {
+                    self.transforms.make(&to.tenant, endpoint, party, revision, due).await?
+                }
                 QueueRead::RetriesTooLate => {
                     let longest = request.longest_delay;
                     app.store
@@ -148,36 +151,38 @@ impl Supply {
                 let prepaid = paid.as_mut().and_then(|paid| paid.split(claim.amount));
                 prepaid.or_else(|| self.app.budgets.sending.try_take(claim))
             });
-            match (lease, queued.body_bytes) {
-                (Some(lease), _) => {
+            match (lease, queued.body_bytes, queued.kind) {
+                (Some(lease), ..) => {
                     let (progress, message) = (queued.progress, self.message(db, tenant, event_key, queued)?);
                     fetched.deliveries.push(Loaded { delivery: DueDelivery { event_key, progress, message }, lease });
                 }
                 _ if place > 0 => return Ok(QueueRead::Deliveries(Fetched { more: true, ..fetched })),
-                (None, Some(bytes)) => {
+                (None, Some(bytes), _) => {
                     let cost = self.cost(bytes);
                     return Ok(QueueRead::NoRoom(cost * due.keys.len().min(GULP_BYTES / cost).max(1)));
                 }
-                (None, None) => return unmade(db, endpoint, &due.keys).map(QueueRead::Unmade),
+                (None, None, BodyKind::Shared(revision)) => return Ok(QueueRead::Unmade(revision, due.keys)),
+                (None, None, _) => return Err(Error::internal("a body that needs no making has no size")),
             }
         }
         Ok(QueueRead::Deliveries(fetched))
     }
 
     fn message(&self, db: &Db, tenant: &TenantRef, key: EventKey, queued: Queued) -> Result<Arc<Message>> {
-        let Queued { event: label, kind, body_bytes, small_event, .. } = queued;
+        let Queued { event: label, kind, body_bytes, small, .. } = queued;
         if let Some(shared) =
             body_bytes.filter(|bytes| *bytes > SMALL_DATA_BYTES).and_then(|_| self.large_messages.get(&(key, kind)))
         {
             return Ok(shared);
         }
-        let stored = match kind {
-            BodyKind::Wrapped(envelope, version) => {
-                let event = small_event.map_or_else(|| events::get(db, key), Ok)?;
+        let stored = match (kind, small) {
+            (BodyKind::Wrapped(envelope, version), small) => {
+                let event = if let Some(Small::Event(event)) = small { event } else { events::get(db, key)? };
                 return Ok(self.share(key, kind, Message::wrapped(Arc::new(event), &tenant.id, envelope, version)));
             }
-            BodyKind::Shared(revision) => bodies::shared(db, key, revision)?,
-            BodyKind::Own(endpoint) => bodies::own(db, DeliveryKey { event: key, endpoint })?,
+            (_, Some(Small::SharedBody(body))) => Some(Ok(body)),
+            (BodyKind::Shared(revision), _) => bodies::shared(db, key, revision)?,
+            (BodyKind::Own(endpoint), _) => bodies::own(db, DeliveryKey { event: key, endpoint })?,
         };
         let body = stored.and_then(Result::ok).ok_or_else(|| Error::internal("a stored body is missing"))?;
         Ok(self.share(key, kind, Message::whole(label, body)))
@@ -197,16 +202,4 @@ impl Supply {
 
 fn claim(tenant: &TenantRef, endpoint: EndpointKey, amount: usize, is_prompt: bool) -> Claim {
     Claim { party: Party::Deliveries(tenant.key), amount, endpoint: Some(endpoint), is_prompt }
-}
-
-fn unmade(db: &Db, endpoint: EndpointKey, keys: &[EventKey]) -> Result<Vec<Unmade>> {
-    let mut unmade = Vec::new();
-    for event in keys.iter().copied() {
-        if let Queued { kind: BodyKind::Shared(revision), body_bytes: None, data_bytes, .. } =
-            queue::queued(db, DeliveryKey { event, endpoint })?
-        {
-            unmade.push(Unmade { event, revision, data_bytes });
-        }
-    }
-    Ok(unmade)
 }

@@ -4,7 +4,7 @@
 //! it, and whichever comes second finds the work done.
 
 use std::{
-    collections::BTreeSet,
+    collections::HashMap,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -15,7 +15,7 @@ use crate::{
     domain::{
         error::{Error, Result},
         event::Event,
-        ids::{EndpointKey, EventKey, RevisionKey},
+        ids::{DeliveryKey, EndpointKey, EventKey, RevisionKey},
         shaping::revision::{Revision, Transform},
         tenant::TenantRef,
     },
@@ -25,7 +25,7 @@ use crate::{
     store::{
         Db, Tx,
         ledger::{
-            bodies::{self, Made},
+            bodies::{self, Lacking, Made},
             events, revisions,
         },
     },
@@ -40,10 +40,10 @@ const COMPILED_BYTES_PER_BYTE: usize = 32;
 
 /// A body that a due delivery needs.
 #[derive(Clone, Copy)]
-pub struct Unmade {
-    pub event: EventKey,
-    pub revision: RevisionKey,
-    pub data_bytes: usize,
+struct Unmade {
+    event: EventKey,
+    revision: RevisionKey,
+    data_bytes: usize,
 }
 
 struct Compiled {
@@ -73,21 +73,24 @@ impl Transforms {
         Self { app, turns: WeakMap::default(), compiled: Cache::new(COMPILED_BYTES, |compiled| compiled.weight) }
     }
 
-    /// Makes at least the first of these bodies, and dead-letters the endpoint's deliveries whose bodies have failed.
+    /// Sees that the first of these `due` events has been through `revision`, and makes more of their bodies while it is
+    /// at it. Dead-letters the endpoint's deliveries whose bodies have failed.
     pub async fn make(
         self: &Arc<Self>,
         tenant: &TenantRef,
         endpoint: EndpointKey,
         party: Party,
-        unmade: Vec<Unmade>,
+        revision: RevisionKey,
+        due: Vec<EventKey>,
     ) -> Result<()> {
-        let mut turns = Vec::new();
-        // In order, so that two lanes cannot each wait for the other.
-        for revision in BTreeSet::from_iter(unmade.iter().map(|unmade| unmade.revision)) {
-            turns.push(self.turns.share(revision, tokio::sync::Mutex::default()).lock_owned().await);
-        }
-        let tried = Vec::from_iter(unmade.iter().map(|unmade| (unmade.event, unmade.revision)));
-        let (missing, any_failed) = self.app.store.read_for(party, move |db| still_missing(db, unmade)).await?;
+        let turn_at = |revision| self.turns.share(revision, tokio::sync::Mutex::default());
+        let mut turns = HashMap::from([(revision, Some(turn_at(revision).lock_owned().await))]);
+        let (mut missing, mut failed) =
+            self.app.store.read_for(party, move |db| survey(db, endpoint, revision, &due)).await?;
+        // It waits for no second turn, or two lanes could each wait for the other.
+        missing.retain(|Unmade { revision, .. }| {
+            turns.entry(*revision).or_insert_with(|| turn_at(*revision).try_lock_owned().ok()).is_some()
+        });
         let (mut made, mut lease) = (Vec::new(), None);
         if let Some(largest) = missing.iter().map(|unmade| unmade.data_bytes).max() {
             // The events are read only now, and the lease is kept until the bodies are on disk, so it pays for both.
@@ -96,17 +99,18 @@ impl Transforms {
             let tasks = self.app.store.read_for(party, move |db| reader.tasks(db, missing)).await?;
             let job = tokio::task::spawn_blocking(move || (this.run(tasks, &tenant_id), Some(turn)));
             (made, lease) = job.await.map_err(Error::internal)?;
-        } else if !any_failed {
+        } else if failed.is_empty() {
             return Ok(());
         }
         let rows = made.iter().map(|(_, made)| 1 + made.as_ref().map_or(0, String::len) / 1024).sum();
-        let (app, any_failed) = (self.app.clone(), any_failed || made.iter().any(|(_, made)| made.is_err()));
+        failed.extend(made.iter().filter(|(_, made)| made.is_err()).map(|(unmade, _)| (unmade.event, unmade.revision)));
+        let app = self.app.clone();
         let store = move |tx: &mut Tx| {
             for (Unmade { event, revision, .. }, made) in made {
                 bodies::put_shared(tx, event, revision, &made)?;
             }
             drop(lease);
-            if any_failed { settle_unmade(tx, &app.config, endpoint, &tried) } else { Ok(()) }
+            if failed.is_empty() { Ok(()) } else { settle_unmade(tx, &app.config, endpoint, &failed) }
         };
         self.app.store.write_for(party, rows, store).await
     }
@@ -114,8 +118,11 @@ impl Transforms {
     fn tasks(&self, db: &Db, missing: Vec<Unmade>) -> Result<Vec<Task>> {
         let (mut tasks, mut bytes) = (Vec::new(), 0);
         for unmade in missing {
-            // The event may have been erased since its delivery was read.
-            if bytes >= JOB_BYTES || events::accepted_at(db, unmade.event)?.is_none() {
+            // Since the survey, the event may have been erased, or another lane may have had a turn.
+            if bytes >= JOB_BYTES
+                || events::accepted_at(db, unmade.event)?.is_none()
+                || bodies::shared_error(db, unmade.event, unmade.revision)?.is_some()
+            {
                 continue;
             }
             let recipe = match self.compiled.get(&unmade.revision) {
@@ -156,14 +163,22 @@ impl Transforms {
     }
 }
 
-/// Those that no other lane has tried meanwhile, and whether any that it tried has failed.
-fn still_missing(db: &Db, unmade: Vec<Unmade>) -> Result<(Vec<Unmade>, bool)> {
-    let (mut missing, mut any_failed) = (Vec::new(), false);
-    for unmade in unmade {
-        match bodies::shared_error(db, unmade.event, unmade.revision)? {
-            Some(error) => any_failed |= error.is_some(),
-            None => missing.push(unmade),
+/// Bodies that could not be made.
+type Failed = Vec<(EventKey, RevisionKey)>;
+
+/// Which of the `due` deliveries still lack a body, and whose have failed. Nothing, if another lane has made the first
+/// one's meanwhile: that lane will have made the next ones too.
+fn survey(db: &Db, endpoint: EndpointKey, revision: RevisionKey, due: &[EventKey]) -> Result<(Vec<Unmade>, Failed)> {
+    let (mut missing, mut failed) = (Vec::new(), Vec::new());
+    if bodies::shared_error(db, due[0], revision)? == Some(None) {
+        return Ok((missing, failed));
+    }
+    for event in due.iter().copied() {
+        match bodies::lacking(db, DeliveryKey { event, endpoint })? {
+            Some(Lacking { revision, has_failed: true, .. }) => failed.push((event, revision)),
+            Some(Lacking { revision, data_bytes, .. }) => missing.push(Unmade { event, revision, data_bytes }),
+            None => {}
         }
     }
-    Ok((missing, any_failed))
+    Ok((missing, failed))
 }

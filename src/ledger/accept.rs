@@ -20,7 +20,7 @@ use crate::{
         ledger::{
             deliveries::{self, DeliveryRow},
             events::{self, NewRow, PublishKey},
-            revisions,
+            revisions::RevisionKeys,
         },
     },
 };
@@ -44,9 +44,10 @@ pub fn accept(tx: &mut Tx, tenant: TenantKey, entry: &Entry, plan: Vec<Planned>)
     let Entry { event, markers, ordering_key, publish_key } = entry;
     let fan_out = plan.len();
     let key = events::insert(tx, tenant, &NewRow { event, markers, fan_out, publish_key: *publish_key })?;
+    let mut revisions = RevisionKeys::new(tenant, key);
     for planned in plan {
         let line = planned.ordered.then(|| order::line(ordering_key.as_deref()));
-        let row = add_delivery(tx, tenant, (key, event), &planned, line, None)?;
+        let row = add_delivery(tx, &mut revisions, (key, event), &planned, line, None)?;
         if row.state == State::Pending {
             let BodyFormat { envelope, api_version, revision } = planned.format;
             let fresh = revision.is_none().then(|| FreshDelivery {
@@ -72,12 +73,12 @@ pub fn accept(tx: &mut Tx, tenant: TenantKey, entry: &Entry, plan: Vec<Planned>)
 /// Gives an event that was accepted earlier one more delivery. The caller tells the lane.
 pub fn add_later(tx: &mut Tx, tenant: TenantKey, event: (EventKey, &Event), planned: &Planned) -> Result<DeliveryRow> {
     events::mark_routed(tx, event.0)?;
-    add_delivery(tx, tenant, event, planned, None, Some(tx.now))
+    add_delivery(tx, &mut RevisionKeys::new(tenant, event.0), event, planned, None, Some(tx.now))
 }
 
 fn add_delivery(
     tx: &mut Tx,
-    tenant: TenantKey,
+    revisions: &mut RevisionKeys,
     (event_key, event): (EventKey, &Event),
     Planned { endpoint, format, .. }: &Planned,
     line: Option<i64>,
@@ -87,7 +88,7 @@ fn add_delivery(
         Some(line) if deliveries::first_in_line(tx, *endpoint, line)?.is_some() => State::Blocked,
         _ => State::Pending,
     };
-    let revision = format.revision.as_ref().map(|revision| revisions::key_for(tx, tenant, event_key, revision));
+    let revision = format.revision.as_ref().map(|revision| revisions.of(tx, revision));
     let row = DeliveryRow {
         key: DeliveryKey { event: event_key, endpoint: *endpoint },
         state,

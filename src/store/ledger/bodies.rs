@@ -40,6 +40,26 @@ pub fn shared_error(db: &Db, event: EventKey, revision: RevisionKey) -> Result<O
     )
 }
 
+/// A delivery's body that its revision has not made.
+pub struct Lacking {
+    pub revision: RevisionKey,
+    /// Of the event.
+    pub data_bytes: usize,
+    pub has_failed: bool,
+}
+
+/// `None` if it has a body, needs none made, or is gone.
+pub fn lacking(db: &Db, key: DeliveryKey) -> Result<Option<Lacking>> {
+    db.optional(
+        "SELECT d.revision_key, octet_length(data), s.error IS NOT NULL
+         FROM deliveries d JOIN events e ON key = d.event_key
+         LEFT JOIN shared_bodies s ON s.event_key = key AND s.revision_key = d.revision_key
+         WHERE d.event_key = ? AND d.endpoint_key = ? AND d.revision_key IS NOT NULL AND s.body IS NULL",
+        params![key.event, key.endpoint],
+        |row| Ok(Lacking { revision: row.get(0)?, data_bytes: row.get(1)?, has_failed: row.get(2)? }),
+    )
+}
+
 /// What is stored of a delivery's body, if anything is.
 pub fn of_delivery(db: &Db, row: &DeliveryRow) -> Result<Option<Made>> {
     match (own(db, row.key)?, row.revision) {

@@ -139,8 +139,13 @@ pub struct Queued {
     pub data_bytes: usize,
     /// Of the data or the stored body that it carries. `None` if its revision has not made one.
     pub body_bytes: Option<usize>,
-    /// The whole event, if its own data is what is sent and that is small.
-    pub small_event: Option<Event>,
+    pub small: Option<Small>,
+}
+
+/// What a delivery sends, where that is small enough to be read along with it.
+pub enum Small {
+    Event(Event),
+    SharedBody(String),
 }
 
 pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
@@ -148,7 +153,7 @@ pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
         "SELECT id, type, livemode, attempt_count, cycle, cycle_start, extra_attempts,
                 envelope, coalesce(d.api_version, e.api_version), d.revision_key,
                 octet_length(data), octet_length(b.body), octet_length(s.body),
-                occurred_at, e.api_version, iif(d.revision_key IS NULL AND octet_length(data) <= ?3, data, NULL)
+                occurred_at, e.api_version, iif(d.revision_key IS NULL, iif(octet_length(data) <= ?3, data), iif(octet_length(s.body) <= ?3, s.body))
          FROM deliveries d JOIN events e ON key = d.event_key
          LEFT JOIN bodies b ON b.event_key = key AND b.endpoint_key = d.endpoint_key
          LEFT JOIN shared_bodies s ON s.event_key = key AND s.revision_key = d.revision_key
@@ -170,11 +175,15 @@ pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
                 (None, None) => (BodyKind::Wrapped(row.get(7)?, row.get(8)?), Some(data_bytes)),
             };
             let (occurred_at, api_version) = (row.get(13)?, row.get(14)?);
-            let small_event = row.get::<_, Option<_>>(15)?.map(|data| {
-                let EventLabel { id, event_type, livemode, .. } = event.clone();
-                Event { id, event_type, occurred_at, api_version, livemode, data }
+            let small = row.get::<_, Option<String>>(15)?.and_then(|text| match kind {
+                BodyKind::Wrapped(..) => {
+                    let EventLabel { id, event_type, livemode, .. } = event.clone();
+                    Some(Small::Event(Event { id, event_type, occurred_at, api_version, livemode, data: text.into() }))
+                }
+                BodyKind::Shared(_) => Some(Small::SharedBody(text)),
+                BodyKind::Own(_) => None,
             });
-            Ok(Queued { progress, event, kind, data_bytes, body_bytes, small_event })
+            Ok(Queued { progress, event, kind, data_bytes, body_bytes, small })
         },
     )
 }

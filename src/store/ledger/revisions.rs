@@ -20,6 +20,27 @@ use crate::{
 /// A revision's use is noted this many events ahead, so that its row is seldom written.
 const KEPT_AHEAD: i64 = 4096;
 
+/// Finds the keys for one event's deliveries, most of which share a revision with the one before.
+pub struct RevisionKeys {
+    tenant: TenantKey,
+    event: EventKey,
+    last: Option<([u8; 32], RevisionKey)>,
+}
+
+impl RevisionKeys {
+    pub fn new(tenant: TenantKey, event: EventKey) -> Self {
+        Self { tenant, event, last: None }
+    }
+
+    pub fn of(&mut self, tx: &Tx, revision: &Revision) -> Result<RevisionKey> {
+        let digest = revision.digest();
+        match self.last {
+            Some((known, key)) if known == digest => Ok(key),
+            _ => Ok(self.last.insert((digest, key_for(tx, self.tenant, self.event, revision)?)).1),
+        }
+    }
+}
+
 /// The key for a delivery of `event` to point to.
 pub fn key_for(tx: &Tx, tenant: TenantKey, event: EventKey, revision: &Revision) -> Result<RevisionKey> {
     let (digest, kept_through) = (revision.digest(), event.0 + KEPT_AHEAD);
