@@ -76,6 +76,8 @@ impl Server {
         let replica = Replica::start(&app).await?;
         let (throttle, portal_origins) = (Throttle::default(), app.config.portal_origins.clone());
         let inbound = Inbound::start(&app, listener, move |routes| {
+            // First, so that a publish is not tried against the console's patterns.
+            routes.service(actix_web::web::scope("/api/v1").default_service(actix_web::web::to(api::respond)));
             console::configure(routes, &portal_origins, &throttle, api::openapi::document);
             routes.default_service(actix_web::web::to(api::respond));
         })?;

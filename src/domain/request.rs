@@ -1,7 +1,7 @@
 //! The head of a delivery's request. The same description makes the headers that are sent and, later,
 //! those that the ledger shows, so an attempt stores only its time and its signatures.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt::Write};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
@@ -75,29 +75,35 @@ pub struct Stamp<'a> {
 impl Stamp<'_> {
     /// The header's value, or `None` if this request goes without it.
     pub fn fill(&self, slot: &Slot) -> Option<String> {
-        Some(match slot {
-            Slot::Text(text) => text.clone(),
-            Slot::Credential => MASK.to_owned(),
-            Slot::EventId => self.event.id.to_string(),
-            Slot::EventType => self.event.event_type.clone(),
-            Slot::Timestamp => self.timestamp.to_string(),
-            Slot::TestMark => (!self.event.livemode).then(|| "true".to_owned())?,
-            Slot::MediaType => self.event.media_type().to_owned(),
-            Slot::StandardSignature => self.standard(Scheme::Standard, "v1,"),
-            Slot::Ed25519Signature => self.standard(Scheme::Ed25519, "v1a,"),
-            Slot::BodySignature(form) => form.value(self.signatures.of(form.scheme()).next()?),
-            Slot::TimestampedSignature => self
-                .signatures
-                .of(Scheme::Timestamped)
-                .fold(format!("t={}", self.timestamp), |value, hmac| value + ",v1=" + &hex::encode(hmac)),
-        })
+        self.fill_in(slot, &mut String::new()).map(str::to_owned)
     }
 
-    fn standard(&self, scheme: Scheme, version: &str) -> String {
-        self.signatures.of(scheme).fold(String::new(), |mut value, signature| {
+    /// The same, made in a buffer that serves all of a request's headers.
+    pub fn fill_in<'b>(&self, slot: &Slot, value: &'b mut String) -> Option<&'b str> {
+        value.clear();
+        match slot {
+            Slot::Text(text) => *value += text,
+            Slot::Credential => *value += MASK,
+            Slot::EventId => write!(value, "{}", self.event.id).ok()?,
+            Slot::EventType => *value += &self.event.event_type,
+            Slot::Timestamp => write!(value, "{}", self.timestamp).ok()?,
+            Slot::TestMark => *value += (!self.event.livemode).then_some("true")?,
+            Slot::MediaType => *value += self.event.media_type(),
+            Slot::StandardSignature => self.standard(Scheme::Standard, "v1,", value),
+            Slot::Ed25519Signature => self.standard(Scheme::Ed25519, "v1a,", value),
+            Slot::BodySignature(form) => *value += &form.value(self.signatures.of(form.scheme()).next()?),
+            Slot::TimestampedSignature => {
+                write!(value, "t={}", self.timestamp).ok()?;
+                self.signatures.of(Scheme::Timestamped).for_each(|hmac| value.extend([",v1=", &hex::encode(hmac)]));
+            }
+        }
+        Some(value)
+    }
+
+    fn standard(&self, scheme: Scheme, version: &str, value: &mut String) {
+        for signature in self.signatures.of(scheme) {
             value.extend([if value.is_empty() { "" } else { " " }, version]);
-            BASE64_STANDARD.encode_string(signature, &mut value);
-            value
-        })
+            BASE64_STANDARD.encode_string(signature, value);
+        }
     }
 }

@@ -62,8 +62,9 @@ impl RequestSigner {
             partial.finish(&mut signatures);
         }
         let stamp = Stamp { event: &message.event, timestamp: at.seconds(), signatures: &signatures };
+        let mut buffer = String::with_capacity(256);
         for (name, slot) in &self.headers {
-            if let Some(value) = stamp.fill(slot) {
+            if let Some(value) = stamp.fill_in(slot, &mut buffer) {
                 request.headers.insert(name, value.try_into().expect("ids, types and signatures are visible ASCII"));
             }
         }
