@@ -28,6 +28,7 @@ use crate::{
     ledger::settle::settle,
     sharing::Party,
     signals::{Inbox, Mail},
+    store::{Rollback, Tx},
 };
 
 /// How long attempts in flight get to finish when the server stops.
@@ -281,18 +282,18 @@ async fn send(outlet: Arc<Outlet>, sender: Arc<Sender>, loaded: Loaded, now: Tim
 /// A result that fails to commit is written again, not sent again.
 async fn record(outlet: Arc<Outlet>, endpoint: EndpointKey, party: Party, settlement: Settlement) -> News {
     let (app, settlement) = (&outlet.app, Arc::new(settlement));
+    // Nothing refuses a result. One that has failed all the same gets a savepoint, and so fails no second group.
+    let mut rollback = Rollback::NotNeeded;
     loop {
         let (shared, batch) = (app.clone(), settlement.clone());
-        match app
-            .store
-            .write_for(party, batch.reports.len(), move |tx| settle(tx, &shared.config, endpoint, &batch))
-            .await
-        {
+        let change = move |tx: &mut Tx| settle(tx, &shared.config, endpoint, &batch);
+        match app.store.write_with(party, settlement.reports.len(), rollback, change).await {
             Ok(due_again) => return News::Input(Input::Settled(due_again)),
             // The writer has said that storage is failing, once for all lanes.
             Err(_) if app.store.check_writable().is_err() => {}
             Err(error) => tracing::error!(%error, "results could not be recorded, and will be written again"),
         }
+        rollback = Rollback::ToSavepoint;
         sleep(PAUSE_AFTER_ERROR).await;
     }
 }

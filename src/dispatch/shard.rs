@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use async_task::{Runnable, Task};
+use futures_util::future::join;
 use parking_lot::Mutex;
 use tokio::{sync::Notify, task::coop};
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -58,7 +59,8 @@ impl Shard {
     /// If the system has no thread or descriptors to spare, the lanes run on the caller's runtime.
     pub fn start(outlet: Outlet) -> Self {
         let (queue, running) = (Arc::<RunQueue>::default(), CancellationToken::new());
-        let run = || running.clone().run_until_cancelled_owned(queue.clone().run());
+        let work = || join(queue.clone().run(), outlet.app.signals.reclaim.follow());
+        let run = || running.clone().run_until_cancelled_owned(work());
         let (on_thread, (started, has_started)) = (run(), std::sync::mpsc::channel());
         let thread = std::thread::Builder::new().name("lanes".to_owned()).spawn(move || {
             match tokio::runtime::Builder::new_current_thread().enable_all().build() {

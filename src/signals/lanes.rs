@@ -8,6 +8,7 @@ use std::{
 
 use parking_lot::Mutex;
 use tokio::sync::{
+    Notify,
     mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
     oneshot, watch,
 };
@@ -70,6 +71,7 @@ pub struct Lanes {
     registry: Mutex<Registry>,
     /// Whether the dispatcher has opened a lane for all that was waiting when it started.
     has_started: watch::Sender<bool>,
+    closing: Notify,
 }
 
 #[derive(Default)]
@@ -137,7 +139,13 @@ impl Lanes {
     /// Closes an idle lane, unless a signal has just come for it.
     pub fn close(&self, inbox: &Inbox) -> bool {
         let mut registry = self.registry.lock();
+        self.closing.notify_one();
         inbox.contents.lock().0.is_none() && registry.open.remove(&inbox.endpoint).is_some()
+    }
+
+    /// Ends once a lane has asked to close since the last call.
+    pub async fn one_closed(&self) {
+        self.closing.notified().await;
     }
 
     /// Waits until no lane will do anything more before an answer comes, time passes or it is told something.

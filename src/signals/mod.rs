@@ -5,6 +5,7 @@
 
 mod cache;
 mod lanes;
+mod reclaim;
 
 use std::{
     collections::HashMap,
@@ -18,6 +19,7 @@ use std::{
 pub use cache::Cache;
 pub use lanes::{Inbox, LaneSignal, Lanes, Mail};
 use parking_lot::Mutex;
+pub use reclaim::Reclaim;
 use tokio::sync::watch;
 
 use crate::domain::{
@@ -73,6 +75,7 @@ pub struct Signals {
     /// Tenants' ids, by their uids.
     pub uids: Cache<Arc<str>, String>,
     pub catalog: Cache<(), Catalog>,
+    pub reclaim: Reclaim,
     events: Waiters,
     attempts: Waiters,
     chores: watch::Sender<()>,
@@ -86,6 +89,7 @@ impl Default for Signals {
             routing: Cache::new(ROUTING_BYTES, Routing::bytes),
             uids: Cache::new(KNOWN_UIDS, |_| 1),
             catalog: Cache::new(1, |_| 1),
+            reclaim: Reclaim::default(),
             events: Waiters::default(),
             attempts: Waiters::default(),
             chores: watch::Sender::default(),

@@ -35,7 +35,7 @@ use crate::{
         time::Time,
     },
     sharing::{Budget, Budgets, Claim, Party},
-    signals::Signals,
+    signals::{Reclaim, Signals},
     telemetry::WriterFigures,
 };
 
@@ -120,7 +120,18 @@ impl Store {
         rows: usize,
         change: F,
     ) -> impl Future<Output = Result<T>> + Send + use<T, F> {
-        self.writer.submit(Turn { party, rows, intake: None }, Rollback::ToSavepoint, change)
+        self.write_with(party, rows, Rollback::ToSavepoint, change)
+    }
+
+    /// As [`Self::write_for`], for a change that is so frequent that a savepoint is worth sparing.
+    pub fn write_with<T: Send + 'static, F: FnOnce(&mut Tx) -> Result<T> + Send + 'static>(
+        &self,
+        party: Party,
+        rows: usize,
+        rollback: Rollback,
+        change: F,
+    ) -> impl Future<Output = Result<T>> + Send + use<T, F> {
+        self.writer.submit(Turn { party, rows, intake: None }, rollback, change)
     }
 
     /// As [`Self::write_for`], for new events. These are what is refused under overload and while storage is
@@ -161,6 +172,11 @@ impl Store {
                 emptied.changed().await.ok();
             }
         })
+    }
+
+    /// Has the writer's thread give back the memory that it no longer uses, unless it has stopped.
+    pub async fn reclaim(&self) {
+        self.writer.between_groups(|_, _| Reclaim::this_thread()).await.ok();
     }
 
     /// Has SQLite rewrite the database, between commits.

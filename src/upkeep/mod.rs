@@ -9,6 +9,7 @@ pub mod erasures;
 pub mod expiry;
 pub mod mail;
 pub mod maskings;
+mod memory;
 pub mod recoveries;
 pub mod retention;
 pub mod sweep;
@@ -69,6 +70,7 @@ pub async fn run(app: App, smtp: Option<Smtp>) -> anyhow::Result<()> {
             repeat(&app, "sweep", || sweep::pass(&app)),
             repeat(&app, "recoveries", || recoveries::pass(&app)),
             repeat(&app, "commands", || async { app.heed_commands().await.map(|()| Pass::Done) }),
+            memory::run(&app),
             unattended,
         )
     };

@@ -60,6 +60,7 @@ impl Worker {
 }
 
 async fn work(app: App, routes: impl FnOnce(&mut ServiceConfig), mut arrivals: UnboundedReceiver<Arrival>) {
+    spawn_local(app.signals.reclaim.follow());
     let routes = actix_web::App::new()
         .app_data(app.clone())
         .wrap(from_fn(exchange::middleware))

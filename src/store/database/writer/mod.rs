@@ -37,7 +37,7 @@ pub struct Turn {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rollback {
     ToSavepoint,
-    /// The change refuses only before it writes.
+    /// The change refuses only before it writes, if at all.
     NotNeeded,
 }
 
