@@ -50,8 +50,8 @@ impl Signer {
     /// The body is added to what this returns.
     pub fn begin<'a>(&'a self, id: &'a str, timestamp: &'a str) -> PartialSignature<'a> {
         let state = match &self.key {
-            Key::Hmac(hmac) => Progress::Hmac(AnyHmac::clone(hmac)),
-            Key::Ed25519(key) => Progress::Ed25519(key, Vec::new()),
+            Key::Hmac(hmac) => Partial::Hmac(AnyHmac::clone(hmac)),
+            Key::Ed25519(key) => Partial::Ed25519(key, Vec::new()),
         };
         let mut partial = PartialSignature { scheme: self.scheme, state };
         let covered: &[&str] = match self.scheme {
@@ -75,11 +75,11 @@ impl Signer {
 /// A signature that is still being given its body.
 pub struct PartialSignature<'a> {
     scheme: Scheme,
-    state: Progress<'a>,
+    state: Partial<'a>,
 }
 
 #[expect(clippy::large_enum_variant, reason = "the large one is the usual one, and a box would allocate for each")]
-enum Progress<'a> {
+enum Partial<'a> {
     Hmac(AnyHmac),
     /// It reads its message twice, and so takes it only in one piece.
     Ed25519(&'a Ed25519KeyPair, Vec<&'a [u8]>),
@@ -88,19 +88,19 @@ enum Progress<'a> {
 impl<'a> PartialSignature<'a> {
     pub fn add(&mut self, piece: &'a [u8]) {
         match &mut self.state {
-            Progress::Hmac(AnyHmac::Sha1(hmac)) => hmac.update(piece),
-            Progress::Hmac(AnyHmac::Sha256(hmac)) => hmac.update(piece),
-            Progress::Hmac(AnyHmac::Sha512(hmac)) => hmac.update(piece),
-            Progress::Ed25519(_, pieces) => pieces.push(piece),
+            Partial::Hmac(AnyHmac::Sha1(hmac)) => hmac.update(piece),
+            Partial::Hmac(AnyHmac::Sha256(hmac)) => hmac.update(piece),
+            Partial::Hmac(AnyHmac::Sha512(hmac)) => hmac.update(piece),
+            Partial::Ed25519(_, pieces) => pieces.push(piece),
         }
     }
 
     pub fn finish(self, into: &mut Signatures) {
         match self.state {
-            Progress::Hmac(AnyHmac::Sha1(hmac)) => into.push(self.scheme, &hmac.finalize().into_bytes()),
-            Progress::Hmac(AnyHmac::Sha256(hmac)) => into.push(self.scheme, &hmac.finalize().into_bytes()),
-            Progress::Hmac(AnyHmac::Sha512(hmac)) => into.push(self.scheme, &hmac.finalize().into_bytes()),
-            Progress::Ed25519(key, pieces) => into.push(self.scheme, key.sign(&pieces.concat()).as_ref()),
+            Partial::Hmac(AnyHmac::Sha1(hmac)) => into.push(self.scheme, &hmac.finalize().into_bytes()),
+            Partial::Hmac(AnyHmac::Sha256(hmac)) => into.push(self.scheme, &hmac.finalize().into_bytes()),
+            Partial::Hmac(AnyHmac::Sha512(hmac)) => into.push(self.scheme, &hmac.finalize().into_bytes()),
+            Partial::Ed25519(key, pieces) => into.push(self.scheme, key.sign(&pieces.concat()).as_ref()),
         }
     }
 }

@@ -62,13 +62,13 @@ impl Owner {
 }
 
 /// Something that has happened.
-enum News {
+enum Happening {
     Mail(Mail),
     Settings(Box<Option<(LaneSettings, Sender)>>),
     Input(Input),
 }
 
-type Pending = Option<BoxFuture<'static, News>>;
+type Pending = Option<BoxFuture<'static, Happening>>;
 
 pub struct Driver {
     outlet: Arc<Outlet>,
@@ -125,36 +125,36 @@ impl Driver {
 
     async fn run_while(&mut self, goes_on: fn(&Self) -> bool) {
         while goes_on(self) {
-            match poll_fn(|context| self.poll_news(context)).await {
-                News::Mail(mail) => self.open_mail(mail),
-                News::Settings(read) => {
+            match poll_fn(|context| self.poll_next(context)).await {
+                Happening::Mail(mail) => self.open_mail(mail),
+                Happening::Settings(read) => {
                     let (settings, sender) = read.unzip();
                     self.sender = sender.map(Arc::new);
                     self.sender.iter().for_each(|sender| _ = self.owner.inbox.tenant.set(sender.tenant.key));
                     self.step(Input::Settings(settings));
                 }
-                News::Input(input) => self.step(input),
+                Happening::Input(input) => self.step(input),
             }
             self.look_at_budget();
         }
     }
 
     /// Mail comes first, so that a pause or a rotation that has been answered holds for the next attempt.
-    fn poll_news(&mut self, context: &mut Context) -> Poll<News> {
+    fn poll_next(&mut self, context: &mut Context) -> Poll<Happening> {
         if let Some(mail) = self.owner.inbox.take(context) {
-            return Poll::Ready(News::Mail(mail));
+            return Poll::Ready(Happening::Mail(mail));
         }
         if self.storage.has_changed().unwrap_or(false) {
-            return Poll::Ready(News::Input(self.look_at_storage()));
+            return Poll::Ready(Happening::Input(self.look_at_storage()));
         }
         for pending in [&mut self.settling, &mut self.reading, &mut self.timer, &mut self.recovery] {
-            if let Some(Poll::Ready(news)) = pending.as_mut().map(|future| future.poll_unpin(context)) {
+            if let Some(Poll::Ready(happening)) = pending.as_mut().map(|future| future.poll_unpin(context)) {
                 *pending = None;
-                return Poll::Ready(news);
+                return Poll::Ready(happening);
             }
         }
         if let Poll::Ready(Some(input)) = self.attempts.poll_next_unpin(context) {
-            return Poll::Ready(News::Input(input));
+            return Poll::Ready(Happening::Input(input));
         }
         if self.reading.is_none() && self.settling.is_none() {
             self.probes.drain(..).for_each(|probe| _ = probe.send(self.attempts.len()));
@@ -166,7 +166,7 @@ impl Driver {
         let fails = self.storage.borrow_and_update().is_some();
         let mut storage = self.storage.clone();
         self.recovery =
-            fails.then(|| async move { storage.changed().map(|_| News::Input(Input::Timer)).await }.boxed());
+            fails.then(|| async move { storage.changed().map(|_| Happening::Input(Input::Timer)).await }.boxed());
         Input::StorageFails(fails)
     }
 
@@ -226,21 +226,24 @@ impl Driver {
         let sender = || self.sender.clone().expect("a lane reads and sends only once it has settings");
         match action {
             Action::ReadSettings => {
-                let read =
-                    async move { News::Settings(Box::new(persist(|| outlet.supply.settings(endpoint, party)).await)) };
+                let read = async move {
+                    Happening::Settings(Box::new(persist(|| outlet.supply.settings(endpoint, party)).await))
+                };
                 self.reading = Some(read.boxed());
             }
             Action::Read(request) => {
                 let sender = sender();
-                let read =
-                    async move { News::Input(Input::Read(persist(|| outlet.supply.fetch(&sender, &request)).await)) };
+                let read = async move {
+                    Happening::Input(Input::Read(persist(|| outlet.supply.fetch(&sender, &request)).await))
+                };
                 self.reading = Some(read.boxed());
             }
             Action::Send(loaded) => self.attempts.push(send(outlet, sender(), loaded, now).boxed()),
             Action::Settle(settlement) => self.settling = Some(record(outlet, endpoint, party, settlement).boxed()),
             Action::SleepUntil(time) => {
                 self.timer = Some(
-                    async move { outlet.app.clock.sleep_until(time).map(|()| News::Input(Input::Timer)).await }.boxed(),
+                    async move { outlet.app.clock.sleep_until(time).map(|()| Happening::Input(Input::Timer)).await }
+                        .boxed(),
                 );
             }
             Action::Close => self.is_closed = outlet.app.signals.lanes.close(&self.owner.inbox),
@@ -280,7 +283,7 @@ async fn send(outlet: Arc<Outlet>, sender: Arc<Sender>, loaded: Loaded, now: Tim
 }
 
 /// A result that fails to commit is written again, not sent again.
-async fn record(outlet: Arc<Outlet>, endpoint: EndpointKey, party: Party, settlement: Settlement) -> News {
+async fn record(outlet: Arc<Outlet>, endpoint: EndpointKey, party: Party, settlement: Settlement) -> Happening {
     let (app, settlement) = (&outlet.app, Arc::new(settlement));
     // Nothing refuses a result. One that has failed all the same gets a savepoint, and so fails no second group.
     let mut rollback = Rollback::NotNeeded;
@@ -288,7 +291,7 @@ async fn record(outlet: Arc<Outlet>, endpoint: EndpointKey, party: Party, settle
         let (shared, batch) = (app.clone(), settlement.clone());
         let change = move |tx: &mut Tx| settle(tx, &shared.config, endpoint, &batch);
         match app.store.write_with(party, settlement.reports.len(), rollback, change).await {
-            Ok(due_again) => return News::Input(Input::Settled(due_again)),
+            Ok(due_again) => return Happening::Input(Input::Settled(due_again)),
             // The writer has said that storage is failing, once for all lanes.
             Err(_) if app.store.check_writable().is_err() => {}
             Err(error) => tracing::error!(%error, "results could not be recorded, and will be written again"),

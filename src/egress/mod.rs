@@ -33,7 +33,7 @@ use oauth2::Tokens;
 pub use oauth2::{Token, TokenClient};
 use pool::Pool;
 pub use proxy::Proxy;
-use reply::Excerpt;
+use reply::KeptBody;
 pub use tls::TlsIdentity;
 use tls::Trust;
 use tokio::time::{Instant, timeout, timeout_at};
@@ -141,10 +141,10 @@ impl Egress {
         let to = relayed.as_deref().unwrap_or(to);
         let mut outcome = reply::judge(&response, to, relay.is_some(), answered - deadline.started, &self.clock);
 
-        let mut excerpt = Excerpt::new(response.headers(), to.kept_bytes);
-        let reading = connection.read(response.body_mut(), |chunk| excerpt.push(chunk));
+        let mut kept = KeptBody::new(response.headers(), to.kept_bytes);
+        let reading = connection.read(response.body_mut(), |chunk| kept.push(chunk));
         let is_whole = timeout_at(deadline.at.min(answered + BODY_PATIENCE), reading).await == Ok(true);
-        (outcome.response_body, outcome.response_truncated) = excerpt.finish(is_whole, &to.mask);
+        (outcome.response_body, outcome.response_truncated) = kept.finish(is_whole, &to.mask);
         drop(response);
 
         // Some receivers answer 200 first and read the event afterwards. It counts as delivered, so they must get it all.

@@ -66,13 +66,13 @@ enum Compression {
 }
 
 /// The start of a response's body, as it arrives.
-pub struct Excerpt {
+pub struct KeptBody {
     bytes: Vec<u8>,
     kept: usize,
     compression: Option<Compression>,
 }
 
-impl Excerpt {
+impl KeptBody {
     pub fn new(headers: &HeaderMap, kept: usize) -> Self {
         let compression =
             match headers.get(CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase()).as_deref() {

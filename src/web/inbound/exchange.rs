@@ -43,12 +43,12 @@ pub async fn middleware(mut request: ServiceRequest, next: Next<BoxBody>) -> act
 
     let mut response = respond(&connection, request, &next).await?;
 
-    if let Some(body) = body.filter(|_| connection.seat.standing().is_body_unread) {
+    if let Some(body) = body.filter(|_| connection.seat.posture().is_body_unread) {
         timeout(SKIP_PATIENCE, body.skip_if_small()).await.ok();
     }
     connection.wants_body.set(false);
     connection.seat.begin(Activity::Idle);
-    let is_body_unread = connection.seat.standing().is_body_unread;
+    let is_body_unread = connection.seat.posture().is_body_unread;
     if is_body_unread || connection.seat.roster.is_crowded() || connection.app.stopping.is_cancelled() {
         response.response_mut().head_mut().set_connection_type(ConnectionType::Close);
     }

@@ -16,7 +16,7 @@ use actix_web::web::ServiceConfig;
 use anyhow::Context;
 pub use connection::Connection;
 use futures_util::FutureExt;
-use roster::{Activity, Roster, Standing};
+use roster::{Activity, Posture, Roster};
 use tokio::{
     net::TcpListener,
     time::{Instant, sleep, timeout},
@@ -144,9 +144,9 @@ impl Inbound {
 async fn see_out(roster: &Roster, last: u64, deadline: Instant) {
     loop {
         let now = Instant::now();
-        let is_due = |standing: &Standing| {
-            let is_quiet = standing.activity == Activity::Idle && now - standing.since >= QUIET;
-            is_quiet || now >= deadline && standing.waits_for_client()
+        let is_due = |posture: &Posture| {
+            let is_quiet = posture.activity == Activity::Idle && now - posture.since >= QUIET;
+            is_quiet || now >= deadline && posture.waits_for_client()
         };
         if !roster.dismiss_up_to(last, is_due) {
             return;

@@ -41,7 +41,7 @@ impl Activity {
 }
 
 #[derive(Clone, Copy)]
-pub struct Standing {
+pub struct Posture {
     pub activity: Activity,
     pub since: Instant,
     /// Whether some of the last request's body has not been read.
@@ -49,27 +49,27 @@ pub struct Standing {
     is_dismissed: bool,
 }
 
-impl Standing {
+impl Posture {
     pub fn waits_for_client(&self) -> bool {
         self.is_body_unread || self.activity <= Activity::Replying
     }
 }
 
 struct Entry {
-    standing: Mutex<Standing>,
+    posture: Mutex<Posture>,
     dismissal: Notify,
     /// Pays for a buffer that a long head has grown, which lasts as long as the connection.
     large_head: Mutex<Option<Lease>>,
 }
 
 impl Entry {
-    fn dismiss_if(&self, is_due: impl Fn(&Standing) -> bool) -> bool {
-        let mut standing = self.standing.lock();
-        standing.is_dismissed = is_due(&standing);
-        if standing.is_dismissed {
+    fn dismiss_if(&self, is_due: impl Fn(&Posture) -> bool) -> bool {
+        let mut posture = self.posture.lock();
+        posture.is_dismissed = is_due(&posture);
+        if posture.is_dismissed {
             self.dismissal.notify_one();
         }
-        standing.is_dismissed
+        posture.is_dismissed
     }
 }
 
@@ -86,10 +86,10 @@ pub struct Roster {
 impl Roster {
     pub fn seat(self: &Arc<Self>, lease: Lease) -> Seat {
         let number = self.arrivals.fetch_add(1, Ordering::Relaxed) + 1;
-        let standing =
-            Standing { activity: Activity::Idle, since: Instant::now(), is_body_unread: false, is_dismissed: false };
+        let posture =
+            Posture { activity: Activity::Idle, since: Instant::now(), is_body_unread: false, is_dismissed: false };
         let entry =
-            Arc::new(Entry { standing: Mutex::new(standing), dismissal: Notify::new(), large_head: Mutex::default() });
+            Arc::new(Entry { posture: Mutex::new(posture), dismissal: Notify::new(), large_head: Mutex::default() });
         self.entries.lock().insert(number, entry.clone());
         Seat { roster: self.clone(), number, entry, _lease: lease }
     }
@@ -111,26 +111,26 @@ impl Roster {
     /// Closes the connection that has done least for longest. False if all are protected.
     pub fn dismiss_least_active(&self) -> bool {
         let now = Instant::now();
-        let is_unprotected = |standing: &Standing| now - standing.since >= standing.activity.protection();
+        let is_unprotected = |posture: &Posture| now - posture.since >= posture.activity.protection();
         let entries = self.entries.lock();
-        let standings = entries.values().map(|entry| (*entry.standing.lock(), entry));
-        let least = standings.filter(|(standing, _)| is_unprotected(standing));
-        let least = least.min_by_key(|(standing, _)| (standing.activity, standing.since));
+        let standings = entries.values().map(|entry| (*entry.posture.lock(), entry));
+        let least = standings.filter(|(posture, _)| is_unprotected(posture));
+        let least = least.min_by_key(|(posture, _)| (posture.activity, posture.since));
         least.is_some_and(|(_, entry)| entry.dismiss_if(is_unprotected))
     }
 
     /// Of the connections that have a share for a large head, closes the one that has done least for longest, and takes it.
     fn take_over_large_head(&self) -> Option<Lease> {
-        let can_go = |standing: &Standing| standing.activity < Activity::Leased;
+        let can_go = |posture: &Posture| posture.activity < Activity::Leased;
         let entries = self.entries.lock();
         let holders = entries.values().filter(|entry| entry.large_head.lock().is_some());
-        let standings = holders.map(|entry| (*entry.standing.lock(), entry)).filter(|(standing, _)| can_go(standing));
-        let (_, entry) = standings.min_by_key(|(standing, _)| (standing.activity, standing.since))?;
+        let standings = holders.map(|entry| (*entry.posture.lock(), entry)).filter(|(posture, _)| can_go(posture));
+        let (_, entry) = standings.min_by_key(|(posture, _)| (posture.activity, posture.since))?;
         entry.dismiss_if(can_go).then(|| entry.large_head.lock().take())?
     }
 
     /// Closes those up to number `last` that are due. False if none of them was still open.
-    pub fn dismiss_up_to(&self, last: u64, is_due: impl Fn(&Standing) -> bool) -> bool {
+    pub fn dismiss_up_to(&self, last: u64, is_due: impl Fn(&Posture) -> bool) -> bool {
         let entries = self.entries.lock();
         entries.range(..=last).for_each(|(_, entry)| _ = entry.dismiss_if(&is_due));
         entries.range(..=last).next().is_some()
@@ -146,19 +146,19 @@ pub struct Seat {
 }
 
 impl Seat {
-    pub fn standing(&self) -> Standing {
-        *self.entry.standing.lock()
+    pub fn posture(&self) -> Posture {
+        *self.entry.posture.lock()
     }
 
     /// This overturns a dismissal that has not been acted on, since that was for what the connection did before.
     pub fn begin(&self, activity: Activity) {
-        let mut standing = self.entry.standing.lock();
-        *standing = Standing { activity, since: Instant::now(), is_dismissed: false, ..*standing };
+        let mut posture = self.entry.posture.lock();
+        *posture = Posture { activity, since: Instant::now(), is_dismissed: false, ..*posture };
     }
 
     pub fn set_body_unread(&self, is_body_unread: bool) {
-        let mut standing = self.entry.standing.lock();
-        *standing = Standing { is_body_unread, is_dismissed: false, ..*standing };
+        let mut posture = self.entry.posture.lock();
+        *posture = Posture { is_body_unread, is_dismissed: false, ..*posture };
     }
 
     /// Anyone can begin a long head and never end it, so a newcomer does not wait for a share: it takes one over.
@@ -174,7 +174,7 @@ impl Seat {
     }
 
     pub async fn dismissed(&self) {
-        while !self.standing().is_dismissed {
+        while !self.posture().is_dismissed {
             self.entry.dismissal.notified().await;
         }
     }

@@ -41,7 +41,7 @@ pub struct Valve {
 impl Valve {
     /// Call this each time actix has done all that it can. If more bytes are wanted, the task is woken when there are some.
     pub fn adjust(&self, connection: &Connection, context: &mut Context) {
-        let is_wanted = connection.wants_body.get() || connection.seat.standing().activity == Activity::Idle;
+        let is_wanted = connection.wants_body.get() || connection.seat.posture().activity == Activity::Idle;
         self.is_open.set(is_wanted);
         if is_wanted
             && !self.has_ended.get()
@@ -112,7 +112,7 @@ impl AsyncRead for Socket {
         let count = ready!(self.poll_portion(context, buffer))?;
         self.valve.has_surplus.set(!self.surplus.is_empty());
         self.valve.has_ended.set(count == 0);
-        if !self.connection.seat.standing().is_body_unread {
+        if !self.connection.seat.posture().is_body_unread {
             self.connection.head_bytes.update(|bytes| bytes + count);
         }
         Poll::Ready(Ok(()))
@@ -131,7 +131,7 @@ impl AsyncWrite for Socket {
     ) -> Poll<io::Result<usize>> {
         let Self { connection, patience, write_deadline, .. } = &mut *self;
         let written = Pin::new(&mut *connection.stream.borrow_mut()).poll_write_vectored(context, slices);
-        match (connection.seat.standing().activity, written.is_ready()) {
+        match (connection.seat.posture().activity, written.is_ready()) {
             (Activity::Idle, false) => connection.seat.begin(Activity::Replying),
             (Activity::Replying, true) => connection.seat.begin(Activity::Idle),
             _ => {}
