@@ -111,7 +111,7 @@ impl Supply {
                 QueueRead::Deliveries(fetched) => return Ok(fetched),
                 QueueRead::NoRoom(bytes) => shortfall = Some(bytes),
                 QueueRead::Unmade(revision, due) => {
-                    self.transforms.make(&to.tenant, endpoint, party, revision, due).await?
+                    self.transforms.make(&to.tenant, endpoint, party, revision, due).await?;
                 }
                 QueueRead::RetriesTooLate => {
                     let longest = request.longest_delay;
