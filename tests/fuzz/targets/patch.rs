@@ -2,7 +2,7 @@
 
 use hookwell::domain::{
     json::{MAX_DEPTH, nests_deeper_than, to_value},
-    shaping::patch::{self, COPY_ALLOWANCE_BYTES, Failure, Patch, PatchError},
+    shaping::patch::{self, COPY_ALLOWANCE_BYTES, OperationError, Patch, PatchError},
 };
 
 use super::{data_and_program, is_json, plain};
@@ -11,7 +11,7 @@ pub fn check(input: &str) {
     let (data, text) = data_and_program(input);
     let Ok(patch) = Patch::parse(text) else { return };
     let ours = match patch::apply(data, [&patch]) {
-        Err(PatchError::Failed { failure: Failure::TooDeep | Failure::TooLarge, .. }) => return,
+        Err(PatchError::Failed { failure: OperationError::TooDeep | OperationError::TooLarge, .. }) => return,
         result => result.ok(),
     };
     if let Some(result) = &ours {
