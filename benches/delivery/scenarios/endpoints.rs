@@ -39,7 +39,7 @@ pub async fn idle(options: &Options) -> Result<()> {
     let burst_ended = Instant::now();
     let with = idle_cost(&server, watch).await?;
     tokio::time::sleep(options.size(AFTER_BURST, watch).saturating_sub(burst_ended.elapsed())).await;
-    let later_mib = server.process.resident_mib()?;
+    let (later_mib, later_data_mib) = (server.process.resident_mib()?, server.process.resident_data_mib()?);
     server.stop().await?;
     sinks.iter().try_for_each(Sink::expect_no_repeats)?;
 
@@ -48,6 +48,7 @@ pub async fn idle(options: &Options) -> Result<()> {
     table.row(&format!("CPU in {watch:?}, to the nearest 10 ms"), [&without.0.as_millis(), &with.0.as_millis()]);
     table.row("Resident memory, MiB", [&number(without.1), &number(with.1)]);
     table.row("The same a minute after the burst", [&"", &number(later_mib)]);
+    table.row("Of that, not counting pages of the executable", [&"", &number(later_data_mib)]);
     Ok(())
 }
 

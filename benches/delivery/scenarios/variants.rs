@@ -37,8 +37,8 @@ pub enum Setup {
 pub async fn compare(options: &Options, title: &str, setup: Setup, plain: Setup) -> Result<()> {
     let (mut these, mut plain_ones) = (Vec::new(), Vec::new());
     for _ in 0..options.rounds() {
-        plain_ones.push(plain.run(options, setup == Setup::SlowDisk).await?);
-        these.push(setup.run(options, setup == Setup::SlowDisk).await?);
+        plain_ones.push(plain.run(options, setup).await?);
+        these.push(setup.run(options, setup).await?);
     }
     let table = Table::new(title, ["This", "Plain", "This ÷ plain"]);
     let row = |name, figure: fn(&Runs) -> Option<f64>| {
@@ -61,8 +61,8 @@ struct Runs {
 }
 
 impl Setup {
-    /// On a fresh process.
-    async fn run(self, options: &Options, is_paced_too: bool) -> Result<Runs> {
+    /// On a fresh process, with the loads that suit the setup that is being `studied`.
+    async fn run(self, options: &Options, studied: Self) -> Result<Runs> {
         let endpoints = if matches!(self, Self::Ten | Self::SharedTemplate | Self::SharedDowngrade) { 10 } else { 1 };
         let (sink, events) = (Sink::start(endpoints, Behaviour::Prompt)?, Events::new("order.created", KIB));
         let events = if self == Self::Svix { events.into_messages() } else { events };
@@ -71,12 +71,12 @@ impl Setup {
         let target = self.lay_out(options, &server, &sink, &events).await?;
 
         let track = Track { process: &server.process, target: &target, events: &events, sink: &sink };
-        if self == Self::ManyTenants {
+        if studied == Self::ManyTenants {
             // On a server that has just started, no tenant's settings are in memory.
             track.flat_out(options.run_length()).await?;
         }
         let flat_out = track.flat_out(options.run_length()).await?;
-        let paced = if is_paced_too { Some(track.paced(options.run_length()).await?) } else { None };
+        let paced = if studied == Self::SlowDisk { Some(track.paced(options.run_length()).await?) } else { None };
         server.stop().await?;
         sink.expect_no_repeats().map(|()| Runs { flat_out, paced })
     }
