@@ -29,8 +29,9 @@ enum Pruned {
 }
 
 pub async fn pass(app: &App) -> Result<Pass> {
-    let mut pace = Pace::default();
-    while step(app, &mut pace).await? == Pass::More {
+    // What expires meanwhile is left for the next pass, or under steady traffic this one would never end.
+    let (mut pace, began_at) = (Pace::default(), app.clock.now());
+    while step(app, &mut pace, began_at).await? == Pass::More {
         if let Some(rest) = pace.rest() {
             tokio::time::sleep(rest).await;
         }
@@ -38,9 +39,9 @@ pub async fn pass(app: &App) -> Result<Pass> {
     Ok(Pass::Done)
 }
 
-async fn step(app: &App, pace: &mut Pace) -> Result<Pass> {
+async fn step(app: &App, pace: &mut Pace, began_at: Time) -> Result<Pass> {
     // The time is read first, so that a jump which it has taken in is seen below.
-    let retained_since = app.retained_since(app.clock.now());
+    let retained_since = app.retained_since(app.clock.now().min(began_at));
     let spares_unsent = app.store.clock_jumped_from().is_some();
     if spares_unsent {
         prune_finished(app, retained_since).await?;

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use crate::{domain::ids::EventKey, ledger::remove::BATCH_ROWS};
 
-/// While events are coming, a batch removes an eighth more than were accepted since the last one, so pruning gains on
-/// any load. Where that is less than this many, it removes this many and then rests.
+/// While events are coming, a batch removes an eighth more than were accepted since the last one, as far as a batch's
+/// own limits allow. Where that is less than this many, it removes this many and then rests.
 ///
 /// A heavy load gets no rests, because small batches fit in while the writer waits for the next publishes.
 const LEAST_EVENTS: usize = 16;
@@ -27,7 +27,9 @@ pub struct Pace {
 impl Pace {
     /// How many events a batch may remove that finds `newest` to be the newest.
     pub fn begin_batch(&mut self, newest: EventKey, now: Instant) -> usize {
-        let accepted = self.newest.replace(newest).map_or(0, |before| (newest.0 - before.0) as usize);
+        // The first cannot tell yet whether anybody is publishing.
+        let Some(before) = self.newest.replace(newest) else { return LEAST_EVENTS };
+        let accepted = (newest.0 - before.0) as usize;
         self.busy_at = if accepted > 0 { Some(now) } else { self.busy_at.filter(|at| now - *at < QUIET) };
         self.owed += accepted + accepted.div_ceil(8);
         self.rests = self.busy_at.is_some() && self.owed < LEAST_EVENTS;
@@ -58,7 +60,7 @@ mod tests {
         #[test]
         fn it_gains_on_publishers_in_small_steps_and_then_takes_the_idle_writer(gaps in vec(0..300_usize, 1..100)) {
             let (mut pace, mut newest, mut now) = (Pace::default(), 1000, Instant::now());
-            prop_assert_eq!(pace.begin_batch(EventKey(newest), now), BATCH_ROWS);
+            prop_assert_eq!([(); 2].map(|()| pace.begin_batch(EventKey(newest), now)), [LEAST_EVENTS, BATCH_ROWS]);
             prop_assert_eq!(pace.rest(), None);
             for accepted in [1].into_iter().chain(gaps) {
                 (newest, now) = (newest + accepted as i64, now + REST);
