@@ -36,12 +36,19 @@ pub struct Args {
     port: u16,
     /// Pass verified deliveries on to this URL, and answer as it does. With --server, post each event to it
     #[arg(long, env = "HOOKWELL_FORWARD", value_name = "URL", hide_env_values = true)]
+    #[arg(value_parser = forward_url)]
     forward: Option<Url>,
     // First, because reading a flag's value takes its source away.
     #[command(flatten)]
     server_source: ServerSource,
     #[command(flatten)]
     remote: Remote,
+}
+
+/// `localhost:3000/hook` is a URL too, whose scheme is `localhost`.
+fn forward_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("expected a URL such as http://localhost:3000/webhooks")
 }
 
 /// How `--server` was given. It adds no flag of its own.

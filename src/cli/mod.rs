@@ -22,7 +22,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind, parser::ValueSource};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::Level;
 
@@ -119,6 +119,10 @@ pub fn main() -> ExitCode {
     let command = passing_over_empty_variables(under_one_name(Cli::command()));
     let matches = command.get_matches_from(with_default_command(std::env::args_os().collect()));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if matches!(cli.command, Command::Publish(_)) && matches.value_source("data") == Some(ValueSource::CommandLine) {
+        let advice = "--data names a data folder, which `publish` has no use for. Put the event's data after its type";
+        Cli::command().error(ErrorKind::ArgumentConflict, advice).exit();
+    }
     let level = if matches!(cli.command, Command::Serve(_)) { Level::INFO } else { Level::WARN };
     telemetry::start_logging(cli.log_format, level);
     // Only chores and the dispatcher run here. Requests, lanes and the writer have threads of their own.

@@ -1,11 +1,14 @@
 //! `hookwell redrive`.
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 use clap::builder::BoolishValueParser;
 use serde_json::{Value, json};
 
 use super::{Remote, endpoint::warn_of_pause};
-use crate::cli::output::{Column, cell};
+use crate::{
+    cli::output::{Column, cell},
+    client::native::Refused,
+};
 
 const COLUMNS: &[Column] = &[
     ("ID", "/id"),
@@ -28,7 +31,11 @@ pub struct Args {
 
 pub async fn run(Args { id, force, remote }: Args) -> anyhow::Result<()> {
     let (client, id) = (remote.client()?, id.trim());
-    let delivery: Value = client.post(&["webhooks", "deliveries", id, "redrive"], &json!({"force": force})).await?;
+    let redriven = client.post(&["webhooks", "deliveries", id, "redrive"], &json!({"force": force})).await;
+    let delivery: Value = redriven.map_err(|error| match error.downcast_ref::<Refused>() {
+        Some(refused) if refused.detail.contains(r#""force""#) => anyhow!("{refused}. Here, that is --force"),
+        _ => error,
+    })?;
     remote.output.show(&delivery, COLUMNS)?;
     if delivery["waitingOn"] == "paused" {
         warn_of_pause(&remote, &cell(&delivery, "/endpointId"));

@@ -68,6 +68,14 @@ async fn every_command_fails_with_the_servers_own_message() {
 }
 
 #[tokio::test]
+async fn habits_from_curl_are_refused_before_anything_is_sent() {
+    let app = TestApp::start().await;
+    run_on(&app, &["publish", "a.b", "--data", "{}"], "1").fails("after its type").await;
+    run(&app, &["listen", "--forward", "localhost:3000/hook"]).fails("expected a URL such as").await;
+    assert!(app.list("T/events").await.is_empty());
+}
+
+#[tokio::test]
 async fn a_wrong_server_is_named_as_the_cause_and_gets_no_second_request() {
     let (app, elsewhere) = (TestApp::start().await, Receiver::start());
     let url = elsewhere.url();
