@@ -2,7 +2,7 @@
 //!
 //! It treats Hookwell as a black box. It starts the binary, publishes over loopback, receives the deliveries itself and
 //! prints Markdown tables. A run counts only if every accepted event reached each endpoint exactly once, or, where
-//! receivers misbehave, if the ledger accounts for the rest. It needs Linux, for `/proc`, `prlimit` and `strace`.
+//! receivers misbehave, if the ledger accounts for the rest. It needs Linux, for `/proc` and `prlimit`.
 
 mod api;
 mod events;

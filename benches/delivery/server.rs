@@ -1,10 +1,10 @@
 //! A running Hookwell, with its defaults but for leave to send to loopback.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::api::Api;
 use crate::folder::Folder;
@@ -47,13 +47,12 @@ impl Server {
             command.args(["--replica", &folder.replica_url()]);
         }
         if let Some(bytes) = launch.data_limit_bytes {
-            command = under(&format!("prlimit --data={bytes}"), &command);
+            // prlimit becomes the program, so the process id is still Hookwell's.
+            let serve = std::mem::replace(&mut command, Command::new("prlimit"));
+            command.arg(format!("--data={bytes}")).arg(serve.get_program()).args(serve.get_args());
         }
         if let Some(delay) = launch.sync_delay {
-            // With the filter, no other system call stops for the tracer.
-            let syncs = "--seccomp-bpf --trace=fsync,fdatasync --inject=fsync,fdatasync";
-            let tracer = format!("strace -D -f -qq -o /dev/null {syncs}:delay_exit={}", delay.as_micros());
-            command = under(&tracer, &command);
+            command.env("LD_PRELOAD", slow_sync_library(delay)?);
         }
 
         let start = Instant::now();
@@ -83,10 +82,11 @@ impl Server {
     }
 }
 
-/// The wrapper must become the program, so that the process id is still Hookwell's.
-fn under(wrapper: &str, serve: &Command) -> Command {
-    let mut words = wrapper.split(' ');
-    let mut command = Command::new(words.next().unwrap_or_default());
-    command.args(words).arg(serve.get_program()).args(serve.get_args());
-    command
+fn slow_sync_library(delay: Duration) -> Result<PathBuf> {
+    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("slow_sync.so");
+    let mut compile = Command::new("cc");
+    compile.args(["-shared", "-fPIC", &format!("-DDELAY_MICROS={}", delay.as_micros()), "-o"]).arg(&library);
+    compile.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/delivery/slow_sync.c"));
+    ensure!(compile.status()?.success(), "{compile:?} failed");
+    Ok(library)
 }
