@@ -36,7 +36,9 @@ async fn a_paused_endpoint_is_found_recovered_and_resumed() {
     let id = text(&old["id"]);
     assert_has(&printed(run(&app, &["redrive", &id, "--json"])).await, json!({"id": id, "status": "pending"}));
     app.deliveries("succeeded", 601).await;
-    run(&app, &["redrive", &id]).fails("This delivery has succeeded").await;
+    for advice in ["This delivery has succeeded", "--force"] {
+        run(&app, &["redrive", &id]).fails(advice).await;
+    }
     run(&app, &["redrive", &id, "--force"]).succeeds().await;
     receiver.stays_at(2 * 601 + 1).await;
 }
