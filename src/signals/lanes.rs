@@ -138,12 +138,17 @@ impl Lanes {
 
     /// Closes an idle lane, unless a signal has just come for it.
     pub fn close(&self, inbox: &Inbox) -> bool {
-        let mut registry = self.registry.lock();
-        self.closing.notify_one();
-        inbox.contents.lock().0.is_none() && registry.open.remove(&inbox.endpoint).is_some()
+        let (registry, (mail, waker)) = (&mut *self.registry.lock(), &mut *inbox.contents.lock());
+        let closes = mail.is_none() && registry.open.remove(&inbox.endpoint).is_some();
+        if closes {
+            // The lane's task holds its inbox, so a waker that stayed here would keep both for ever.
+            *waker = None;
+            self.closing.notify_one();
+        }
+        closes
     }
 
-    /// Ends once a lane has asked to close since the last call.
+    /// Ends once a lane has closed since the last call.
     pub async fn one_closed(&self) {
         self.closing.notified().await;
     }
@@ -173,5 +178,31 @@ impl Lanes {
             answer
         };
         (registry.sent, registry.open.values().map(probe).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::task::Wake;
+
+    use super::*;
+
+    struct LaneTask(Arc<Inbox>);
+
+    impl Wake for LaneTask {
+        fn wake(self: Arc<Self>) {}
+    }
+
+    #[test]
+    fn a_lane_that_has_closed_is_freed() {
+        let lanes = Lanes::default();
+        let mut openings = lanes.openings();
+        lanes.send(EndpointKey(1), LaneSignal::Due);
+        let task = Arc::new(LaneTask(openings.try_recv().unwrap()));
+        assert!(task.0.take(&Context::from_waker(&task.clone().into())).is_none());
+
+        assert!(lanes.close(&task.0));
+
+        assert_eq!((Arc::strong_count(&task), Arc::strong_count(&task.0)), (1, 1));
     }
 }
