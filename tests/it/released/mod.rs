@@ -3,6 +3,7 @@
 //! Each folder under `tests/released` has the database as a SQL dump, its master key, and `notes.json`: the
 //! credentials that were handed out, and what the API answered at the time. `writer` makes them. Beside
 //! them, `tests/released/capture` has put what the release's binary offered, and a folder as that binary left it.
+//! 1.1 has only those, since `writer`'s story does not fill the tables for mail, sign-on and its other additions.
 
 mod killed;
 mod surface;
@@ -23,7 +24,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-const RELEASES: [&str; 1] = ["1.0"];
+const RELEASES: [&str; 2] = ["1.0", "1.1"];
 
 #[derive(Default, Serialize, Deserialize)]
 struct Notes {
