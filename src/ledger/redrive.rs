@@ -15,7 +15,8 @@ use crate::{
         ledger::{
             bodies,
             deliveries::{self, DeliveryRow},
-            events, revisions,
+            events,
+            revisions::{self, RevisionKeys},
         },
     },
 };
@@ -54,7 +55,7 @@ impl<'a> Redriver<'a> {
     /// Starts a new cycle, and keeps the history.
     pub fn redrive(&self, tx: &mut Tx, mut before: DeliveryRow) -> Result<DeliveryRow> {
         if let Some(BodyFormat { envelope, api_version, revision }) = self.new_format(tx, &before)? {
-            let revision = revision.map(|revision| revisions::key_for(tx, self.tenant, before.key.event, &revision));
+            let revision = revision.map(|revision| RevisionKeys::new(self.tenant, before.key.event).of(tx, &revision));
             before =
                 DeliveryRow { envelope, api_version: Some(api_version), revision: revision.transpose()?, ..before };
             deliveries::set_format(tx, &before)?;

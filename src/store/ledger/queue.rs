@@ -135,8 +135,6 @@ pub struct Queued {
     pub progress: Progress,
     pub event: EventLabel,
     pub kind: BodyKind,
-    /// Of the event's data.
-    pub data_bytes: usize,
     /// Of the data or the stored body that it carries. `None` if its revision has not made one.
     pub body_bytes: Option<usize>,
     pub small: Option<Small>,
@@ -168,11 +166,10 @@ pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
                 cycle_start: row.get(5)?,
                 extra_attempts: row.get(6)?,
             };
-            let data_bytes = row.get(10)?;
             let (kind, body_bytes) = match (row.get(11)?, row.get(9)?) {
                 (own @ Some(_), _) => (BodyKind::Own(key.endpoint), own),
                 (None, Some(revision)) => (BodyKind::Shared(revision), row.get(12)?),
-                (None, None) => (BodyKind::Wrapped(row.get(7)?, row.get(8)?), Some(data_bytes)),
+                (None, None) => (BodyKind::Wrapped(row.get(7)?, row.get(8)?), Some(row.get(10)?)),
             };
             let (occurred_at, api_version) = (row.get(13)?, row.get(14)?);
             let small = row.get::<_, Option<String>>(15)?.and_then(|text| match kind {
@@ -183,7 +180,7 @@ pub fn queued(db: &Db, key: DeliveryKey) -> Result<Queued> {
                 BodyKind::Shared(_) => Some(Small::SharedBody(text)),
                 BodyKind::Own(_) => None,
             });
-            Ok(Queued { progress, event, kind, data_bytes, body_bytes, small })
+            Ok(Queued { progress, event, kind, body_bytes, small })
         },
     )
 }

@@ -36,14 +36,14 @@ impl RevisionKeys {
         let digest = revision.digest();
         match self.last {
             Some((known, key)) if known == digest => Ok(key),
-            _ => Ok(self.last.insert((digest, key_for(tx, self.tenant, self.event, revision)?)).1),
+            _ => Ok(self.last.insert((digest, key_for(tx, self.tenant, self.event, revision, digest)?)).1),
         }
     }
 }
 
 /// The key for a delivery of `event` to point to.
-pub fn key_for(tx: &Tx, tenant: TenantKey, event: EventKey, revision: &Revision) -> Result<RevisionKey> {
-    let (digest, kept_through) = (revision.digest(), event.0 + KEPT_AHEAD);
+fn key_for(tx: &Tx, tenant: TenantKey, event: EventKey, revision: &Revision, digest: [u8; 32]) -> Result<RevisionKey> {
+    let kept_through = event.0 + KEPT_AHEAD;
     let sql = "SELECT key, kept_through FROM revisions WHERE tenant_key = ? AND digest = ?";
     match tx.optional(sql, params![tenant, digest], pair::<RevisionKey, EventKey>)? {
         Some((key, kept)) if kept >= event => Ok(key),
