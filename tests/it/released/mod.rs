@@ -3,7 +3,6 @@
 //! Each folder under `tests/released` has the database as a SQL dump, its master key, and `notes.json`: the
 //! credentials that were handed out, and what the API answered at the time. `writer` makes them. Beside
 //! them, `tests/released/capture` has put what the release's binary offered, and a folder as that binary left it.
-//! 1.1 has only those, since `writer`'s story does not fill the tables for mail, sign-on and its other additions.
 
 mod killed;
 mod surface;
@@ -35,11 +34,15 @@ struct Notes {
     session: String,
     invitation_link: String,
     portal_link: String,
+    sign_in_link: Option<String>,
     recovery: String,
     /// By path.
     replies: IndexMap<String, Value>,
     spent_keys: Vec<SpentKey>,
     endpoints: Vec<Subscriber>,
+    /// The paths of those that are not among them.
+    #[serde(default)]
+    paused_endpoints: Vec<String>,
 }
 
 /// A POST that carried an `Idempotency-Key`.
@@ -92,12 +95,7 @@ async fn reads_as_it_did(app: &TestApp, notes: &Notes) {
     assert!(schema(app) == schema(&TestApp::start().await), "a released migration was edited: add one instead");
     let api = app.with_key(&notes.api_key);
     for (path, reply) in &notes.replies {
-        let mut reply = reply.clone();
-        // The upgrade adds a built-in profile, which is then the newest.
-        if path.starts_with("/api/v1/profiles") {
-            reply["items"].as_array_mut().unwrap().insert(0, json!({"name": "svix.v1", "builtIn": true}));
-        }
-        assert_has(&api.read(path).await, reply);
+        assert_has(&api.read(path).await, reply.clone());
     }
     for SpentKey { key, path, request, status, reply } in &notes.spent_keys {
         let repeat = api.act(path).body(request.clone()).idempotency_key(key).await;
@@ -124,13 +122,19 @@ async fn lets_its_people_in(app: &TestApp, notes: &Notes) {
     for cookie in [signed_in, customer, format!("hookwell_session={}", notes.session)] {
         assert_eq!(get("/console/t/acme/deliveries", &cookie).await.status, 200);
     }
-    assert_eq!(get(&notes.invitation_link, "").await.status, 200);
+    for link in notes.sign_in_link.iter().chain([&notes.invitation_link]) {
+        assert_eq!(get(link, "").await.status, 200);
+    }
 }
 
 async fn delivers_what_was_waiting(mut app: TestApp, notes: &Notes) {
     app.until(&notes.recovery, json!({"status": "done", "queued": 1})).await;
-    // The ports in the folder are long gone, so nothing is let out until every endpoint has one of this test's.
-    assert_eq!(app.list("/api/v1/endpoints").await.len(), notes.endpoints.len());
+    // The ports in the folder are long gone, so nothing is let out until every endpoint has one of this test's, or is
+    // paused for good.
+    assert_eq!(app.list("/api/v1/endpoints").await.len(), notes.endpoints.len() + notes.paused_endpoints.len());
+    for path in &notes.paused_endpoints {
+        assert_eq!(app.read(path).await["status"], "paused");
+    }
     let receivers: Vec<_> = notes.endpoints.iter().map(|_| Receiver::start()).collect();
     for (Subscriber { path, .. }, receiver) in notes.endpoints.iter().zip(&receivers) {
         app.put(path, merged(app.read(path).await, json!({"url": receiver.url()}))).await.expect(200);
@@ -160,11 +164,22 @@ async fn delivers_what_was_waiting(mut app: TestApp, notes: &Notes) {
 
 #[tokio::test]
 async fn a_folder_from_1_0_still_works() {
-    let (app, notes) = open("1.0").await;
+    let (app, mut notes) = open("1.0").await;
+    // The upgrade adds a built-in profile, which is then the newest.
+    let profiles = notes.replies["/api/v1/profiles"]["items"].as_array_mut().unwrap();
+    profiles.insert(0, json!({"name": "svix.v1", "builtIn": true}));
     reads_as_it_did(&app, &notes).await;
     let trail = app.list("/api/v1/audit?concerning=acme").await;
     assert!(trail.iter().any(|entry| entry["action"] == "key.create" && entry["targetName"] == "app"), "{trail:#?}");
     assert!(trail.iter().any(|entry| entry["actorName"] == "test"), "{trail:#?}");
+    lets_its_people_in(&app, &notes).await;
+    delivers_what_was_waiting(app, &notes).await;
+}
+
+#[tokio::test]
+async fn a_folder_from_1_1_still_works() {
+    let (app, notes) = open("1.1").await;
+    reads_as_it_did(&app, &notes).await;
     lets_its_people_in(&app, &notes).await;
     delivers_what_was_waiting(app, &notes).await;
 }

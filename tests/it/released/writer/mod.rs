@@ -1,5 +1,7 @@
 //! Writes this release's folder under `tests/released`, with every kind of record in it.
 
+mod large_customer;
+
 use std::{fs, process::Command, sync::Arc};
 
 use hookwell::{
@@ -7,9 +9,11 @@ use hookwell::{
     domain::{
         access::{Caller, Role},
         ids::RecoveryId,
+        sign_on::Assertion,
     },
-    ops::{Permit, sessions, users},
+    ops::{Permit, sessions, sign_on::issue_link, users},
     store::{
+        access::sign_on,
         database::{
             connection::open_reader,
             folder::{Folder, Purpose},
@@ -32,7 +36,12 @@ const PASSWORD: &str = "correct horse battery";
 #[tokio::test]
 #[ignore = "run once for a release, with its schema final. Needs the sqlite3 shell"]
 async fn write_this_release() {
-    let mut app = TestApp::start().await;
+    let mail_server = ClosedPort::new();
+    let mut app = TestApp::with(|config| {
+        config.smtp_url = Some(format!("smtp://{}", mail_server.address()).into());
+        config.mail_from = Some("hooks@acme.example".to_owned());
+    })
+    .await;
     let mut notes = Notes { api_key: app.new_key(&["admin"], &[]).await.key.unwrap(), ..Notes::default() };
     let (up, down) = (Receiver::start(), Receiver::scripted(|_| Answer::response(503, &[], "Back soon")));
     app.post("/api/v1/tenants", json!({"id": "acme", "displayName": "Acme", "externalReference": "c-1"}))
@@ -41,10 +50,12 @@ async fn write_this_release() {
     let acme = app.with_key(&notes.api_key).in_tenant("acme");
     let outage = write_ledger(&app, &acme, &mut notes, &up, &down).await;
     write_access(&app, &acme, &mut notes).await;
+    notes.paused_endpoints = large_customer::write(&app, &down).await;
 
     // Held, as it will be when the replies are compared.
     app.config.hold = true;
     app.restart().await;
+    force_a_test(&app, &mut notes.endpoints[0]).await;
     note_replies(&app, &mut notes).await;
     app.stop().await;
     notes.recovery = begin_recovery(&app, &outage).await;
@@ -148,29 +159,43 @@ async fn subscriber(api: &Api, endpoint: &Endpoint, signature_header: &str, owed
     }
 }
 
+async fn force_a_test(held: &TestApp, paused: &mut Subscriber) {
+    let test = json!({"eventType": "order.paid", "force": true});
+    let sent = held.post(format!("{}/test", paused.path), test).await.expect(202);
+    let delivery = json!({"id": sent["deliveryId"]});
+    paused.waiting.push(text(&held.in_tenant("acme").detail(&delivery).await["payloadJson"]));
+}
+
 async fn write_access(app: &TestApp, acme: &Api, notes: &mut Notes) {
     let key = json!({"name": "app", "scopes": ["event:publish"], "tenants": ["acme"], "expiresAt": app.time_in(DAY)});
     app.post("/api/v1/keys", key).await.expect(201);
     let operator = Permit::for_instance(app.server().app(), Arc::new(Caller::operator())).unwrap();
     for role in [Role::Owner, Role::Admin, Role::Viewer] {
-        users::create(&operator, &format!("{role}@example.com"), role, PASSWORD).await.unwrap();
+        let user = users::create(&operator, &format!("{role}@example.com"), role, PASSWORD).await.unwrap();
+        let (issuer, subject) = ("https://sign-on.example".to_owned(), role.to_string());
+        let assertion = Assertion { issuer, subject, email: None, is_email_verified: false };
+        app.server().app().store.write(move |tx| sign_on::link(tx, user.id, &assertion)).await.unwrap();
     }
     (notes.email, notes.password) = ("owner@example.com".into(), PASSWORD.into());
     notes.session = sessions::sign_in(app.server().app(), &notes.email, PASSWORD).await.unwrap().token;
 
     let path = |link: String| link.replace(&app.base, "");
     notes.invitation_link = path(users::invite(&operator, "invited@example.com", Role::Viewer).await.unwrap().url);
+    notes.sign_in_link = Some(path(issue_link(&operator, "admin@example.com").await.unwrap().url));
     let portal_link = async |options| path(text(&acme.post("T/portal-links", options).await.expect(201)["url"]));
     assert_eq!(app.without_key().get(portal_link(json!({"readOnly": true})).await).await.status, 303);
-    notes.portal_link = portal_link(json!({})).await;
+    let look = json!({"actor": "ann", "theme": "dark", "returnUrl": "https://acme.example/settings"});
+    notes.portal_link = portal_link(look).await;
 }
 
 /// The tenant `default` is left out, since its recovery changes it as soon as the folder is served.
 async fn note_replies(app: &TestApp, notes: &mut Notes) {
     let (api, acme) = (app.with_key(&notes.api_key), "/api/v1/tenants/acme");
-    let instance = ["tenants", "keys", "endpoints", "profiles", "catalog", "audit", "tenants/hookwell/feed"];
+    let instance = ["tenants", "keys", "endpoints", "profiles", "catalog", "audit", "branding"];
+    let of_others = ["hookwell/feed", "globex/events", "globex/webhooks/deliveries"];
     let lists = ["webhooks/stats", "webhooks/catalog", "feed", "events?tag=order:1", &format!("events?since={START}")];
     let mut paths = Vec::from(instance.map(|list| format!("/api/v1/{list}")));
+    paths.extend(of_others.map(|list| format!("/api/v1/tenants/{list}")));
     paths.extend(lists.map(|list| format!("{acme}/{list}")));
     for list in ["events", "webhooks/deliveries"] {
         paths.extend(api.column(format!("{acme}/{list}"), "id").await.iter().map(|id| format!("{acme}/{list}/{id}")));
