@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::say;
-use crate::{config::Config, store::database::folder::Folder};
+use crate::{
+    config::Config,
+    store::database::{backup, folder::Folder},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +19,7 @@ pub struct Args {
 
 pub fn run(config: &Config, Args { target }: &Args) -> anyhow::Result<()> {
     let folder = Folder::inspect(&config.data, config.master_key.as_ref())?;
-    let verified = folder.back_up(target).with_context(|| format!("cannot back up to {}", target.display()))?;
+    let verified = backup::write(&folder, target).with_context(|| format!("cannot back up to {}", target.display()))?;
     say(format_args!("Backed up to {} and verified: {verified}.", target.display()));
     say(match config.master_key {
         Some(_) => "It does not include the master key, which is in HOOKWELL_MASTER_KEY. Restoring needs that too.",

@@ -34,7 +34,7 @@ pub(super) const DATABASE: &str = "hookwell.db";
 pub(super) const MASTER_KEY: &str = "master.key";
 const LOCK: &str = "hookwell.lock";
 /// A backup's database until it is whole. It stays if the backup fails, and so marks the folder as unfinished.
-const PARTIAL: &str = "hookwell.db.partial";
+pub(super) const PARTIAL: &str = "hookwell.db.partial";
 /// The folder in which a restore works, which is a mark in the same way.
 pub(super) const RESTORING: &str = "restoring";
 
@@ -70,7 +70,7 @@ pub struct Folder {
     path: PathBuf,
     pub master_key: MasterKey,
     /// Whether the master key came from the folder rather than the environment.
-    key_is_in_file: bool,
+    pub(super) key_is_in_file: bool,
     lock: Mutex<Option<File>>,
     /// Whether the writer is to keep track of changed pages for a replica.
     pub has_replica: bool,
@@ -174,25 +174,7 @@ impl Folder {
         integrity::verify(&self.reader()?, &self.master_key)
     }
 
-    /// Writes a verified copy that is itself a data folder. It gets its name only once it is whole.
-    pub fn back_up(&self, target: &Path) -> anyhow::Result<Verified> {
-        let locked_target = begin_copy(target)?;
-        let partial = target.join(PARTIAL);
-        let copy = || {
-            integrity::copy(&self.reader()?, &partial)?;
-            integrity::verify(&connection::open_reader(&partial)?, &self.master_key)
-        };
-        // Emptied rather than removed: the disk may be full, and the mark must stay.
-        let verified = copy().inspect_err(|_| drop(File::create(&partial)))?;
-        if self.key_is_in_file {
-            write_private(&target.join(MASTER_KEY), &fs::read(self.path.join(MASTER_KEY))?)?;
-        }
-        fs::rename(&partial, target.join(DATABASE))?;
-        locked_target.sync_all()?;
-        Ok(verified)
-    }
-
-    fn reader(&self) -> anyhow::Result<Connection> {
+    pub(super) fn reader(&self) -> anyhow::Result<Connection> {
         connection::open_reader(&self.database()).context(integrity::DAMAGED)
     }
 
@@ -249,7 +231,7 @@ fn unusable(path: &Path, error: anyhow::Error) -> anyhow::Error {
     error.context(format!("cannot use the data folder {}", path.display()))
 }
 
-fn is_unfinished(path: &Path) -> bool {
+pub(super) fn is_unfinished(path: &Path) -> bool {
     path.join(PARTIAL).exists() && !path.join(DATABASE).exists()
 }
 
@@ -259,21 +241,6 @@ fn ensure_finished(path: &Path) -> anyhow::Result<()> {
     let is_restoring = path.join(RESTORING).exists() && !path.join(DATABASE).exists();
     ensure!(!is_restoring, "it holds an unfinished restore. Run `hookwell restore` again");
     Ok(())
-}
-
-/// Marks a folder that is new, empty or unfinished as the target of a copy. The lock keeps a second copy out.
-fn begin_copy(target: &Path) -> anyhow::Result<File> {
-    permissions::ensure_writable_folder(target)?;
-    let is_free = create_private(target)? || is_unfinished(target);
-    ensure!(is_free, "{} is not empty. Give a new folder", target.display());
-    let lock = File::open(target)?;
-    ensure!(!matches!(lock.try_lock(), Err(TryLockError::WouldBlock)), "another copy is being written to it");
-    File::options().write(true).create(true).truncate(true).mode(0o600).open(target.join(PARTIAL))?;
-    for left_over in [format!("{PARTIAL}-journal"), MASTER_KEY.to_owned()] {
-        remove_if_present(&target.join(left_over))?;
-    }
-    lock.sync_all()?;
-    Ok(lock)
 }
 
 pub(super) fn remove_if_present(file: &Path) -> std::io::Result<()> {
@@ -327,7 +294,7 @@ fn lock(path: &Path, purpose: Purpose) -> anyhow::Result<Option<File>> {
 }
 
 /// Makes a folder, or an empty one that exists, mode 0700. Returns whether it is empty.
-fn create_private(path: &Path) -> std::io::Result<bool> {
+pub(super) fn create_private(path: &Path) -> std::io::Result<bool> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
     let is_empty = fs::read_dir(path)?.next().is_none();
     if is_empty {
@@ -341,7 +308,7 @@ fn create_private(path: &Path) -> std::io::Result<bool> {
 }
 
 /// Creates a file, mode 0600, whole or not at all, and syncs it and its name.
-fn write_private(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
+pub(super) fn write_private(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
     let folder = path.parent().context("the file has no folder")?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(contents)?;

@@ -1,5 +1,6 @@
 //! The database as a file: its folder, connections, writer, migrations and checks.
 
+pub mod backup;
 mod checkpoints;
 pub(super) mod columns;
 pub mod compaction;
