@@ -33,8 +33,7 @@ pub enum Command {
 }
 
 fn server_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("expected the server's URL, such as https://api.eu.svix.com")
+    flags::http_url(text).ok_or("expected the server's URL, such as https://api.eu.svix.com")
 }
 
 pub async fn run(

@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 use url::Url;
 
 use super::{
+    flags,
     remote::{self, Remote},
     say, stop_signal,
 };
@@ -45,10 +46,8 @@ pub struct Args {
     remote: Remote,
 }
 
-/// `localhost:3000/hook` is a URL too, whose scheme is `localhost`.
 fn forward_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("expected a URL such as http://localhost:3000/webhooks")
+    flags::http_url(text).ok_or("expected a URL such as http://localhost:3000/webhooks")
 }
 
 /// How `--server` was given. It adds no flag of its own.

@@ -175,13 +175,14 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     found.ok_or("expected an address and a port, such as 127.0.0.1:8080")
 }
 
+/// `localhost:3000/hook` is a URL too, whose scheme is `localhost`.
+pub fn http_url(text: &str) -> Option<Url> {
+    Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 pub fn public_url(text: &str) -> Result<Url, &'static str> {
-    let is_origin = |url: &Url| {
-        matches!(url.scheme(), "http" | "https")
-            && url.as_str().trim_end_matches('/') == url.origin().ascii_serialization()
-    };
-    Url::parse(text)
-        .ok()
+    let is_origin = |url: &Url| url.as_str().trim_end_matches('/') == url.origin().ascii_serialization();
+    http_url(text)
         .filter(is_origin)
         .ok_or("expected a scheme and a host with no path, such as https://hooks.example.com")
 }

@@ -55,8 +55,8 @@ fn is_private_in_transit(url: &Url) -> bool {
 fn issuer(text: &str) -> Result<String, &'static str> {
     // Providers often show this address in place of the issuer.
     let text = text.trim().trim_end_matches("/.well-known/openid-configuration");
-    let is_plain = |url: Url| matches!(url.scheme(), "http" | "https") && (url.query(), url.fragment()) == (None, None);
-    let issuer = Url::parse(text).is_ok_and(is_plain).then(|| text.to_owned());
+    let is_plain = |url: Url| (url.query(), url.fragment()) == (None, None);
+    let issuer = super::http_url(text).is_some_and(is_plain).then(|| text.to_owned());
     issuer.ok_or("expected the provider's issuer, such as https://login.example.com")
 }
 

@@ -37,11 +37,11 @@ impl Remote {
 }
 
 fn server_url(text: &str) -> Result<Url, &'static str> {
-    match Url::parse(text) {
-        Ok(url) if !url.username().is_empty() || url.password().is_some() => {
+    match flags::http_url(text) {
+        Some(url) if !url.username().is_empty() || url.password().is_some() => {
             Err("expected no user name or password. The key goes in HOOKWELL_API_KEY")
         }
-        Ok(url) if matches!(url.scheme(), "http" | "https") && url.query().is_none() => Ok(url),
+        Some(url) if url.query().is_none() => Ok(url),
         _ => Err("expected a URL such as https://hooks.example.com or http://127.0.0.1:8080"),
     }
 }
