@@ -2,15 +2,13 @@
 
 use std::{
     future::poll_fn,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    sync::Arc,
     task::{Context, Poll},
     time::Duration,
 };
 
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
+use parking_lot::Mutex;
 use tokio::{
     sync::{oneshot, watch},
     time::{sleep, timeout},
@@ -18,8 +16,8 @@ use tokio::{
 
 use super::{
     attempt::Sender,
-    lane::{Action, Input, Lane, LaneSettings, Loaded},
-    supply::{Supply, party},
+    lane::{Action, Input, Lane, LaneSettings, Loaded, Phase},
+    supply::Supply,
 };
 use crate::{
     app::App,
@@ -48,16 +46,16 @@ pub struct Outlet {
 /// Whose turn a lane's work takes. The scheduler reads it while the lane is not running.
 pub struct Owner {
     inbox: Arc<Inbox>,
-    is_backlogged: AtomicBool,
+    phase: Mutex<Phase>,
 }
 
 impl Owner {
     pub fn new(inbox: Arc<Inbox>) -> Self {
-        Self { inbox, is_backlogged: false.into() }
+        Self { inbox, phase: Mutex::default() }
     }
 
     pub fn party(&self) -> Party {
-        self.inbox.tenant.get().map_or(Party::Instance, |tenant| party(*tenant, self.is_backlogged.load(Relaxed)))
+        self.inbox.tenant.get().map_or(Party::Instance, |tenant| self.phase.lock().party(*tenant))
     }
 }
 
@@ -216,7 +214,7 @@ impl Driver {
     fn step(&mut self, input: Input) {
         let (now, mut actions) = (self.outlet.app.clock.now(), std::mem::take(&mut self.actions));
         self.lane.step(input, now, &mut actions);
-        self.owner.is_backlogged.store(self.lane.is_backlogged(), Relaxed);
+        *self.owner.phase.lock() = self.lane.phase();
         actions.drain(..).for_each(|action| self.carry_out(action, now));
         self.actions = actions;
     }

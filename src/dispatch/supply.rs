@@ -17,7 +17,7 @@ use crate::{
     domain::{
         delivery::Progress,
         error::{Error, Result},
-        ids::{DeliveryKey, EndpointKey, EventKey, RevisionKey, TenantKey},
+        ids::{DeliveryKey, EndpointKey, EventKey, RevisionKey},
         message::{BodyKind, DueDelivery, FreshDelivery, Message},
         tenant::TenantRef,
     },
@@ -57,11 +57,6 @@ enum QueueRead {
     RetriesTooLate,
 }
 
-/// Lanes that are keeping up take turns apart from those that are not, so a backlog delays only other backlogs.
-pub fn party(tenant: TenantKey, is_backlogged: bool) -> Party {
-    if is_backlogged { Party::Backlog(tenant) } else { Party::Deliveries(tenant) }
-}
-
 impl Supply {
     pub fn new(app: App, max_connections: usize) -> Self {
         let (limits, transforms) = (app.budgets.sending.limits(), Arc::new(Transforms::new(app.clone())));
@@ -97,7 +92,7 @@ impl Supply {
 
     /// At least one delivery, if any is due, however long it takes to make its body or to find room for it.
     pub async fn fetch(self: &Arc<Self>, to: &Sender, request: &ReadRequest) -> Result<Fetched> {
-        let (app, endpoint, party) = (&self.app, to.endpoint, party(to.tenant.key, request.is_backlogged));
+        let (app, endpoint, party) = (&self.app, to.endpoint, request.phase.party(to.tenant.key));
         // While others wait for the budget, a read without a share of it would most likely be in vain.
         let rows = if request.is_silent { 1 } else { request.wanted.rows.min(GULP_BYTES / self.least_cost).max(1) };
         let mut shortfall = (app.budgets.sending.usage().waiting > 0).then_some(rows * self.least_cost);

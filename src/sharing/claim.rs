@@ -14,6 +14,8 @@ pub enum Party {
     Deliveries(TenantKey),
     /// The deliveries of endpoints that have fallen behind, where they would delay the tenant's other endpoints.
     Backlog(TenantKey),
+    /// The same for lanes that have yet to send anything, of which one event can open a thousand.
+    Openings(TenantKey),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use hold::Hold;
 use in_hand::InHand;
-pub use io::{Action, Fetched, Input, LaneSettings, Loaded, ReadRequest};
+pub use io::{Action, Fetched, Input, LaneSettings, Loaded, ReadRequest, Phase};
 use pace::{Meter, RateLimit, Window};
 use pushback::Pushback;
 
@@ -52,6 +52,7 @@ pub struct Lane {
     /// How long the last attempt that ended took. `None` if there was none, or it timed out.
     answer_time: Option<Duration>,
     is_crowded: bool,
+    has_sent: bool,
     in_flight: usize,
     unsettled: Vec<Report>,
     /// The deliveries whose results are with the writer. What ends meanwhile makes up the next batch.
@@ -81,6 +82,7 @@ impl Lane {
             answers: Meter::new(MOMENT),
             answer_time: None,
             is_crowded: false,
+            has_sent: false,
             in_flight: 0,
             unsettled: Vec::new(),
             settling: None,
@@ -132,9 +134,12 @@ impl Lane {
         self.answer_time.is_none_or(|time| self.in_flight > 0 && now.since(self.silent_since) >= patience(time))
     }
 
-    /// Whether it has more work than it can take on, and so can wait for lanes that are keeping up.
-    pub fn is_backlogged(&self) -> bool {
-        self.in_hand.is_backlogged()
+    pub fn phase(&self) -> Phase {
+        match (self.in_hand.is_backlogged(), self.has_sent) {
+            (true, _) => Phase::Backlogged,
+            (false, true) => Phase::KeepingUp,
+            (false, false) => Phase::Opening,
+        }
     }
 
     fn take(&mut self, input: Input, now: Time, actions: &mut Vec<Action>) {
@@ -253,7 +258,7 @@ impl Lane {
             if self.in_flight == 0 {
                 self.silent_since = now;
             }
-            (self.in_flight, self.moved_at) = (self.in_flight + 1, now);
+            (self.has_sent, self.in_flight, self.moved_at) = (true, self.in_flight + 1, now);
             actions.push(Action::Send(loaded));
         }
     }
@@ -283,7 +288,7 @@ impl Lane {
                 longest_delay: settings.longest_delay,
                 is_prompt: self.is_prompt(now),
                 is_silent: self.is_silent(now),
-                is_backlogged: self.is_backlogged(),
+                phase: self.phase(),
                 wanted: self.in_hand.begin_read(rows - ready),
             }));
         }
