@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, ensure};
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
@@ -42,6 +42,7 @@ pub struct Args {
     ordering_key: Option<String>,
     /// Another run with the same key publishes only what this one has not [default: a new key]
     #[arg(long, env = "HOOKWELL_IDEMPOTENCY_KEY", value_name = "KEY")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
     idempotency_key: Option<String>,
     #[command(flatten)]
     remote: Remote,

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use hold::Hold;
 use in_hand::InHand;
-pub use io::{Action, Fetched, Input, LaneSettings, Loaded, ReadRequest, Phase};
+pub use io::{Action, Fetched, Input, LaneSettings, Loaded, Phase, ReadRequest};
 use pace::{Meter, RateLimit, Window};
 use pushback::Pushback;
 

@@ -138,3 +138,12 @@ async fn a_line_from_a_slow_pipe_waits_for_no_other_and_outlasts_a_restart() {
     publish.fails("--idempotency-key").await;
     assert_eq!(published(&app).await, json!([1, 2]));
 }
+
+#[tokio::test]
+async fn an_empty_key_is_refused_since_every_run_would_share_it() {
+    let app = TestApp::start().await;
+
+    run(&app, &["publish", "a.b", "1", "--lines", "--idempotency-key", ""]).fails("--idempotency-key").await;
+
+    assert_eq!(published(&app).await, json!([]));
+}
