@@ -178,10 +178,16 @@ impl Head {
                 let key =
                     str::from_utf8(key.as_bytes()).map_err(|_| Error::invalid("Idempotency-Key", "must be UTF-8."))?;
                 if idempotency == Idempotency::ByRoute {
-                    return IdempotencyKey::for_route(key, self.uri.path().trim_end_matches('/')).map(Some);
+                    return IdempotencyKey::for_route(key, below_application(self.uri.path())).map(Some);
                 }
                 IdempotencyKey::new(key, [self.method.as_str(), self.uri.path(), body].map(str::as_bytes)).map(Some)
             }
         }
     }
+}
+
+/// A key is kept under its tenant, so it must not matter whether the path has the tenant's id or its uid.
+fn below_application(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    path.strip_prefix("/api/v1/app/").and_then(|rest| rest.split_once('/')).map_or(path, |(_, below)| below)
 }

@@ -40,7 +40,7 @@ pub fn respond(request: &HttpRequest, error: &Error) -> HttpResponse {
         && let Some(feature) = hosted::feature(request.path())
     {
         let detail = format!(
-            "Hookwell does not have Svix's `{feature}` routes. Its manual lists the differences, under Migrating."
+            "Hookwell does not have Svix's `{feature}` routes. Its manual lists the differences, in docs/svix.md."
         );
         return HttpResponse::NotImplemented().json(HttpErrorOut { code: "not_implemented", detail });
     }

@@ -17,7 +17,7 @@ use crate::{
     },
     domain::{
         delivery::Status,
-        error::{Error, Result},
+        error::{Code, Error, Result},
         ids::RecoveryId,
         recovery::{Recovery, RecoveryInput},
         time::Time,
@@ -85,7 +85,11 @@ async fn send_example(
         None => example(&permit, &input.event_type, input.example_index).await?,
         payload => payload,
     };
-    let sent = controls::test(&permit, id, TestInput { event_type: input.event_type, data, force: None }).await?;
+    let sent = controls::test(&permit, id, TestInput { event_type: input.event_type, data, force: None }).await;
+    let sent = sent.map_err(|error| match error.code {
+        Code::EndpointPaused => Error::new(error.code, "This endpoint is disabled. Enable it first."),
+        _ => error,
+    })?;
     Ok(Json(history::carried(&permit.to()?, sent.delivery_id).await?.into()))
 }
 

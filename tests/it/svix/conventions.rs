@@ -140,3 +140,29 @@ async fn a_repeat_gets_the_first_reply_whatever_its_body_and_a_key_is_its_routes
     }
     receiver.stays_at(2).await;
 }
+
+#[tokio::test]
+async fn a_key_is_the_same_by_an_applications_id_and_its_uid_and_another_applications_is_its_own() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let id = acme(&app, &receiver).await.tenant;
+    let publish_to = async |name: &str| {
+        let message = json!({"eventType": "a.b", "payload": {}});
+        app.post(format!("/api/v1/app/{name}/msg"), message).idempotency_key("same").await.expect(202)["id"].take()
+    };
+
+    let first = publish_to("acme").await;
+
+    assert_eq!(publish_to(&id).await, first);
+    assert_ne!(publish_to("default").await, first);
+}
+
+#[tokio::test]
+async fn an_example_for_a_disabled_endpoint_gets_advice_that_an_sdk_can_follow() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    acme(&app, &receiver).await;
+    patch(&app, MAIN, json!({"disabled": true})).await.expect(200);
+
+    let refusal = app.post(format!("{MAIN}/send-example"), json!({"eventType": "a.b"})).await;
+
+    assert!(text(&refusal.expect(400)["detail"]).contains("Enable it"), "{}", refusal.text);
+}
