@@ -11,6 +11,7 @@ use crate::{
     client::svix::{ImportCounts, Importer, SvixApi, SvixReport},
     config::Config,
     ops::import::Run,
+    store::database::folder::Folder,
 };
 
 #[derive(clap::Subcommand)]
@@ -44,10 +45,12 @@ pub async fn run(
     let token = token.context("set SVIX_AUTH_TOKEN to the token of the Svix environment")?;
     let (svix, mut config) =
         (SvixApi::new(from, token)?, Config { allow_http, allow_network: allow_network.concat(), ..config });
-    // A dry run must not leave a data folder behind.
+    // A dry run must neither leave a data folder behind nor migrate one.
     let scratch = (dry_run && !config.data.join("hookwell.db").exists()).then(TempDir::new).transpose()?;
     if let Some(scratch) = &scratch {
         config.data = scratch.path().to_owned();
+    } else if dry_run {
+        Folder::inspect(&config.data, config.master_key.as_ref())?;
     }
     let app = open_or_create(config)?;
     let permit = operator(&app)?;

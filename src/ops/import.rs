@@ -85,6 +85,8 @@ pub struct EndpointArrival {
     pub missing_headers: Vec<String>,
     /// It is paused, since it has no body template to stand in for its transformation.
     pub is_held: bool,
+    /// It was paused here, by a person, by its failures or by an earlier import, while the other sender still sends to it.
+    pub stays_paused: bool,
 }
 
 /// One commit. An endpoint that is refused stays as it was, and does not keep the others out.
@@ -145,8 +147,13 @@ fn save_tenant(
     let rules = Rules { admits_archived: true, ..permit.rules(catalog) };
     for (id, endpoint) in foreign_endpoints {
         let earlier = stored.iter().find(|it| it.provenance.imported_id.as_ref() == Some(&id)).cloned();
+        let was_brought = earlier.is_some();
         match endpoint.and_then(|endpoint| save_endpoint(tx, &permit, rules, &id, endpoint, earlier)) {
             Err(error) if error.code.status() >= 500 => return Err(error),
+            Err(error) if was_brought => {
+                let detail = format!("{} What an earlier import brought of it stays in use.", error.detail);
+                arrival.endpoints.push((id, Err(Error { detail, ..error })));
+            }
             saved => arrival.endpoints.push((id, saved)),
         }
     }
@@ -192,7 +199,8 @@ fn save_endpoint(
         }
         arrival = if arrival == Arrival::New { arrival } else { Arrival::Changed };
     }
-    Ok(EndpointArrival { arrival, missing_headers, is_held })
+    let stays_paused = endpoint.is_paused() && !endpoint.is_skipping && !is_disabled && !is_held;
+    Ok(EndpointArrival { arrival, missing_headers, is_held, stays_paused })
 }
 
 /// A secret that differs is rotated in, with the overlap that the other sender is giving it too.

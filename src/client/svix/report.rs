@@ -69,6 +69,9 @@ impl SvixReport {
                     format_args!("Svix hides the value of the header {names}. Type it in, and later imports keep it."),
                 );
             }
+            if endpoint.stays_paused {
+                self.note(&what, "it is enabled in Svix, but paused here. Resume it.");
+            }
             if endpoint.is_held {
                 self.endpoints.left_behind += 1;
                 self.note(

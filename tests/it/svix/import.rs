@@ -178,3 +178,39 @@ async fn the_token_can_be_in_a_file_and_ranges_are_read_as_the_server_reads_them
 
     Process::spawn(installation.command(&command).env("SVIX_AUTH_TOKEN_FILE", "token")).succeeds().await;
 }
+
+#[tokio::test]
+async fn a_later_import_lists_the_endpoints_that_it_leaves_unlike_those_in_svix() {
+    let (svix, installation, receiver) = (StandIn::start(), Installation::new(), Receiver::start());
+    svix.set_endpoints(
+        json!([{"id": "ep_refused", "url": receiver.url()}, {"id": "ep_shaped", "url": receiver.url()}]),
+    );
+    let transformation = "app/app_1/endpoint/ep_shaped/transformation";
+    svix.set(transformation, json!({"enabled": true, "code": "function handler() {}"}));
+    svix.import(&installation, "sk_token", "").fails("not every endpoint").await;
+    svix.set(transformation, json!({"enabled": false}));
+    svix.set("app/app_1/endpoint/ep_refused/headers", json!({"headers": {"User-Agent": "ours"}}));
+
+    let mut import = svix.import(&installation, "sk_token", "");
+
+    import.fails("not every endpoint").await;
+    let said = import.stdout();
+    for (what, why) in [("ep_refused", "stays in use"), ("ep_shaped", "Resume it")] {
+        assert!(said.lines().any(|line| line.contains(what) && line.contains(why)), "{said}");
+    }
+}
+
+#[tokio::test]
+async fn a_dry_run_does_not_migrate_an_earlier_releases_folder() {
+    let (svix, installation) = (StandIn::start(), Installation::new());
+    let released = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/1.0/folder");
+    std::fs::create_dir(installation.path("data")).unwrap();
+    for name in ["hookwell.db", "hookwell.db-wal", "master.key"] {
+        std::fs::copy(released.join(name), installation.path("data").join(name)).unwrap();
+    }
+
+    svix.import(&installation, "sk_token", "--dry-run").fails("schema is not this release's").await;
+
+    let database = rusqlite::Connection::open(installation.path("data/hookwell.db")).unwrap();
+    assert_eq!(database.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(1));
+}
