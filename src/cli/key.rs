@@ -71,8 +71,12 @@ async fn create(config: Config, name: String, scopes: Vec<Scope>, tenants: Vec<S
     let created = keys::create(&permit, ApiKeyInput { name, scopes, tenants: Some(tenants), expires_at: None }).await;
     app.store.close().await;
     writeln!(std::io::stdout(), "{}", created?.key)?;
-    for id in unknown.unwrap_or_default() {
-        writeln!(std::io::stderr(), "warning: there is no tenant {id}. The key works there once one is added.")?;
+    for (name, holder) in unknown.unwrap_or_default() {
+        let advice = match holder {
+            Some(id) => format!("It is the uid of {id}, and a key is granted a tenant by its id."),
+            None => "The key works there once one is added.".to_owned(),
+        };
+        writeln!(std::io::stderr(), "warning: there is no tenant {name}. {advice}")?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! API keys: recognising, creating and revoking them.
 
 use std::{
+    collections::BTreeMap,
     sync::{
         Arc,
         atomic::{AtomicI64, Ordering},
@@ -141,11 +142,20 @@ pub async fn granted(permit: &Permit<Inspect>, tenant_id: String) -> Result<Vec<
     permit.read(move |db, _| keys::granted(db, &tenant_id)).await
 }
 
-/// Those of these ids that no tenant has. A key may list them, for tenants to come, but it is more often a slip.
-pub async fn unknown_tenants(permit: &Permit<Inspect>, ids: Vec<String>) -> Result<Vec<String>> {
+/// Ids that no tenant has, each with the id of the tenant whose uid it is, if any.
+pub type UnknownTenants = BTreeMap<String, Option<String>>;
+
+/// A key may list such ids, for tenants to come, but it is more often a slip.
+pub async fn unknown_tenants(permit: &Permit<Inspect>, ids: Vec<String>) -> Result<UnknownTenants> {
     let unknown = permit.read(|db, _| {
-        let unknown = |id: String| Ok(tenants::get(db, &id)?.is_none().then_some(id));
-        ids.into_iter().filter_map(|id| unknown(id).transpose()).collect()
+        let mut unknown = UnknownTenants::new();
+        for id in ids {
+            let holder = tenants::named(db, &id)?.map(|tenant| tenant.id);
+            if holder.as_ref() != Some(&id) {
+                unknown.insert(id, holder);
+            }
+        }
+        Ok(unknown)
     });
     unknown.await
 }

@@ -38,3 +38,15 @@ async fn a_mistyped_folder_is_not_made_and_does_not_pass_for_one_without_keys() 
 
     assert!(!installation.path("data").exists());
 }
+
+#[tokio::test]
+async fn a_key_for_a_tenants_uid_is_told_the_id() {
+    let installation = Installation::new();
+    let (_server, api) = installation.serve().await;
+    api.post("/api/v1/tenants", json!({"id": "c-1", "uid": "acme"})).await.expect(201);
+
+    let mut create = Process::spawn(&mut installation.command("key create --name a --scope event:read --tenant acme"));
+
+    create.succeeds().await;
+    assert!(create.stderr().contains("It is the uid of c-1"), "{}", create.stderr());
+}

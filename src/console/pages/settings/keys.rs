@@ -41,7 +41,7 @@ struct List<'a> {
     form: &'a Form,
     found: page::Page<ApiKey>,
     /// The ids that these keys list and no tenant has.
-    unknown: Vec<String>,
+    unknown: keys::UnknownTenants,
 }
 
 impl List<'_> {
@@ -50,7 +50,7 @@ impl List<'_> {
     }
 
     fn unknown_to(&self, key: &ApiKey) -> Option<String> {
-        let unknown = key.tenants.iter().filter(|id| self.unknown.binary_search(id).is_ok());
+        let unknown = key.tenants.iter().filter(|id| self.unknown.contains_key(*id));
         Some(endings::in_a_row(unknown)).filter(|ids| !ids.is_empty())
     }
 }
@@ -153,7 +153,7 @@ async fn create(context: &mut RequestContext) -> Response {
     }
     let page = Frame::new(context).await?;
     let granted = &created.details.tenants;
-    let unknown = keys::unknown_tenants(&context.permit()?, granted.clone()).await?;
+    let unknown = Vec::from_iter(keys::unknown_tenants(&context.permit()?, granted.clone()).await?.into_keys());
     let tenant_id =
         if granted.is_empty() { Some(&page.tenant.id) } else { granted.iter().find(|id| !unknown.contains(id)) };
     let publishes_to =
