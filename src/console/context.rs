@@ -28,7 +28,7 @@ use crate::{
     ops::{
         IdempotencyKey, Permit, TenantPermit,
         permit::{Need, ReadWebhooks},
-        precondition::{Observation, Precondition, Subject},
+        precondition::{Difference, Observation, Precondition, Subject},
         sessions::{self, Session},
     },
     sharing::Party,
@@ -226,7 +226,9 @@ impl RequestContext {
         let differences = seen.differences(&now);
         if refusal.code == Code::Conflict && !differences.is_empty() {
             self.form.begin_refilling(&now.seal(&self.app)?);
-            self.form.differences = differences;
+            let is_customer = self.is_customer();
+            let shown = |difference: Difference| if is_customer { difference.for_customer() } else { Some(difference) };
+            self.form.differences = differences.into_iter().filter_map(shown).collect();
         }
         Ok(())
     }

@@ -28,6 +28,8 @@ use crate::{
 /// The sealed observation of what the form edits.
 pub const SEEN: &str = "_seen";
 const BASELINE: &str = "_baseline";
+/// Texts that something else took the place of. The form shows them, and carries them along.
+pub const SET_ASIDE: &str = "_setAside";
 
 #[derive(Clone, Default)]
 pub struct Form {
@@ -161,7 +163,7 @@ impl Form {
     /// others did to the rest.
     pub fn begin_refilling(&mut self, seen: &str) {
         let edited = self.edited();
-        self.fields.retain(|(name, _)| edited.contains(name));
+        self.fields.retain(|(name, _)| edited.contains(name) || name == SET_ASIDE);
         self.set(SEEN, seen);
         self.filling = Some(Filling { edited, ..Filling::default() });
     }

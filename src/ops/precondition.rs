@@ -148,6 +148,17 @@ pub struct Difference {
     pub now: String,
 }
 
+impl Difference {
+    /// The portal shows neither the team's own names and notes, nor a profile's name as it is stored.
+    pub fn for_customer(self) -> Option<Self> {
+        match self.field.as_str() {
+            "uid" | "metadata" => None,
+            "profile" => Some(Self { was: String::new(), now: String::new(), ..self }),
+            _ => Some(self),
+        }
+    }
+}
+
 impl Observation {
     pub(super) fn of(subject: &impl Serialize) -> Result<Self> {
         // By way of text, which keeps the order and the digits of stored JSON.

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     console::{
         context::{RequestContext, render},
-        form::Form,
+        form::{Form, SET_ASIDE},
         frame::Frame,
         pages::{MANAGER, delays, metadata},
         router::{PageRouter, Response},
@@ -29,9 +29,6 @@ use crate::{
     },
     ops::{catalog, endpoints, profiles},
 };
-
-/// Templates that a starting point took the place of. The form shows them, and carries them along.
-const SET_ASIDE: &str = "_setAside";
 
 pub fn routes(router: &mut PageRouter) {
     router.form("T/endpoints/new", MANAGER, async |context| show(context, None).await, submit);

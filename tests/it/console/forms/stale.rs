@@ -208,3 +208,19 @@ async fn a_form_that_outlives_its_session_shows_what_was_typed_unless_another_si
     customer.send(Method::POST, address, &customers).await.shows("Your session has ended").shows("Long thought over");
     assert_eq!(app.read("T/webhooks").await, json!([]));
 }
+
+#[tokio::test]
+async fn a_customer_keeps_what_they_set_aside_and_is_not_shown_the_teams_notes() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let (endpoint, customer) = (app.subscribe(&receiver, json!({})).await, Client::customer(&app, false).await);
+    let form = format!("/console/t/default/endpoints/{}/edit", endpoint.id);
+    let opened = customer.submit(&form, &[("bodyTemplate", "[1, 2]"), ("start", "slack")]).await;
+    app.edit(&endpoint, json!({"uid": "crm-9", "metadata": {"note": "late payer"}, "profile": "standard"})).await;
+
+    let refused = customer.send(Method::POST, &form, &opened.filled(&[])).await.has_status(409);
+
+    assert_eq!(refused.words(".differences"), "Profile was changed");
+    assert_eq!(refused.words(".set-aside pre"), "[1, 2]");
+    customer.send(Method::POST, &form, &refused.filled(&[])).await.has_status(303);
+    assert_eq!(app.read(&endpoint.path).await["uid"], "crm-9");
+}
