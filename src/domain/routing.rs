@@ -44,6 +44,11 @@ pub enum Skip {
     Test,
 }
 
+/// An endpoint that names no channel hears them all.
+pub fn hears(endpoint_channels: &[String], event_channels: &[String]) -> bool {
+    endpoint_channels.is_empty() || endpoint_channels.iter().any(|own| event_channels.contains(own))
+}
+
 /// How a delivery's bytes come about. Fixed when it is created.
 #[derive(Clone, Debug)]
 pub struct BodyFormat {
@@ -121,9 +126,7 @@ impl Subscription {
         match &self.condition {
             _ if !event.livemode => Some(Skip::Test),
             _ if !event_type::selects(&self.filters, &event.event_type) => Some(Skip::Filters),
-            _ if !self.channels.is_empty() && !self.channels.iter().any(|own| channels.contains(own)) => {
-                Some(Skip::Channels)
-            }
+            _ if !hears(&self.channels, channels) => Some(Skip::Channels),
             Some((_, Some(condition))) if !condition.matches(data) => Some(Skip::Condition),
             _ => None,
         }

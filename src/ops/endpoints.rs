@@ -14,7 +14,8 @@ use crate::{
         access::Identity,
         catalog::{Catalog, Rules},
         endpoint::{
-            Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, Provenance, Secret, Settings, Signing, url,
+            Credentials, Endpoint, EndpointInput, EndpointRecord, EndpointStatus, Health, Provenance, Secret, Settings,
+            Signing, url,
         },
         error::{Code, Error, Result},
         ids::{EndpointId, EndpointKey},
@@ -125,11 +126,7 @@ pub(super) fn edit(
     let profile = profile(tx, permit, &profile_name, Some(&old.profile_name))?;
     let before = Observation::of_endpoint(&old, app.master_key())?;
     let stored = (&old.settings, app.master_key().open_credentials(&old)?);
-    // A person who may edit an endpoint must not read its headers by sending them to a host of their own. Programs
-    // are trusted with that, and rely on it to move an endpoint.
-    if matches!(permit.caller.identity, Identity::User(_) | Identity::Portal { .. }) {
-        input.check_headers_stay_with_their_host(&stored.1)?;
-    }
+    check_move(permit, &input, &stored.1)?;
     let old_url = Url::parse(&stored.1.url);
     let (settings, credentials) = input.apply(Some(stored), &profile, rules, tx.now)?;
     check_uid_is_free(tx, permit, id, &settings)?;
@@ -151,6 +148,15 @@ pub(super) fn edit(
     let changed = before.changed_fields(&Observation::of_endpoint(&endpoint, app.master_key())?);
     permit.audit_edit(tx, "endpoint.update", &endpoint.label(), &changed)?;
     Ok(endpoint)
+}
+
+/// A person who may edit an endpoint must not read its headers by sending them to a host of their own. Programs are
+/// trusted with that, and rely on it to move an endpoint.
+fn check_move(permit: &TenantPermit<ManageWebhooks>, input: &EndpointInput, stored: &Credentials) -> Result<()> {
+    match permit.caller.identity {
+        Identity::User(_) | Identity::Portal { .. } => input.check_headers_stay_with_their_host(stored),
+        _ => Ok(()),
+    }
 }
 
 /// Refuses settings that saving them would refuse, for a new endpoint or for `id`, and saves nothing. An empty URL and
@@ -175,7 +181,11 @@ pub async fn check_draft(
         let profile = profile(db, permit, &input.profile_name(current, &permit.app.config.default_profile), current)?;
         let stored =
             old.as_ref().map(|old| permit.app.master_key().open_credentials(old).map(|it| (&old.settings, it)));
-        input.apply(stored.transpose()?, &profile, permit.rules(&catalog), permit.app.clock.now()).map(drop)
+        let stored = stored.transpose()?;
+        if let Some((_, credentials)) = stored.as_ref().filter(|_| has_url) {
+            check_move(permit, &input, credentials)?;
+        }
+        input.apply(stored, &profile, permit.rules(&catalog), permit.app.clock.now()).map(drop)
     });
     check.await
 }

@@ -76,6 +76,11 @@ async fn the_preview_obeys_the_filters_and_the_condition() {
         let said = owner.submit(NEW, &typed).await.has_status(200).words("#preview");
         assert!(said.contains(expected), "{filter} with {specimen}: {said}");
     }
+    let event = app.publish_event(json!({"type": "c.d", "data": 1, "channels": ["us"]})).await;
+    for (channels, expected) in [("eu", "has none of these channels"), ("eu, us", "This would be sent")] {
+        let typed = [("eventFilters", "c.d"), ("channels", channels), ("previewWith", &event), ("preview", "true")];
+        owner.submit(NEW, &typed).await.has_status(200).shows(expected);
+    }
     for (field, value) in [("url", "ftp://127.0.0.1"), ("headers", "Host: x")] {
         let typed = [(field, value), ("eventFilters", "a.b"), ("previewWith", "a.b"), ("preview", "true")];
         let page = owner.submit(NEW, &typed).await.has_status(400).lacks("would be sent");

@@ -29,6 +29,8 @@ async fn a_person_who_changes_the_host_types_the_values_again() {
         for url in [new.url(), other_host, old.url().replace("http:", "https:")] {
             person.submit(&form, &[("url", &url)]).await.has_status(400).shows("X-Token and of X-Team");
         }
+        let preview = [("url", &*new.url()), ("previewWith", "example.event"), ("preview", "true")];
+        person.submit(&form, &preview).await.has_status(400).shows("X-Token and of X-Team");
         let one_left = [("url", &*new.url()), ("headers", "x-token: ***\nX-Team: red")];
         person.submit(&form, &one_left).await.has_status(400).shows("value of X-Token, or remove it");
         person.submit(&form, &[("url", &format!("{}/other-path", old.url()))]).await.has_status(303);

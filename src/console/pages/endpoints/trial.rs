@@ -3,7 +3,7 @@
 use super::picker;
 use crate::{
     console::{context::RequestContext, view::words},
-    domain::{error::Result, event::EventQuery, event_type, ids::EventId},
+    domain::{error::Result, event::EventQuery, event_type, ids::EventId, routing},
     ops::{
         catalog::TenantCatalog,
         events,
@@ -63,14 +63,20 @@ pub async fn run(context: &RequestContext) -> Result<Trial> {
         api_version: form.choice("apiVersion")?,
     };
     let preview = preview::preview(&context.tenant().await?, input).await?;
-    let event_type = match specimen.parse() {
-        Ok(id) => events::get(&context.tenant().await?, id).await?.summary.event_type,
-        Err(_) => specimen.to_owned(),
+    let (event_type, shares_a_channel) = match specimen.parse() {
+        Ok(id) => {
+            let event = events::get(&context.tenant().await?, id).await?.summary;
+            (event.event_type, routing::hears(&form.list("channels"), &event.channels))
+        }
+        // A sample stands for an event on any channel.
+        Err(_) => (specimen.to_owned(), true),
     };
-    let skipped = if event_type::selects(&filters, &event_type) {
-        (!preview.matches).then(|| "The condition does not match".to_owned())
-    } else {
+    let skipped = if !event_type::selects(&filters, &event_type) {
         Some(format!("{event_type} is not among the events to send"))
+    } else if !shares_a_channel {
+        Some("The event has none of these channels".to_owned())
+    } else {
+        (!preview.matches).then(|| "The condition does not match".to_owned())
     };
     Ok(Trial { skipped, body: preview.body })
 }
