@@ -44,7 +44,7 @@ struct List<'a> {
 impl List<'_> {
     /// By anything but the endpoint, whose field a phone always shows.
     fn is_narrowed(&self) -> bool {
-        self.form.uses(&["eventType", "eventId", "tag"]) || filters::period(self.form) != "any"
+        self.form.uses(&["eventType", "eventId", "tag", "channel"]) || filters::period(self.form) != "any"
     }
 
     fn is_filtered(&self) -> bool {
@@ -76,7 +76,7 @@ fn query(context: &RequestContext, event_id: Option<String>) -> Result<DeliveryQ
     let (since, until) = filters::bounds(form, context.app.clock.now())?;
     let waiting = form.has("status", "waiting");
     Ok(DeliveryQuery {
-        channel: None,
+        channel: form.text("channel"),
         event_types: Vec::new(),
         endpoint_id: form.text("endpointId"),
         event_id,

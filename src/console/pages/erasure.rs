@@ -63,7 +63,7 @@ async fn ask(context: &mut RequestContext) -> Response {
         question,
         count,
         tag: query.text("tag"),
-        was_narrowed: query.uses(&["type", "contains"]) || filters::period(&query) != "any",
+        was_narrowed: query.uses(&["type", "contains", "channel", "externalId"]) || filters::period(&query) != "any",
         back: context.at(&back),
         page: Frame::new(context).await?,
         form: &context.form,

@@ -73,7 +73,7 @@ fn why_skipped(endpoint: &Endpoint, skip: Option<Skip>, event: &EventSummary) ->
         None if endpoint.skipping && endpoint.paused_at <= Some(event.accepted_at) => {
             "It is paused, and skips new events."
         }
-        None => "It matches today, but did not at the time.",
+        None => "It matches today. At the time it did not, or it was paused and skipping new events.",
     }
 }
 

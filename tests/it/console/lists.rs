@@ -168,6 +168,9 @@ async fn erasing_from_a_filtered_list_says_how_many_will_go_and_how_many_went() 
     let list = owner.open(&format!("{EVENTS}?tag=ann&type=rare")).await;
     let erase = list.attributes("a[href*='/erase']", "href").remove(0);
     let asked = owner.open(&erase).await.shows("Erase all 70 events tagged ann?").shows("other filters do not apply");
+    for filter in ["channel=eu", "externalId=1"] {
+        owner.open(&format!("/console/t/default/erase?tag=ann&{filter}")).await.shows("other filters do not apply");
+    }
     owner.open("/console/t/default/erase?tag=ann").await.shows("Erase 70 events").lacks("other filters");
     app.publish_many(1, tagged).await;
     let again = owner.send(Method::POST, &erase, &asked.filled(&[])).await.has_status(409);
@@ -215,4 +218,17 @@ async fn three_hundred_endpoints_and_tenants_are_searched_and_paged() {
     for query in ["H%C3%94TEL+217", "cus_217x", "t217"] {
         assert_eq!(owner.open(&format!("{list}?q={query}")).await.words("a.cover"), "Hôtel 217");
     }
+}
+
+#[tokio::test]
+async fn deliveries_can_be_narrowed_to_a_channel() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let (owner, _) = (Client::user(&app, Role::Owner).await, app.subscribe(&receiver, json!({})).await);
+    for channel in ["eu", "us"] {
+        app.publish_event(json!({"type": format!("sale.{channel}"), "data": 1, "channels": [channel]})).await;
+    }
+
+    let rows = owner.open("/console/t/default/deliveries?channel=eu").await.words("tbody");
+
+    assert!(rows.contains("sale.eu") && !rows.contains("sale.us"), "{rows}");
 }
