@@ -82,6 +82,10 @@ impl Near {
         Ok(near)
     }
 
+    fn has_events_here(&self) -> bool {
+        self.events.as_ref().is_some_and(|listing| !listing.items.is_empty())
+    }
+
     fn is_empty(&self) -> bool {
         let has_events = self.event_type.is_some() || self.events.is_some() || self.elsewhere.is_some();
         self.tenants.is_empty() && self.endpoints.is_empty() && !has_events
@@ -92,6 +96,8 @@ struct Place {
     what: &'static str,
     tenant_id: String,
     href: String,
+    /// Whether the text is an id that Hookwell made, and so can mean nothing else.
+    is_by_id: bool,
 }
 
 fn place(tenant_id: String, found: Found, text: &str) -> Place {
@@ -110,7 +116,8 @@ fn place(tenant_id: String, found: Found, text: &str) -> Place {
         Found::ApiKey => ("An API key", "/console/settings/keys".to_owned()),
         Found::User => ("A user", "/console/settings/users".to_owned()),
     };
-    Place { what, tenant_id, href }
+    let is_by_id = Shortened::parse(text).is_some() || is_whole_id(text) == Some(true);
+    Place { what, tenant_id, href, is_by_id }
 }
 
 /// What the first of these texts that is an id or a tag leads to.
@@ -125,15 +132,15 @@ async fn first_found(context: &RequestContext, texts: impl IntoIterator<Item = &
     Ok(Vec::new())
 }
 
-fn is_malformed_id(text: &str) -> bool {
+/// `None` unless it starts like the id of an event, a delivery or an endpoint.
+fn is_whole_id(text: &str) -> Option<bool> {
     let id = text.to_ascii_lowercase();
-    let is_whole = match id.split_once('_') {
-        Some(("evt", _)) => id.parse::<EventId>().is_ok(),
-        Some(("dlv", _)) => id.parse::<DeliveryId>().is_ok(),
-        Some(("wh", _)) => id.parse::<EndpointId>().is_ok(),
-        _ => return false,
-    };
-    !is_whole && Shortened::parse(text).is_none()
+    match id.split_once('_')?.0 {
+        "evt" => Some(id.parse::<EventId>().is_ok()),
+        "dlv" => Some(id.parse::<DeliveryId>().is_ok()),
+        "wh" => Some(id.parse::<EndpointId>().is_ok()),
+        _ => None,
+    }
 }
 
 async fn show(context: &mut RequestContext) -> Response {
@@ -143,25 +150,29 @@ async fn show(context: &mut RequestContext) -> Response {
     let word = bare.trim_matches(|it: char| !it.is_alphanumeric());
     let mut places = first_found(context, IndexSet::from([typed.as_str(), bare, word])).await?;
     let mut near = None;
-    if places.is_empty() && !bare.is_empty() {
+    // What another tenant goes by, or calls an event, may be in this one's data as an order number.
+    let is_elsewhere = |place: &Place| !place.is_by_id && place.tenant_id != context.param("tenantId");
+    if places.iter().all(is_elsewhere) && !bare.is_empty() {
         // A whole member, such as `"status": "paid"`, keeps its quotes.
         let found = Near::find(context, if bare.contains('"') { &typed } else { bare }).await;
         near = filters::unless_refused(context, found.map_err(as_the_box_names_it))?;
     }
     // Last, since an order number looks the same, and each kind of id takes a search of its own.
-    if near.as_ref().is_some_and(Near::is_empty) && word.len() == 8 {
+    if places.is_empty() && near.as_ref().is_some_and(Near::is_empty) && word.len() == 8 {
         let shortened = ["evt", "dlv", "wh"].map(|kind| format!("{kind}_…{word}"));
         let candidates = shortened.iter().map(String::as_str).filter(|text| Shortened::parse(text).is_some());
         places = first_found(context, candidates).await?;
     }
-    if let [only] = places.as_slice() {
+    if let [only] = places.as_slice()
+        && near.as_ref().is_none_or(|near| !near.has_events_here())
+    {
         return redirect(&context.local(&only.href));
     }
     render(&Search {
         places,
         near: near.unwrap_or_default(),
         is_shortened: Shortened::parse(word).is_some(),
-        is_malformed_id: is_malformed_id(word),
+        is_malformed_id: is_whole_id(word) == Some(false) && Shortened::parse(word).is_none(),
         retention_days: context.app.config.retention_days,
         page: Frame::new(context).await?,
         form: &context.form,

@@ -118,3 +118,17 @@ async fn an_id_is_found_as_people_pass_it_on_and_a_broken_one_is_called_so() {
     owner.open(&search("default", &id[..35])).await.shows("is not a whole one");
     owner.open(&search("default", &format!("evt_{}", "0".repeat(32)))).await.lacks("is not a whole one");
 }
+
+#[tokio::test]
+async fn another_tenants_name_for_an_event_does_not_hide_this_tenants_event() {
+    let app = TestApp::start().await;
+    let (owner, rival) = (Client::user(&app, Role::Owner).await, app.new_tenant("rival").await);
+    let theirs = rival.publish_event(json!({"type": "a.b", "data": 1, "externalId": "77123"})).await;
+    let theirs = format!("/console/t/rival/events/{theirs}");
+    owner.get(&search("default", "77123")).await.leads_to(&theirs);
+
+    let own = app.publish("a.b", json!({"order": "77123"})).await;
+
+    let found = owner.open(&search("default", "77123")).await.attributes("a.cover", "href");
+    assert_eq!(found, [theirs, format!("/console/t/default/events/{own}")]);
+}
