@@ -74,6 +74,11 @@ pub fn settle_unmade(
     batch.end(tx)
 }
 
+/// A success that is sent again loses nothing by failing.
+fn has_arrived_before(tx: &Tx, row: &DeliveryRow) -> Result<bool> {
+    Ok(row.progress.cycle > 0 && !attempts::successes(tx, row.key)?.is_empty())
+}
+
 struct Batch<'a> {
     config: &'a Config,
     endpoint: EndpointKey,
@@ -124,7 +129,8 @@ impl<'a> Batch<'a> {
                 self.standing.is_paused = true;
                 self.tell(tx, News::Paused, report.outcome.cause)?;
             }
-            if was_unfinished && row.state == State::DeadLettered && report.livemode && !self.standing.is_paused {
+            let is_given_up = was_unfinished && row.state == State::DeadLettered && report.livemode;
+            if is_given_up && !self.standing.is_paused && !has_arrived_before(tx, &row)? {
                 self.dead_letters.extend(report.outcome.cause);
             }
         }
@@ -171,12 +177,11 @@ impl<'a> Batch<'a> {
             true => attempts::brief(tx, row.key, row.progress.cycle_start + 1)?.map(|first| first.at),
             false => Some(report.started_at),
         };
-        let has_arrived_before = row.progress.cycle > 0 && !attempts::successes(tx, row.key)?.is_empty();
         let circumstances = Circumstances {
             attempts_made: row.progress.attempt_count - row.progress.uncounted(),
             ended_at: report.ended_at,
             scheduled_at,
-            may_pause: report.livemode && !has_arrived_before,
+            may_pause: report.livemode && !has_arrived_before(tx, row)?,
             endpoint_was_up: self.standing.health.last_success_at > first_attempt_at,
         };
         Ok(report.config.policy.decide(&report.outcome, circumstances))

@@ -15,6 +15,11 @@ pub fn about_endpoint(notice: &Notice, brand: &Brand, stop_url: String) -> Lette
     let settings =
         format!("your webhook settings{}", brand.name.as_ref().map(|it| format!(" in {it}")).unwrap_or_default());
     let (state, what, next) = match notice.news {
+        News::Failing if notice.cause == Some(Cause::Transform) => (
+            "is failing",
+            format!("has failed {FAILING_AFTER} times in a row"),
+            format!("These deliveries are not retried. Once that is corrected, open {settings} and recover them."),
+        ),
         News::Failing => (
             "is failing",
             format!("has failed {FAILING_AFTER} times in a row"),

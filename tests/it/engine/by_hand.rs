@@ -41,6 +41,9 @@ async fn a_success_that_is_sent_again_and_fails_pauses_nothing() {
 
         app.delivery(&endpoint, &event, json!({"status": "dead_lettered"})).await;
         assert_eq!(app.read(&endpoint.path).await["status"], "active");
+        app.advance(MINUTE);
+        hookwell::upkeep::dead_letters::pass(app.server().app()).await.unwrap();
+        assert_eq!(app.in_tenant("hookwell").read("T/feed").await["items"], json!([]), "nothing was lost");
     }
 }
 

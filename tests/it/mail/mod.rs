@@ -317,3 +317,14 @@ async fn a_bad_mail_setting_stops_the_start_and_shows_no_password() {
         assert!(!process.stderr().contains("hunter2"), "{}", process.stderr());
     }
 }
+
+#[tokio::test]
+async fn a_mail_about_a_failing_template_promises_no_retries() {
+    let Some(post) = Post::start().await else { return };
+    let template = "{% if livemode %}{{ 1 // 0 }}{% else %}{}{% endif %}";
+    post.subscribe(&post.receiver, json!({"bodyTemplate": template, "notifyEmails": [OPS]})).await;
+
+    post.answer(&post, 200).await;
+
+    assert!(text(&post.server.mail(1).await["text"]).contains("are not retried"));
+}
