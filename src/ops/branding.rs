@@ -19,9 +19,10 @@ pub async fn get(permit: &Permit<Inspect>) -> Result<Branding> {
 
 pub async fn put(permit: &Permit<Administer>, input: BrandingInput) -> Result<Branding> {
     let put = permit.change(move |tx, permit| {
-        let edited = branding::get(tx)?.edited(input)?;
+        let stored = branding::get(tx)?;
+        let edited = stored.clone().edited(input)?;
         branding::put(tx, &edited)?;
-        permit.audit(tx, "branding.put", edited.name.as_deref().unwrap_or("no name"))?;
+        permit.audit_put(tx, "branding.put", edited.name.as_deref().unwrap_or("no name"), Some(&stored), &edited)?;
         Ok(edited)
     });
     put.await

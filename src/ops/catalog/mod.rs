@@ -147,10 +147,12 @@ async fn declare(
     }
     let (name, input) = permit.heavy(|| input.check(&name).map(|()| (name, input))).await??;
     let put = permit.change(move |tx, permit| {
-        existing.check("type", catalog::event_type(tx, &name)?.is_some())?;
-        permit.audit(tx, "event_type.put", &name)?;
+        let stored = catalog::event_type(tx, &name)?;
+        existing.check("type", stored.is_some())?;
         catalog::changed(tx)?;
-        save_event_type(tx, name, input)
+        let entry = save_event_type(tx, name, input)?;
+        permit.audit_put(tx, "event_type.put", &entry.name, stored.as_ref(), &entry)?;
+        Ok(entry)
     });
     put.await
 }
@@ -190,10 +192,11 @@ async fn release(permit: &Permit<Administer>, version: Version, existing: Existi
     version.patches()?;
     let put = permit.change(move |tx, permit| {
         let known = catalog::versions(tx)?;
-        existing.check("version", known.iter().any(|stored| stored.version == version.version))?;
+        let stored = known.iter().find(|stored| stored.version == version.version);
+        existing.check("version", stored.is_some())?;
         save_version(tx, &known, &version)?;
         catalog::changed(tx)?;
-        permit.audit(tx, "version.put", &version.version.to_string())?;
+        permit.audit_put(tx, "version.put", &version.version.to_string(), stored, &version)?;
         Ok(version)
     });
     put.await

@@ -75,12 +75,12 @@ pub async fn save(
             }
             _ => {}
         }
-        let is_new = stored.is_none();
-        catalog::put_event_type(tx, &input.apply(name.clone(), stored))?;
+        let entry = input.apply(name.clone(), stored.clone());
+        catalog::put_event_type(tx, &entry)?;
         annotated_types::annotate(tx, &name, &annotations)?;
         catalog::changed(tx)?;
-        permit.audit(tx, "event_type.put", &name)?;
-        Ok(Saved { subject: find(tx, &name)?, is_new })
+        permit.audit_put(tx, "event_type.put", &name, stored.as_ref(), &entry)?;
+        Ok(Saved { subject: find(tx, &name)?, is_new: stored.is_none() })
     });
     save.await
 }

@@ -18,12 +18,16 @@ async fn an_edit_names_the_fields_that_changed_and_never_their_values() {
     for (path, created, edited, changed) in [
         ("tenants/acme", json!({"displayName": "Acme"}), json!({"externalReference": "hush"}), "externalReference"),
         ("profiles/own", json!({}), json!({"idHeaders": ["hush"]}), "idHeaders"),
+        ("catalog/events/a.b", json!({}), json!({"description": "hush"}), "description"),
+        ("catalog/versions/2026-08-01", json!({"downgrades": {}}), json!({"downgrades": {"hush": []}}), "downgrades"),
     ] {
         for (body, expected) in [(&created, json!(null)), (&edited, json!([changed])), (&edited, json!([]))] {
             app.put(format!("/api/v1/{path}"), body.clone()).await.expect(200);
             assert_eq!(latest(&app).await["changedFields"], expected, "{path} {body}");
         }
     }
+    app.put("/api/v1/branding", json!({"supportUrl": "https://example.com/hush"})).await.expect(200);
+    assert_eq!(latest(&app).await["changedFields"], json!(["supportUrl"]));
     let options = json!({"description": "Orders", "secretUrl": true, "headers": {"X-Key": "one"}});
     let acme = app.in_tenant("acme");
     let endpoint = acme.subscribe(&receiver, options).await;
