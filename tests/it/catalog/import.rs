@@ -191,3 +191,18 @@ async fn an_export_imports_back_unchanged_here_and_whole_elsewhere() {
     let earlier = "events: []\nversions: [{version: 2026-12-01}]";
     app.act(format!("{IMPORT}?dryRun=true")).body(earlier).await.refused(400, "before the current one");
 }
+
+#[tokio::test]
+async fn integers_beyond_64_bits_are_read_from_yaml_as_from_json() {
+    let app = TestApp::start().await;
+    let schema = r#"{"minimum": -9223372036854776000, "maximum": 18446744073709552000, "default": null}"#;
+    let description = json!({"openapi": "3.1.0", "webhooks": {"a.b": webhook(json!("SCHEMA"))}}).to_string();
+    let description = description.replace(r#""SCHEMA""#, schema);
+    app.act(IMPORT).body(description.clone()).await.expect(200);
+    let from_json = entry(&app, "a.b").await;
+    app.delete("/api/v1/catalog/events/a.b").await.expect(204);
+
+    app.act(IMPORT).body(format!("---\n{description}")).await.expect(200);
+
+    assert_eq!(entry(&app, "a.b").await, from_json);
+}

@@ -1,6 +1,12 @@
 //! YAML, read as OpenAPI asks: version 1.2, where `no` and `on` are words. Aliases expand only within a budget.
 
-use serde_json::Value;
+use std::fmt;
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, SeqAccess, Visitor},
+};
+use serde_json::{Map, Value};
 use serde_saphyr::{Error as YamlError, alias_limits, budget, options};
 
 use super::{MAX_BYTES, MAX_NODES};
@@ -25,7 +31,7 @@ pub(super) fn parse(text: &str) -> Result<Value> {
         null_as_string: true,
         with_snippet: false,
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+    serde_saphyr::from_str_with_options(text, options).map(|Node(value)| value).map_err(|error| {
         let detail = match error.original_error() {
             YamlError::AliasReplayLimitExceeded { .. } => {
                 format!("The file's YAML aliases repeat over {MAX_REPEATED_NODES} values. Share schemas with `$ref`.")
@@ -38,4 +44,51 @@ pub(super) fn parse(text: &str) -> Result<Value> {
         };
         Error::new(Code::InvalidRequest, detail)
     })
+}
+
+/// A [`Value`] that rounds an integer beyond 64 bits, as JSON's reader does. Left to itself it would refuse the file,
+/// and generators write the bounds of `int64` as JavaScript rounds them.
+struct Node(Value);
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NodeVisitor).map(Self)
+    }
+}
+
+struct NodeVisitor;
+
+macro_rules! scalars {
+    ($($method:ident($type:ty) as $kept:ty),*) => {$(
+        fn $method<E>(self, scalar: $type) -> Result<Value, E> {
+            Ok((scalar as $kept).into())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for NodeVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value that JSON can hold")
+    }
+
+    scalars!(visit_bool(bool) as bool, visit_str(&str) as &str, visit_i64(i64) as i64, visit_u64(u64) as u64);
+    scalars!(visit_f64(f64) as f64, visit_i128(i128) as f64, visit_u128(u128) as f64);
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose()).map(|item| item.map(|Node(value)| value)).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
+        let mut object = Map::new();
+        while let Some((name, Node(value))) = members.next_entry()? {
+            object.insert(name, value);
+        }
+        Ok(object.into())
+    }
 }
