@@ -195,13 +195,17 @@ impl Lane {
 
     fn take_answer(&mut self, report: Report, now: Time) {
         self.in_flight -= 1;
-        let is_answer = report.outcome.cause != Some(Cause::Timeout);
-        (self.answer_time, self.silent_since) = (is_answer.then(|| report.ended_at.since(report.started_at)), now);
+        let took = report.ended_at.since(report.started_at);
+        // A lookup, a proxy or a token server that hangs holds a place just as a receiver does.
+        let has_hung = report.outcome.status_code.is_none() && took >= STALLED;
+        let cause = if has_hung { Some(Cause::Timeout) } else { report.outcome.cause };
+        let is_answer = cause != Some(Cause::Timeout);
+        (self.answer_time, self.silent_since) = (is_answer.then_some(took), now);
         if is_answer {
             self.answers.add(now);
         }
         if let Some(settings) = &self.settings {
-            self.window.note(report.outcome.cause, settings.max_concurrency);
+            self.window.note(cause, settings.max_concurrency);
         }
         if self.era == Some(report.config.era) {
             self.hold.answered(&report);

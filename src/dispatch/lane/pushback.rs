@@ -45,11 +45,15 @@ struct Slowdown {
     cut_at: Time,
     /// When something last waited, or was refused.
     needed_at: Time,
-    /// Cuts since the last success, and when the first was.
-    run: (u32, Time),
-    /// Since the last refusal.
+    /// Cuts since an attempt was last let in.
+    run: u32,
+    /// When the first cut since the last 2xx was. A 500 among refusals does not end an outage.
+    down_since: Option<Time>,
+    /// Since the last cut.
     successes: u32,
     accepted_retries: u32,
+    /// How many of those successes it takes before a refusal is excused again.
+    next_excuse: u32,
 }
 
 impl Default for Pushback {
@@ -73,7 +77,7 @@ impl Pushback {
     pub fn age(&mut self, now: Time, is_needed: bool) {
         match &mut self.slowdown {
             Some(slowdown) if is_needed => slowdown.needed_at = now,
-            Some(slowdown) if slowdown.run.0 < 2 && now.since(slowdown.needed_at) >= UNNEEDED => {
+            Some(slowdown) if slowdown.run < 2 && now.since(slowdown.needed_at) >= UNNEEDED => {
                 (self.slowdown, self.history) = (None, 0);
             }
             _ => {}
@@ -112,7 +116,7 @@ impl Pushback {
     fn admitted(&mut self, report: &Report) {
         self.accepted.add(report.ended_at);
         if let Some(slowdown) = self.slowdown.as_mut().filter(|slowdown| slowdown.is_judged_by(report)) {
-            slowdown.raise(report.progress.is_retry());
+            slowdown.raise(report);
         }
         self.slowdown.take_if(|slowdown| slowdown.rate > FULL_RATE);
     }
@@ -129,8 +133,9 @@ impl Pushback {
         }
         let accepted_rate = accepted.max(FIRST_RATE);
         match &mut self.slowdown {
-            Some(slowdown) if slowdown.is_judged_by(report) => slowdown.cut(report.ended_at, accepted_rate, status),
-            Some(_) => {}
+            Some(slowdown) if !slowdown.is_judged_by(report) => {}
+            Some(slowdown) if slowdown.may_excuse() => slowdown.next_excuse = slowdown.successes + u32::BITS,
+            Some(slowdown) => slowdown.cut(report.ended_at, accepted_rate, status),
             // One event that is refused, however often, may only be a bad event.
             None if is_another_event && self.history.count_ones() > 1 => {
                 self.slowdown = Some(Slowdown::new(report.ended_at, accepted_rate));
@@ -149,9 +154,11 @@ impl Slowdown {
             growth: CAREFUL_GROWTH,
             cut_at: now,
             needed_at: now,
-            run: (1, now),
+            run: 1,
+            down_since: Some(now),
             successes: 0,
             accepted_retries: 0,
+            next_excuse: 0,
         }
     }
 
@@ -165,13 +172,18 @@ impl Slowdown {
         self.accepted_retries < 64 && self.rate < self.refused_at_rate * 1.5
     }
 
-    fn raise(&mut self, is_retry: bool) {
-        let (cuts, began_at) = std::mem::take(&mut self.run);
-        if cuts > 0 && self.cut_at.since(began_at) >= OUTAGE {
+    /// While it climbs with no limit in sight, a lone refusal may only be a bad event. A limit gives a second at once.
+    fn may_excuse(&self) -> bool {
+        self.safe_rate.is_infinite() && self.run == 0 && self.successes >= self.next_excuse
+    }
+
+    fn raise(&mut self, report: &Report) {
+        let down_since = self.down_since.take_if(|_| report.outcome.cause.is_none());
+        if down_since.is_some_and(|since| self.cut_at.since(since) >= OUTAGE) {
             (self.rate, self.safe_rate, self.refused_at_rate) = (self.rate.max(2.0), f64::INFINITY, 0.0);
         }
-        self.successes += 1;
-        self.accepted_retries += u32::from(is_retry);
+        (self.run, self.successes) = (0, self.successes + 1);
+        self.accepted_retries += u32::from(report.progress.is_retry());
         if self.successes.is_multiple_of(32) && self.rate > self.refused_at_rate * 1.15 {
             self.growth = (self.growth * 2.0).min(QUICK_GROWTH);
         }
@@ -183,9 +195,9 @@ impl Slowdown {
 
     fn cut(&mut self, now: Time, accepted_rate: f64, status: u16) {
         // Only a 429, or a receiver that takes nothing at all, is reason to go slower than it began.
-        let floor = if status == 429 || self.run.0 >= 4 { SLOWEST_RATE } else { self.rate.min(FIRST_RATE) };
-        match self.run.0 {
-            0 => self.begin_run(now, accepted_rate, status),
+        let floor = if status == 429 || self.run >= 4 { SLOWEST_RATE } else { self.rate.min(FIRST_RATE) };
+        match self.run {
+            0 => self.begin_run(accepted_rate, status),
             1 if self.safe_rate.is_finite() => {
                 (self.rate, self.safe_rate) = (self.rate * CUT, (self.safe_rate * 0.95).min(accepted_rate * 0.9));
             }
@@ -193,11 +205,11 @@ impl Slowdown {
             _ => self.rate /= 2.0,
         }
         (self.rate, self.safe_rate) = (self.rate.max(floor), self.safe_rate.max(floor));
-        (self.run.0, self.successes, self.accepted_retries) = (self.run.0 + 1, 0, 0);
-        (self.cut_at, self.needed_at) = (now, now);
+        (self.run, self.successes, self.accepted_retries, self.next_excuse) = (self.run + 1, 0, 0, 0);
+        (self.cut_at, self.needed_at, self.down_since) = (now, now, self.down_since.or(Some(now)));
     }
 
-    fn begin_run(&mut self, now: Time, accepted_rate: f64, status: u16) {
+    fn begin_run(&mut self, accepted_rate: f64, status: u16) {
         // A refusal well under the rate of the last one suggests that they come by chance, whatever the rate. Growth
         // then has to outweigh them, or the lane would sink to its slowest for nothing.
         let is_by_chance = self.rate < self.refused_at_rate * 0.93;
@@ -209,6 +221,6 @@ impl Slowdown {
         };
         self.refused_at_rate = if self.safe_rate.is_finite() { self.rate } else { self.rate.min(accepted_rate) };
         self.rate = self.refused_at_rate * CUT;
-        (self.safe_rate, self.run.1) = (self.rate, now);
+        self.safe_rate = self.rate;
     }
 }

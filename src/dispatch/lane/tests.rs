@@ -26,6 +26,9 @@ const START: Time = Time::from_millis(1_782_907_200_000);
 /// Given an event's number and the seconds since the start, its status and its `Retry-After`.
 type Receiver = Box<dyn FnMut(i64, f64) -> (u16, Option<u64>)>;
 
+/// In place of a status: the lookup of the receiver's name outlasts the timeout.
+const HANGS_IN_DNS: u16 = 0;
+
 fn token_bucket(per_second: f64, burst: f64, retry_after: Option<u64>) -> Receiver {
     let (mut tokens, mut last) = (burst, 0.0);
     Box::new(move |_, now| {
@@ -143,13 +146,13 @@ fn play(published: &[u64], rate_limit_per_second: Option<f64>, mut receiver: Rec
                     assert!(waiting[&event_key].1 <= now && in_flight.insert(event_key), "early, or sent twice");
                     run.starts.push(seconds);
                     let (status, retry_after) = receiver(event_key.0, seconds);
-                    let outcome = Outcome {
-                        cause: (status != 200).then_some(Cause::HttpStatus),
-                        status_code: Some(status),
-                        retry_after: retry_after.map(Duration::from_secs),
-                        ..Outcome::default()
+                    let (cause, status_code, took) = match status {
+                        HANGS_IN_DNS => (Some(Cause::Dns), None, config.policy.timeout),
+                        _ => ((status != 200).then_some(Cause::HttpStatus), Some(status), Duration::from_millis(2)),
                     };
-                    place.0 = now + Duration::from_millis(2);
+                    let retry_after = retry_after.map(Duration::from_secs);
+                    let outcome = Outcome { cause, status_code, retry_after, ..Outcome::default() };
+                    place.0 = now + took;
                     let (config, signatures, ended_at) = (config.clone(), Signatures::default(), place.0);
                     let livemode = true;
                     Input::Answered(Report {
@@ -251,6 +254,31 @@ fn an_outage_is_tried_once_in_several_seconds_and_its_end_is_soon_noticed() {
         assert!((4..=11).contains(&run.starts_between(10.0, 60.0)), "{status}: {:?}", &run.starts[..30]);
         assert!(run.arrivals[900] < 70.0 && run.dead_letters == 0, "{status}: {}", run.arrivals[900]);
     }
+}
+
+#[test]
+fn a_bad_event_does_not_slow_the_climb_after_an_outage() {
+    for bad in 10..40 {
+        let run =
+            drain(400, None, Box::new(move |event, now| (if now < 12.0 || event == bad { 503 } else { 200 }, None)));
+        assert!(run.arrivals[350] < run.arrivals[0] + 5.0, "event {bad}: {} s", run.arrivals[350] - run.arrivals[0]);
+    }
+}
+
+#[test]
+fn an_outage_of_mixed_answers_is_not_taken_for_a_limit() {
+    for seed in 0..8 {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut down = move || if rng.random_bool(0.5) { 500 } else { 503 };
+        let run = drain(2000, None, Box::new(move |_, now| (if now < 20.0 { down() } else { 200 }, None)));
+        assert!(run.arrivals[1000] < run.arrivals[0] + 5.0, "seed {seed}: {} s", run.arrivals[1000] - run.arrivals[0]);
+    }
+}
+
+#[test]
+fn a_name_that_hangs_is_tried_one_attempt_at_a_time() {
+    let run = drain(100, None, Box::new(|_, now| (if now < 65.0 { HANGS_IN_DNS } else { 200 }, None)));
+    assert_eq!((run.starts_between(0.0, 5.0), run.starts_between(5.0, 65.0), run.arrivals.len()), (4, 6, 100));
 }
 
 #[test]
