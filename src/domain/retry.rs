@@ -97,10 +97,7 @@ impl Policy {
             return Decision { state: State::Succeeded, retry_at: None, pause: None };
         }
         let Circumstances { attempts_made, ended_at, scheduled_at, .. } = circumstances;
-        let retry_at = match scheduled_at {
-            Some(time) => Some(time.min(ended_at + self.longest_delay())),
-            None => self.delay(outcome, attempts_made).map(|delay| ended_at + delay),
-        };
+        let retry_at = scheduled_at.or_else(|| self.delay(outcome, attempts_made).map(|delay| ended_at + delay));
         let pauses_when_exhausted = match self.on_exhausted {
             OnExhausted::Pause => true,
             OnExhausted::Continue => false,
@@ -208,7 +205,7 @@ mod tests {
         ) {
             let wait = Duration::from_secs(seconds);
             let decision = policy.decide(&failure, Circumstances { scheduled_at: Some(NOW + wait), ..circumstances });
-            prop_assert_eq!(decision.retry_at, Some(NOW + wait.min(policy.longest_delay())));
+            prop_assert_eq!(decision.retry_at, Some(NOW + wait));
             prop_assert_ne!(decision.pause, Some(PausedReason::RetriesExhausted));
         }
 

@@ -26,6 +26,7 @@ use crate::{
             attempts::{self, NewAttempt},
             bodies,
             deliveries::{self, DeliveryRow},
+            events,
             followings::{self, Following},
             queue,
             rollups::AttemptSums,
@@ -68,7 +69,7 @@ pub fn settle_unmade(
         bodies::put_failure(tx, row.key, &why)?;
         order::save(tx, &row, DeliveryRow { state: State::DeadLettered, ..row })?;
         batch.note(tx, (tx.now, tx.now), Some(Cause::Transform), None, State::DeadLettered)?;
-        batch.dead_letters.push(Cause::Transform);
+        batch.dead_letters.extend(events::footprint(tx, event)?.livemode.then_some(Cause::Transform));
         batch.end_forced_test(tx, row.key)?;
     }
     batch.end(tx)
@@ -77,6 +78,11 @@ pub fn settle_unmade(
 /// A success that is sent again loses nothing by failing.
 fn has_arrived_before(tx: &Tx, row: &DeliveryRow) -> Result<bool> {
     Ok(row.progress.cycle > 0 && !attempts::successes(tx, row.key)?.is_empty())
+}
+
+/// Whether the attempt before this one was made by a clock that was ahead. Nothing else moves a retry's time up.
+fn was_scheduled_ahead(tx: &Tx, row: &DeliveryRow, report: &Report) -> Result<bool> {
+    Ok(attempts::brief(tx, row.key, report.progress.attempt_count)?.is_some_and(|before| before.at > report.ended_at))
 }
 
 struct Batch<'a> {
@@ -176,6 +182,12 @@ impl<'a> Batch<'a> {
         let first_attempt_at = match report.progress.is_retry() {
             true => attempts::brief(tx, row.key, row.progress.cycle_start + 1)?.map(|first| first.at),
             false => Some(report.started_at),
+        };
+        let scheduled_at = match scheduled_at {
+            Some(time) if was_scheduled_ahead(tx, row, report)? => {
+                Some(time.min(report.ended_at + report.config.policy.longest_delay()))
+            }
+            kept => kept,
         };
         let circumstances = Circumstances {
             attempts_made: row.progress.attempt_count - row.progress.uncounted(),

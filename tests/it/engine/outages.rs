@@ -92,6 +92,11 @@ async fn a_shorter_schedule_leaves_a_waiting_retry_its_time() {
 
     receiver.stays_at(1).await;
     app.delivery(&endpoint, &event, json!({"status": "retrying", "nextAttemptAt": due})).await;
+    for action in ["pause", "resume"] {
+        app.post(endpoint.to(action), json!({})).await.expect(200);
+    }
+    receiver.stays_at(2).await;
+    app.delivery(&endpoint, &event, json!({"status": "retrying", "attemptCount": 2, "nextAttemptAt": due})).await;
     receiver.answer(200);
     app.advance(10 * MINUTE);
     app.deliveries("succeeded", 1).await;

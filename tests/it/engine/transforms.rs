@@ -145,3 +145,17 @@ async fn a_template_that_always_fails_counts_as_failing_and_never_pauses() {
     app.deliveries("succeeded", 7).await;
     assert_eq!(app.in_tenant("hookwell").column("T/events", "type").await[0], "hookwell.endpoint.recovered");
 }
+
+#[tokio::test]
+async fn a_test_whose_body_cannot_be_made_raises_no_alert_of_a_dead_letter() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let template = "{% if type == 'a.b' %}{{ 1 // 0 }}{% else %}{}{% endif %}";
+    let endpoint = app.subscribe(&receiver, json!({"bodyTemplate": template})).await;
+
+    app.post(endpoint.to("test"), json!({"eventType": "a.b"})).await.expect(202);
+
+    app.deliveries("dead_lettered", 1).await;
+    app.advance(MINUTE);
+    hookwell::upkeep::dead_letters::pass(app.server().app()).await.unwrap();
+    assert_eq!(app.in_tenant("hookwell").read("T/feed").await["items"], json!([]));
+}

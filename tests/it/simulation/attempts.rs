@@ -89,6 +89,7 @@ impl Model {
             self.seen.insert("result after removal");
             return;
         };
+        let was_scheduled_ahead = delivery.last_start > Some(ended_at);
         (delivery.attempts, delivery.last_start) = (delivery.attempts + 1, Some(started_at));
         let has_arrived_before = delivery.has_arrived;
         delivery.has_arrived |= outcome.cause.is_none();
@@ -108,7 +109,7 @@ impl Model {
             }
             Some(scheduled) => {
                 self.seen.insert("extra attempt");
-                Some(scheduled.min(ended_at + settings.longest_delay()))
+                Some(if was_scheduled_ahead { scheduled.min(ended_at + settings.longest_delay()) } else { scheduled })
             }
             None => {
                 let scheduled =
