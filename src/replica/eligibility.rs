@@ -31,7 +31,8 @@ pub enum BarReason {
     Older,
     #[error(
         "this server has been superseded: a restored folder, or a copy of this one, writes to the replica now. Stop \
-         this server, or give --replica a new prefix"
+         this server. For the newest state, run `hookwell restore` into a new folder. To go on from this one, give \
+         --replica a new prefix"
     )]
     Superseded,
 }

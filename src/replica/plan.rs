@@ -44,23 +44,20 @@ impl Search<'_> {
             }
             self.note_gap_after(log, tip.sequence);
             let (mut chain, mut bases) = (Vec::new(), HashMap::<Base, bool>::new());
-            let (mut next, mut whole) = ((tip.sequence, tip.tenure), HashMap::new());
+            let (mut next, mut whole) = ((tip.sequence, tip.tenure), None);
             while let Some(segment) = unwalked.remove(&next) {
                 chain.push(self.name(ObjectKind::Segment(segment)));
-                // An older base does as well, with a longer log.
-                if let Some(point) = segment.point
-                    && *bases.entry(point.base).or_insert_with(|| self.has_parts(point))
-                {
-                    whole.entry(point.base.start).or_insert(point);
-                }
-                if let Some(from) = whole.get(&segment.sequence) {
-                    let objects = self.parts(*from).chain(chain.into_iter().rev()).collect();
+                // An older base does as well, with a longer log. Those before the first whole one may have been pruned.
+                let mut is_whole = |point: &Point| *bases.entry(point.base).or_insert_with(|| self.has_parts(*point));
+                whole = whole.or_else(|| segment.point.filter(&mut is_whole));
+                if let Some(from) = whole.filter(|from| from.base.start == segment.sequence) {
+                    let objects = self.parts(from).chain(chain.into_iter().rev()).collect();
                     return Some(RestorePlan { objects, reaches: point.at });
                 }
                 next = (segment.sequence.saturating_sub(1), segment.previous);
             }
             let is_absent = !log.iter().any(|segment| (segment.sequence, segment.tenure) == next);
-            if is_absent && !whole.is_empty() {
+            if is_absent && whole.is_some() {
                 self.missing.insert(self.generation.segment(next.0));
             }
         }
@@ -128,6 +125,22 @@ mod tests {
             ways.extend(usable.map(|(base, _)| (at, [&parts(*base), &line[base.start as usize - 1..]].concat())));
         }
         (objects.into_iter().chain(line).collect(), ways)
+    }
+
+    #[test]
+    fn a_pruned_base_is_not_missed_though_points_made_while_the_next_was_written_name_it() {
+        let (name, tenure) = (|kind| ObjectName { generation: GENERATION, kind }, Tenure::default().next());
+        let (pruned, kept) = (Base { start: 1, tenure }, Base { start: 5, tenure });
+        let segment = |sequence: u64, base| {
+            let point = Some(Point { at: Time::from_millis(sequence as i64), base, parts: 1 });
+            name(ObjectKind::Segment(Segment { sequence, tenure, previous: tenure, point }))
+        };
+        let objects = vec![name(ObjectKind::Part(kept, 0)), segment(5, pruned), segment(6, pruned), segment(7, kept)];
+        let mut missing = BTreeSet::new();
+
+        let plan = plan(&BTreeSet::from_iter(objects.clone()), None, &mut missing);
+
+        assert_eq!((plan, missing), (Some(RestorePlan { objects, reaches: Time::from_millis(7) }), BTreeSet::new()));
     }
 
     proptest! {

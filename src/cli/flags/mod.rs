@@ -6,7 +6,7 @@ use std::{
     env,
     io::{self, ErrorKind},
     net::{IpAddr, SocketAddr, ToSocketAddrs},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
@@ -106,6 +106,11 @@ pub struct ServerFlags {
 impl ServerFlags {
     pub fn config(self, data: PathBuf) -> anyhow::Result<Config> {
         ensure!(self.replica.is_some() || !self.restore_if_empty, "--restore-if-empty needs --replica");
+        ensure!(
+            self.replica.is_none() || !is_key_file_within(&data),
+            "HOOKWELL_MASTER_KEY_FILE is inside the data folder, and a key on the lost disk restores nothing. Keep its \
+             text somewhere safe, and give --replica the key from there"
+        );
         Ok(Config {
             listen: self.address.listen,
             public_url: self.public_url,
@@ -134,6 +139,11 @@ impl ServerFlags {
             ..config(data)?
         })
     }
+}
+
+fn is_key_file_within(data: &Path) -> bool {
+    let file = env::var_os("HOOKWELL_MASTER_KEY_FILE").and_then(|path| Path::new(&path).canonicalize().ok());
+    file.zip(data.canonicalize().ok()).is_some_and(|(file, data)| file.starts_with(data))
 }
 
 /// What a command needs to open the data folder.

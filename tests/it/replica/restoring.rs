@@ -105,6 +105,10 @@ async fn what_is_needed_and_missing_is_named() {
     assert!(!site.path("data").exists());
 
     site.serve("").await.0.stop().await;
+    fs::write(site.path("data/key.txt"), MASTER_KEY).unwrap();
+    let mut key_beside = site.command("serve");
+    key_beside.env_remove("HOOKWELL_MASTER_KEY").env("HOOKWELL_MASTER_KEY_FILE", "data/key.txt");
+    Process::spawn(&mut key_beside).fails("inside the data folder").await;
     let mut wrong_key = site.command("restore --data new");
     Process::spawn(wrong_key.env("HOOKWELL_MASTER_KEY", "some other master key")).fails("another master key").await;
     // A folder that exists serves without its replica.
