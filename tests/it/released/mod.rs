@@ -143,6 +143,9 @@ async fn delivers_what_was_waiting(mut app: TestApp, notes: &Notes) {
     app.advance(HOUR);
     app.config.hold = false;
     app.restart().await;
+    // One endpoint has a rate limit.
+    until_idle().await;
+    app.advance(SECOND);
 
     for (endpoint, receiver) in notes.endpoints.iter().zip(&receivers) {
         receiver.stays_at(endpoint.waiting.len()).await;
