@@ -197,8 +197,10 @@ impl Lane {
         self.in_flight -= 1;
         let took = report.ended_at.since(report.started_at);
         // A lookup, a proxy or a token server that hangs holds a place just as a receiver does.
-        let has_hung = report.outcome.status_code.is_none() && took >= STALLED;
-        let cause = if has_hung { Some(Cause::Timeout) } else { report.outcome.cause };
+        let cause = match report.outcome.cause {
+            Some(Cause::Dns | Cause::Proxy | Cause::TokenServer) if took >= STALLED => Some(Cause::Timeout),
+            cause => cause,
+        };
         let is_answer = cause != Some(Cause::Timeout);
         (self.answer_time, self.silent_since) = (is_answer.then_some(took), now);
         if is_answer {

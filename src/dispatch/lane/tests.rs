@@ -26,8 +26,9 @@ const START: Time = Time::from_millis(1_782_907_200_000);
 /// Given an event's number and the seconds since the start, its status and its `Retry-After`.
 type Receiver = Box<dyn FnMut(i64, f64) -> (u16, Option<u64>)>;
 
-/// In place of a status: the lookup of the receiver's name outlasts the timeout.
+/// In place of a status: the lookup of the receiver's name outlasts the timeout, or the connection ends after 2 s.
 const HANGS_IN_DNS: u16 = 0;
+const HANGS_UP: u16 = 1;
 
 fn token_bucket(per_second: f64, burst: f64, retry_after: Option<u64>) -> Receiver {
     let (mut tokens, mut last) = (burst, 0.0);
@@ -69,6 +70,8 @@ struct Run {
     arrivals: Vec<f64>,
     dead_letters: usize,
     most_held: usize,
+    /// Each that the lane entered.
+    phases: Vec<Phase>,
 }
 
 impl Run {
@@ -119,6 +122,7 @@ fn play(published: &[u64], rate_limit_per_second: Option<f64>, mut receiver: Rec
     while let Some(((now, _), input)) = future.pop_first() {
         let (mut actions, seconds) = (Vec::new(), now.since(START).as_secs_f64());
         lane.step(input, now, &mut actions);
+        run.phases.extend(Some(lane.phase()).filter(|phase| run.phases.last() != Some(phase)));
         run.most_held = run.most_held.max(budget.usage().held);
         for action in actions {
             let mut place = (now, order.next().unwrap());
@@ -148,6 +152,7 @@ fn play(published: &[u64], rate_limit_per_second: Option<f64>, mut receiver: Rec
                     let (status, retry_after) = receiver(event_key.0, seconds);
                     let (cause, status_code, took) = match status {
                         HANGS_IN_DNS => (Some(Cause::Dns), None, config.policy.timeout),
+                        HANGS_UP => (Some(Cause::ConnectionLost), None, Duration::from_secs(2)),
                         _ => ((status != 200).then_some(Cause::HttpStatus), Some(status), Duration::from_millis(2)),
                     };
                     let retry_after = retry_after.map(Duration::from_secs);
@@ -282,6 +287,12 @@ fn a_name_that_hangs_is_tried_one_attempt_at_a_time() {
 }
 
 #[test]
+fn a_connection_that_is_lost_late_leaves_the_window_as_it_was() {
+    let run = drain(100, None, Box::new(|_, now| (if now < 9.0 { HANGS_UP } else { 200 }, None)));
+    assert_eq!(run.starts_between(0.0, 9.0), 20);
+}
+
+#[test]
 fn other_failures_and_a_gateway_that_fails_now_and_then_slow_nothing() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     let flaky: Receiver = Box::new(move |event, _| (if event > 8 && rng.random_bool(0.15) { 502 } else { 200 }, None));
@@ -306,4 +317,11 @@ fn a_lane_holds_only_what_it_can_send_in_a_moment() {
     let held = |rate| drain(400, rate, Box::new(|_, _| (200, None))).most_held;
     assert!(held(Some(2.0)) <= 1 && held(Some(100.0)) <= 26);
     assert!((100..=32 + ROWS_AHEAD).contains(&held(None)));
+}
+
+#[test]
+fn a_lane_is_opening_until_it_sends_and_backlogged_only_while_it_cannot_keep_up() {
+    use Phase::{Backlogged, KeepingUp, Opening};
+    let phases = |events| drain(events, Some(10.0), Box::new(|_, _| (200, None))).phases;
+    assert_eq!((phases(1), phases(50)), (vec![Opening, KeepingUp], vec![Opening, Backlogged, KeepingUp]));
 }
