@@ -80,9 +80,11 @@ fn has_arrived_before(tx: &Tx, row: &DeliveryRow) -> Result<bool> {
     Ok(row.progress.cycle > 0 && !attempts::successes(tx, row.key)?.is_empty())
 }
 
-/// Whether the attempt before this one was made by a clock that was ahead. Nothing else moves a retry's time up.
-fn was_scheduled_ahead(tx: &Tx, row: &DeliveryRow, report: &Report) -> Result<bool> {
-    Ok(attempts::brief(tx, row.key, report.progress.attempt_count)?.is_some_and(|before| before.at > report.ended_at))
+/// If this attempt began early, when the schedule wanted it. Only a time from a clock that was ahead is moved up.
+fn brought_forward_from(tx: &Tx, row: &DeliveryRow, report: &Report) -> Result<Option<Time>> {
+    let Some(time) = row.scheduled_at.filter(|time| report.started_at < *time) else { return Ok(None) };
+    let was_ahead = attempts::brief(tx, row.key, row.progress.attempt_count)?.is_some_and(|it| it.at > report.ended_at);
+    Ok(Some(if was_ahead { time.min(report.ended_at + report.config.policy.longest_delay()) } else { time }))
 }
 
 struct Batch<'a> {
@@ -126,7 +128,7 @@ impl<'a> Batch<'a> {
         let Some(mut row) = deliveries::get(tx, key)? else { return Ok(None) };
         // The counts differ if this report is on disk already, by a commit that was said to have failed.
         if row.progress.attempt_count == report.progress.attempt_count {
-            let scheduled_at = row.scheduled_at.filter(|scheduled| report.started_at < *scheduled);
+            let scheduled_at = brought_forward_from(tx, &row, report)?;
             let was_unfinished = row.state.is_unfinished();
             let pause;
             (row, pause) = self.advance(tx, &row, report, scheduled_at)?;
@@ -182,12 +184,6 @@ impl<'a> Batch<'a> {
         let first_attempt_at = match report.progress.is_retry() {
             true => attempts::brief(tx, row.key, row.progress.cycle_start + 1)?.map(|first| first.at),
             false => Some(report.started_at),
-        };
-        let scheduled_at = match scheduled_at {
-            Some(time) if was_scheduled_ahead(tx, row, report)? => {
-                Some(time.min(report.ended_at + report.config.policy.longest_delay()))
-            }
-            kept => kept,
         };
         let circumstances = Circumstances {
             attempts_made: row.progress.attempt_count - row.progress.uncounted(),

@@ -136,3 +136,23 @@ async fn what_was_scheduled_by_a_clock_that_was_ahead_is_due_within_the_longest_
         app.deliveries("succeeded", 2).await;
     }
 }
+
+#[tokio::test]
+async fn a_time_from_a_clock_that_was_ahead_survives_no_resume_and_no_change_of_url() {
+    let (app, old, new) = (TestApp::start().await, Receiver::answering(500), Receiver::answering(500));
+    let endpoint = app.subscribe(&old, json!({"retryDelaysSeconds": [60]})).await;
+    app.advance(DAY);
+    let event = app.publish("a.b", json!(1)).await;
+    app.delivery(&endpoint, &event, json!({"status": "retrying"})).await;
+    app.act(endpoint.to("pause")).await.expect(200);
+    until_idle().await;
+    app.clock.set(START.parse().unwrap());
+    old.hold();
+
+    app.act(endpoint.to("resume")).await.expect(200);
+    old.request(2).await;
+    app.edit(&endpoint, json!({"url": new.url()})).await;
+    old.release();
+
+    app.delivery(&endpoint, &event, json!({"attemptCount": 3, "nextAttemptAt": app.time_in(MINUTE)})).await;
+}

@@ -102,14 +102,16 @@ impl Model {
             return;
         }
         let is_misdirected = has_old_url && outcome.cause.is_some() && self.events[&pair.0].livemode;
-        let retry_at = match delivery.scheduled_at.take().filter(|scheduled| started_at < *scheduled) {
+        let capped =
+            |time: Time| if was_scheduled_ahead { time.min(ended_at + settings.longest_delay()) } else { time };
+        let retry_at = match delivery.scheduled_at.take().filter(|scheduled| started_at < *scheduled).map(capped) {
             scheduled_at if is_misdirected => {
                 delivery.scheduled_at = scheduled_at;
                 Some(ended_at)
             }
             Some(scheduled) => {
                 self.seen.insert("extra attempt");
-                Some(if was_scheduled_ahead { scheduled.min(ended_at + settings.longest_delay()) } else { scheduled })
+                Some(scheduled)
             }
             None => {
                 let scheduled =
