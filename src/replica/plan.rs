@@ -24,6 +24,21 @@ pub fn plan(names: &BTreeSet<ObjectName>, until: Option<Time>, missing: &mut BTr
     logs.into_iter().rev().find_map(|(generation, log)| Search { names, generation, missing }.newest(&log, until))
 }
 
+/// The time of the oldest point whose base has not been pruned.
+pub fn oldest(names: &BTreeSet<ObjectName>) -> Option<Time> {
+    let bases = BTreeSet::from_iter(names.iter().filter_map(|name| match name.kind {
+        ObjectKind::Part(base, _) => Some((name.generation, base)),
+        _ => None,
+    }));
+    let times = names.iter().filter_map(|name| match name.kind {
+        ObjectKind::Segment(Segment { point: Some(point), .. }) => {
+            bases.contains(&(name.generation, point.base)).then_some(point.at)
+        }
+        _ => None,
+    });
+    times.min()
+}
+
 struct Search<'a> {
     names: &'a BTreeSet<ObjectName>,
     generation: Generation,
@@ -136,11 +151,12 @@ mod tests {
             name(ObjectKind::Segment(Segment { sequence, tenure, previous: tenure, point }))
         };
         let objects = vec![name(ObjectKind::Part(kept, 0)), segment(5, pruned), segment(6, pruned), segment(7, kept)];
-        let mut missing = BTreeSet::new();
+        let (names, mut missing) = (BTreeSet::from_iter(objects.clone()), BTreeSet::new());
 
-        let plan = plan(&BTreeSet::from_iter(objects.clone()), None, &mut missing);
+        let plan = plan(&names, None, &mut missing);
 
         assert_eq!((plan, missing), (Some(RestorePlan { objects, reaches: Time::from_millis(7) }), BTreeSet::new()));
+        assert_eq!(oldest(&names), Some(Time::from_millis(7)));
     }
 
     proptest! {

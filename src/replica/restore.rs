@@ -16,7 +16,7 @@ use super::{
     bucket::Bucket,
     name::{ObjectKind, ObjectName, Segment},
     pack::{Unpacked, unpack},
-    plan::plan,
+    plan::{oldest, plan},
 };
 use crate::{
     config::Config,
@@ -59,14 +59,14 @@ pub async fn assemble(config: &Config, until: Option<Time>) -> anyhow::Result<As
         ObjectKind::Segment(Segment { point, .. }) => point.map(|point| point.at),
         _ => None,
     });
-    let (Some(oldest), Some(newest)) = (times.clone().min(), times.max()) else {
+    let Some(newest) = times.max() else {
         bail!("the replica's first copy was never finished, so it holds no whole state. Give --replica a new prefix");
     };
-    if let Some(until) = until {
+    let mut names: BTreeSet<ObjectName> = sizes.keys().copied().collect();
+    if let Some((until, oldest)) = until.zip(oldest(&names)) {
         ensure!(until >= oldest, "the replica goes back only to {oldest}. Give --at a later time");
     }
 
-    let mut names: BTreeSet<ObjectName> = sizes.keys().copied().collect();
     let (mut missing, mut unreadable, mut begun) = (BTreeSet::new(), Vec::new(), None);
     // Damage is rare, and may lie halfway through a change. So it is met by starting again without that object.
     while let Some(plan) = plan(&names, until, &mut missing) {
