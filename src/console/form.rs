@@ -41,6 +41,8 @@ pub struct Form {
     filling: Option<Filling>,
     /// What others changed while the form was open.
     pub differences: Vec<Difference>,
+    /// Whether others changed anything, even if it is nothing that this reader may see.
+    pub is_refilled: bool,
 }
 
 /// The state of a form while its handler fills it with what is stored.
@@ -165,7 +167,7 @@ impl Form {
         let edited = self.edited();
         self.fields.retain(|(name, _)| edited.contains(name) || name == SET_ASIDE);
         self.set(SEEN, seen);
-        self.filling = Some(Filling { edited, ..Filling::default() });
+        (self.filling, self.is_refilled) = (Some(Filling { edited, ..Filling::default() }), true);
     }
 
     pub fn is_filling(&self) -> bool {

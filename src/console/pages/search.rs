@@ -82,10 +82,6 @@ impl Near {
         Ok(near)
     }
 
-    fn has_events_here(&self) -> bool {
-        self.events.as_ref().is_some_and(|listing| !listing.items.is_empty())
-    }
-
     fn is_empty(&self) -> bool {
         let has_events = self.event_type.is_some() || self.events.is_some() || self.elsewhere.is_some();
         self.tenants.is_empty() && self.endpoints.is_empty() && !has_events
@@ -164,7 +160,7 @@ async fn show(context: &mut RequestContext) -> Response {
         places = first_found(context, candidates).await?;
     }
     if let [only] = places.as_slice()
-        && near.as_ref().is_none_or(|near| !near.has_events_here())
+        && near.as_ref().is_none_or(|near| near.events.is_none())
     {
         return redirect(&context.local(&only.href));
     }

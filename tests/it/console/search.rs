@@ -131,4 +131,10 @@ async fn another_tenants_name_for_an_event_does_not_hide_this_tenants_event() {
 
     let found = owner.open(&search("default", "77123")).await.attributes("a.cover", "href");
     assert_eq!(found, [theirs, format!("/console/t/default/events/{own}")]);
+
+    // More than one search reads.
+    for _ in 0..190 {
+        app.publish("a.b", json!("x".repeat(1_000_000))).await;
+    }
+    owner.open(&search("default", "77123")).await.shows("None among the newest").shows("Search further back");
 }

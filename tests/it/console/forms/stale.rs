@@ -224,3 +224,16 @@ async fn a_customer_keeps_what_they_set_aside_and_is_not_shown_the_teams_notes()
     customer.send(Method::POST, &form, &refused.filled(&[])).await.has_status(303);
     assert_eq!(app.read(&endpoint.path).await["uid"], "crm-9");
 }
+
+#[tokio::test]
+async fn a_customer_is_told_what_to_do_when_only_the_teams_notes_have_changed() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start());
+    let (endpoint, customer) = (app.subscribe(&receiver, json!({})).await, Client::customer(&app, false).await);
+    let form = format!("/console/t/default/endpoints/{}/edit", endpoint.id);
+    let opened = customer.open(&form).await;
+    app.edit(&endpoint, json!({"metadata": {"note": "late payer"}})).await;
+
+    let refused = customer.send(Method::POST, &form, &opened.filled(&[])).await;
+
+    refused.has_status(409).shows("submit it again").lacks("late payer");
+}
