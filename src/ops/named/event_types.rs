@@ -1,10 +1,12 @@
 //! Catalog entries one at a time, with their times and their annotations.
 
+use serde::Serialize;
+
 use super::Saved;
 pub use crate::store::settings::annotated_types::NameRange;
 use crate::{
     domain::{
-        catalog::EventTypeInput,
+        catalog::{EventType, EventTypeInput},
         error::{Error, Result},
         svix::event_type::{AnnotatedType, Annotations, EventTypeIn},
     },
@@ -59,6 +61,21 @@ pub(in crate::ops) async fn prepare(
     prepare.await?
 }
 
+/// All that a save can change, side by side, for the audit trail.
+#[derive(Serialize)]
+struct Fields<'a> {
+    #[serde(flatten)]
+    entry: &'a EventType,
+    #[serde(flatten)]
+    annotations: &'a Annotations,
+}
+
+impl<'a> Fields<'a> {
+    fn of(stored: &'a AnnotatedType) -> Self {
+        Self { entry: &stored.entry, annotations: &stored.annotations }
+    }
+}
+
 pub async fn save(
     permit: &Permit<Administer>,
     name: String,
@@ -67,20 +84,27 @@ pub async fn save(
 ) -> Result<Saved<AnnotatedType>> {
     let (_, input, annotations) = prepare(permit, name.clone(), fields).await?;
     let save = permit.change(move |tx, permit| {
-        let stored = catalog::event_type(tx, &name)?;
+        let stored = annotated_types::get(tx, &name)?;
         match (expected, &stored) {
             (Expected::Existing, None) => return Err(Error::not_found("event type")),
-            (Expected::NoneOrArchived, Some(stored)) if !stored.archived => {
+            (Expected::NoneOrArchived, Some(stored)) if !stored.entry.archived => {
                 return Err(Error::taken("name"));
             }
             _ => {}
         }
-        let entry = input.apply(name.clone(), stored.clone());
+        let entry = input.apply(name.clone(), stored.as_ref().map(|stored| stored.entry.clone()));
         catalog::put_event_type(tx, &entry)?;
         annotated_types::annotate(tx, &name, &annotations)?;
         catalog::changed(tx)?;
-        permit.audit_put(tx, "event_type.put", &name, stored.as_ref(), &entry)?;
-        Ok(Saved { subject: find(tx, &name)?, is_new: stored.is_none() })
+        let subject = find(tx, &name)?;
+        permit.audit_put(
+            tx,
+            "event_type.put",
+            &name,
+            stored.as_ref().map(Fields::of).as_ref(),
+            &Fields::of(&subject),
+        )?;
+        Ok(Saved { subject, is_new: stored.is_none() })
     });
     save.await
 }

@@ -166,3 +166,14 @@ async fn an_example_for_a_disabled_endpoint_gets_advice_that_an_sdk_can_follow()
 
     assert!(text(&refusal.expect(400)["detail"]).contains("Enable it"), "{}", refusal.text);
 }
+
+#[tokio::test]
+async fn the_audit_trail_names_a_field_of_an_event_type_that_only_this_door_has() {
+    let app = TestApp::start().await;
+    let entry = json!({"name": "a.b", "description": "", "schemas": {"1": {"type": "object"}}});
+    app.post("/api/v1/event-type", entry).await.expect(201);
+
+    patch(&app, "/api/v1/event-type/a.b", json!({"groupName": "a"})).await.expect(200);
+
+    assert_eq!(app.read("/api/v1/audit?limit=1").await["items"][0]["changedFields"], json!(["groupName"]));
+}
