@@ -54,8 +54,16 @@ impl Owner {
         Self { inbox, phase: Mutex::default() }
     }
 
+    /// A lane takes turns with its like, so one that keeps up or opens alone waits neither for backlogs nor for a
+    /// thousand that are opening.
     pub fn party(&self) -> Party {
-        self.inbox.tenant.get().map_or(Party::Instance, |tenant| self.phase.lock().party(*tenant))
+        let Some(&tenant) = self.inbox.tenant.get() else { return Party::Instance };
+        match *self.phase.lock() {
+            Phase::Opening if self.inbox.is_one_of_many => Party::MassOpenings(tenant),
+            Phase::Opening => Party::Openings(tenant),
+            Phase::KeepingUp => Party::Deliveries(tenant),
+            Phase::Backlogged => Party::Backlog(tenant),
+        }
     }
 }
 
@@ -232,7 +240,7 @@ impl Driver {
             Action::Read(request) => {
                 let sender = sender();
                 let read = async move {
-                    Happening::Input(Input::Read(persist(|| outlet.supply.fetch(&sender, &request)).await))
+                    Happening::Input(Input::Read(persist(|| outlet.supply.fetch(&sender, party, &request)).await))
                 };
                 self.reading = Some(read.boxed());
             }

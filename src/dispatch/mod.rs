@@ -19,7 +19,7 @@ use shard::Shard;
 pub use shard::count as shard_count;
 use supply::Supply;
 
-use crate::{app::App, egress::Egress, store::settings::endpoints};
+use crate::{app::App, egress::Egress, signals::HandOver, store::settings::endpoints};
 
 /// Runs until the server stops and its lanes have ended. It panics if one of them does.
 pub async fn run(app: App, egress: Egress, max_connections: usize) -> anyhow::Result<()> {
@@ -27,7 +27,7 @@ pub async fn run(app: App, egress: Egress, max_connections: usize) -> anyhow::Re
     let lanes = &app.signals.lanes;
     let mut openings = lanes.openings();
     for (endpoint, tenant) in app.store.read(endpoints::with_work).await? {
-        lanes.hand_over(tenant, endpoint, None);
+        lanes.hand_over(HandOver::at_start(tenant, endpoint));
     }
     lanes.note_started();
     let supply = Arc::new(Supply::new(app.clone(), max_connections));

@@ -91,8 +91,8 @@ impl Supply {
     }
 
     /// At least one delivery, if any is due, however long it takes to make its body or to find room for it.
-    pub async fn fetch(self: &Arc<Self>, to: &Sender, request: &ReadRequest) -> Result<Fetched> {
-        let (app, endpoint, party) = (&self.app, to.endpoint, request.phase.party(to.tenant.key));
+    pub async fn fetch(self: &Arc<Self>, to: &Sender, party: Party, request: &ReadRequest) -> Result<Fetched> {
+        let (app, endpoint) = (&self.app, to.endpoint);
         // While others wait for the budget, a read without a share of it would most likely be in vain.
         let rows = if request.is_silent { 1 } else { request.wanted.rows.min(GULP_BYTES / self.least_cost).max(1) };
         let mut shortfall = (app.budgets.sending.usage().waiting > 0).then_some(rows * self.least_cost);

@@ -14,7 +14,7 @@ use crate::{
         routing::{BodyFormat, Planned},
         time::Time,
     },
-    signals::Effect,
+    signals::{Effect, HandOver},
     store::{
         Tx,
         ledger::{
@@ -24,6 +24,9 @@ use crate::{
         },
     },
 };
+
+/// The lanes that an event for more endpoints than this opens take their turns apart from the tenant's others.
+const FEW_ENDPOINTS: usize = 16;
 
 /// An event, and all that is written with it apart from its deliveries.
 #[derive(Clone, Debug)]
@@ -56,7 +59,8 @@ pub fn accept(tx: &mut Tx, tenant: TenantKey, entry: &Entry, plan: Vec<Planned>)
                 envelope,
                 api_version,
             });
-            tx.after_commit(Effect::Accepted(tenant, planned.endpoint, fresh));
+            let is_one_of_many = fan_out > FEW_ENDPOINTS;
+            tx.after_commit(Effect::Accepted(HandOver { tenant, endpoint: planned.endpoint, fresh, is_one_of_many }));
         }
     }
     tx.after_commit(Effect::Published(tenant));

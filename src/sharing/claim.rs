@@ -14,8 +14,10 @@ pub enum Party {
     Deliveries(TenantKey),
     /// The deliveries of endpoints that have fallen behind, where they would delay the tenant's other endpoints.
     Backlog(TenantKey),
-    /// The same for lanes that have yet to send anything, of which one event can open a thousand.
+    /// The same for lanes that have yet to send anything.
     Openings(TenantKey),
+    /// The same for those that were opened with many others, since one event can open a thousand.
+    MassOpenings(TenantKey),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -29,6 +29,24 @@ pub enum LaneSignal {
     Changed,
 }
 
+/// Pending work for a lane.
+#[derive(Debug)]
+pub struct HandOver {
+    pub tenant: TenantKey,
+    pub endpoint: EndpointKey,
+    /// The delivery itself, which spares the lane a read. `None` if its body has yet to be made.
+    pub fresh: Option<FreshDelivery>,
+    /// Whether many lanes are given work at once.
+    pub is_one_of_many: bool,
+}
+
+impl HandOver {
+    /// What was waiting when the server started.
+    pub fn at_start(tenant: TenantKey, endpoint: EndpointKey) -> Self {
+        Self { tenant, endpoint, fresh: None, is_one_of_many: true }
+    }
+}
+
 /// What has come for a lane since it last looked. Signals of one kind count once.
 #[derive(Debug, Default)]
 pub struct Mail {
@@ -46,6 +64,8 @@ pub struct Inbox {
     pub endpoint: EndpointKey,
     /// Unknown until the lane has read its settings, unless whoever opened it knew.
     pub tenant: OnceLock<TenantKey>,
+    /// Whether the lane was opened together with many others.
+    pub is_one_of_many: bool,
     contents: Mutex<(Option<Mail>, Option<Waker>)>,
 }
 
@@ -96,21 +116,26 @@ impl Lanes {
     }
 
     pub fn send(&self, endpoint: EndpointKey, signal: LaneSignal) {
-        self.deliver(endpoint, None, |mail| match signal {
+        self.deliver(endpoint, None, false, |mail| match signal {
             LaneSignal::Due => mail.is_due = true,
             LaneSignal::Changed => mail.has_changed = true,
         });
     }
 
-    /// Tells a lane of pending work, and spares it the read if the delivery can be handed over.
-    pub fn hand_over(&self, tenant: TenantKey, endpoint: EndpointKey, fresh: Option<FreshDelivery>) {
-        self.deliver(endpoint, Some(tenant), |mail| match fresh {
+    pub fn hand_over(&self, HandOver { tenant, endpoint, fresh, is_one_of_many }: HandOver) {
+        self.deliver(endpoint, Some(tenant), is_one_of_many, |mail| match fresh {
             Some(fresh) if !mail.is_due && mail.fresh.len() < MOST_FRESH => mail.fresh.push(fresh),
             _ => mail.is_due = true,
         });
     }
 
-    fn deliver(&self, endpoint: EndpointKey, tenant: Option<TenantKey>, add: impl FnOnce(&mut Mail)) {
+    fn deliver(
+        &self,
+        endpoint: EndpointKey,
+        tenant: Option<TenantKey>,
+        is_one_of_many: bool,
+        add: impl FnOnce(&mut Mail),
+    ) {
         let Registry { open, dispatcher: Some(dispatcher), sent } = &mut *self.registry.lock() else { return };
         *sent += 1;
         match open.entry(endpoint) {
@@ -118,7 +143,8 @@ impl Lanes {
             // A new lane begins by reading what is due, so it has no use for the signal.
             Entry::Vacant(place) => {
                 let tenant = tenant.map_or_else(OnceLock::new, OnceLock::from);
-                let inbox = place.insert(Arc::new(Inbox { endpoint, tenant, contents: Mutex::default() }));
+                let inbox =
+                    place.insert(Arc::new(Inbox { endpoint, tenant, is_one_of_many, contents: Mutex::default() }));
                 // This fails only at shutdown, when the rows are left for the next start.
                 dispatcher.send(inbox.clone()).ok();
             }

@@ -17,7 +17,7 @@ use std::{
 };
 
 pub use cache::Cache;
-pub use lanes::{Inbox, LaneSignal, Lanes, Mail};
+pub use lanes::{HandOver, Inbox, LaneSignal, Lanes, Mail};
 use parking_lot::Mutex;
 pub use reclaim::Reclaim;
 use tokio::sync::watch;
@@ -26,7 +26,6 @@ use crate::domain::{
     access::Caller,
     catalog::Catalog,
     ids::{ApiKeyId, EndpointKey, TenantKey},
-    message::FreshDelivery,
     routing::Routing,
     time::Time,
 };
@@ -34,8 +33,8 @@ use crate::domain::{
 #[derive(Debug)]
 pub enum Effect {
     Lane(EndpointKey, LaneSignal),
-    /// A pending delivery has been accepted. One whose body has yet to be made cannot be handed over.
-    Accepted(TenantKey, EndpointKey, Option<FreshDelivery>),
+    /// A pending delivery has been accepted.
+    Accepted(HandOver),
     /// Any tenant's routing and any lane's request may differ now.
     ProfileChanged,
     RoutingChanged(Arc<str>),
@@ -101,7 +100,7 @@ impl Signals {
     pub fn apply(&self, effect: Effect) {
         match effect {
             Effect::Lane(endpoint, signal) => self.lanes.send(endpoint, signal),
-            Effect::Accepted(tenant, endpoint, fresh) => self.lanes.hand_over(tenant, endpoint, fresh),
+            Effect::Accepted(work) => self.lanes.hand_over(work),
             Effect::ProfileChanged => {
                 self.routing.clear();
                 self.lanes.tell_all_changed();

@@ -5,12 +5,12 @@ use std::time::Duration;
 use crate::{
     domain::{
         endpoint::EndpointRecord,
-        ids::{EventKey, TenantKey},
+        ids::EventKey,
         message::DueDelivery,
         report::{Era, Report, Settlement},
         time::Time,
     },
-    sharing::{Lease, Party},
+    sharing::Lease,
     store::ledger::queue::{Flow, Wanted},
 };
 
@@ -104,11 +104,9 @@ pub struct ReadRequest {
     pub longest_delay: Duration,
     pub is_prompt: bool,
     pub is_silent: bool,
-    pub phase: Phase,
 }
 
-/// How a lane is getting on. A tenant's lanes take turns with those in the same phase, so one that is keeping up waits
-/// neither for backlogs nor for a crowd that is opening.
+/// How a lane is getting on, which decides whom it takes turns with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Phase {
     /// It has not started an attempt yet.
@@ -117,16 +115,6 @@ pub enum Phase {
     KeepingUp,
     /// It has more work than it can take on.
     Backlogged,
-}
-
-impl Phase {
-    pub fn party(self, tenant: TenantKey) -> Party {
-        match self {
-            Self::Opening => Party::Openings(tenant),
-            Self::KeepingUp => Party::Deliveries(tenant),
-            Self::Backlogged => Party::Backlog(tenant),
-        }
-    }
 }
 
 #[derive(Default)]

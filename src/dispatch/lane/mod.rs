@@ -294,7 +294,6 @@ impl Lane {
                 longest_delay: settings.longest_delay,
                 is_prompt: self.is_prompt(now),
                 is_silent: self.is_silent(now),
-                phase: self.phase(),
                 wanted: self.in_hand.begin_read(rows - ready),
             }));
         }

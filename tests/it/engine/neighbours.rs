@@ -115,6 +115,29 @@ async fn templates_that_wait_their_turn_delay_no_publish_and_no_other_tenants_te
 }
 
 #[tokio::test]
+async fn a_lane_that_opens_alone_does_not_wait_for_the_many_that_one_event_opened() {
+    let (app, many, alone) = (TestApp::start().await, Receiver::start(), Receiver::start());
+    for _ in 0..20 {
+        app.subscribe(&many, json!({"eventFilters": ["wide"]})).await;
+    }
+    app.subscribe(&alone, json!({"eventFilters": ["narrow"]})).await;
+    let parts = app.server().app();
+    let party = Party::MassOpenings(parts.routing("default", Party::Instance).await.unwrap().tenant.key);
+    let mut busy = Vec::new();
+    for _ in 0..parts.budgets.readers.limits().common {
+        busy.push(parts.budgets.readers.take(Claim::new(party, 1)).await);
+    }
+
+    app.publish("wide", json!(1)).await;
+    app.publish("narrow", json!(2)).await;
+
+    alone.request(1).await;
+    assert_eq!(many.count(), 0);
+    drop(busy);
+    many.request(20).await;
+}
+
+#[tokio::test]
 async fn endpoints_that_have_never_answered_leave_room_for_the_first_attempt_of_another() {
     let (app, hanging) = (TestApp::start().await, Receiver::start());
     for _ in 0..100 {

@@ -197,7 +197,8 @@ impl World {
                 Input::Settings(settings)
             }
             Action::Read(request) => {
-                let fetched = self.supply.fetch(&self.lanes[&key].sender.as_ref().unwrap().0, &request).await.unwrap();
+                let sender = &self.lanes[&key].sender.as_ref().unwrap().0;
+                let fetched = self.supply.fetch(sender, Party::Deliveries(sender.tenant.key), &request).await.unwrap();
                 self.model.cap_retries(self.places[&key]);
                 self.follow_failed_bodies(key).await;
                 Input::Read(fetched)

@@ -28,7 +28,7 @@ use hookwell::{
     dispatch::supply::Supply,
     domain::{access::Caller, ids::EndpointKey, time::Time},
     ops::{TenantPermit, permit::Need},
-    signals::Inbox,
+    signals::{HandOver, Inbox},
     store::{
         database::folder::{Folder, Purpose},
         settings::endpoints,
@@ -215,7 +215,7 @@ impl World {
         self.openings = self.app.signals.lanes.openings();
         self.supply = Arc::new(Supply::new(self.app.clone(), MAX_CONNECTIONS));
         for (endpoint, tenant) in self.app.store.read(endpoints::with_work).await.unwrap() {
-            self.app.signals.lanes.hand_over(tenant, endpoint, None);
+            self.app.signals.lanes.hand_over(HandOver::at_start(tenant, endpoint));
         }
     }
 
