@@ -2,6 +2,7 @@
 
 mod bookmark;
 mod bucket;
+mod census;
 mod eligibility;
 mod inventory;
 mod lag;

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::name::{Base, Generation, ObjectKind, ObjectName, Point, Segment};
+use super::{
+    census::Census,
+    name::{Base, Generation, ObjectKind, ObjectName, Point, Segment},
+};
 use crate::domain::time::Time;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -26,17 +29,9 @@ pub fn plan(names: &BTreeSet<ObjectName>, until: Option<Time>, missing: &mut BTr
 
 /// The time of the oldest point whose base has not been pruned.
 pub fn oldest(names: &BTreeSet<ObjectName>) -> Option<Time> {
-    let bases = BTreeSet::from_iter(names.iter().filter_map(|name| match name.kind {
-        ObjectKind::Part(base, _) => Some((name.generation, base)),
-        _ => None,
-    }));
-    let times = names.iter().filter_map(|name| match name.kind {
-        ObjectKind::Segment(Segment { point: Some(point), .. }) => {
-            bases.contains(&(name.generation, point.base)).then_some(point.at)
-        }
-        _ => None,
-    });
-    times.min()
+    let mut census = Census::default();
+    names.iter().for_each(|name| census.count(*name));
+    census.bases().filter(|(.., found_parts)| *found_parts > 0).map(|(_, point, _)| point.at).min()
 }
 
 struct Search<'a> {

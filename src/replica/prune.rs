@@ -1,47 +1,34 @@
 //! Deleting what no restore within `--replica-keep-hours` can need.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 use futures_util::TryStreamExt;
 
 use super::{
     bucket::Bucket,
-    name::{Base, Generation, ObjectKind, ObjectName, Point, Segment},
+    census::Census,
+    name::{Generation, ObjectKind, ObjectName},
 };
 use crate::domain::time::Time;
 
 /// The most that one request to S3 deletes.
 const BATCH: usize = 1000;
 
-#[derive(Default)]
-struct Census {
-    found_parts: u64,
-    /// The first that names the base.
-    point: Option<Point>,
-}
-
 /// Finds the newest base that was whole `keep` ago and still is, and deletes all that came before it. So whatever the
 /// clock says, a whole base and its log are left. Returns when there will next be something to delete.
 ///
 /// A day's log is many names, so they are listed twice rather than kept.
 pub async fn prune(bucket: Bucket, ours: Generation, keep: Duration, now: Time) -> anyhow::Result<Option<Time>> {
-    let mut bases = BTreeMap::<(Generation, Base), Census>::new();
-    let mut names = bucket.list("", None).await?;
-    while let Some((ObjectName { generation, kind }, _)) = names.try_next().await? {
-        match kind {
-            _ if generation > ours => return Ok(None),
-            ObjectKind::Part(base, _) => bases.entry((generation, base)).or_default().found_parts += 1,
-            ObjectKind::Segment(Segment { point: Some(point), .. }) => {
-                let first = &mut bases.entry((generation, point.base)).or_default().point;
-                *first = Some(first.map_or(point, |first| first.min(point)));
-            }
-            _ => {}
+    let (mut census, mut names) = (Census::default(), bucket.list("", None).await?);
+    while let Some((name, _)) = names.try_next().await? {
+        if name.generation > ours {
+            return Ok(None);
         }
+        census.count(name);
     }
-    let whole = bases.into_iter().filter_map(|(base, Census { found_parts, point })| {
-        point.filter(|point| point.parts == found_parts).map(|point| (base, point.at + keep))
-    });
-    let (old, young): (Vec<_>, Vec<_>) = whole.partition(|(_, old_at)| *old_at <= now);
+    let whole = census.bases().filter(|(_, point, found_parts)| point.parts == *found_parts);
+    let (old, young): (Vec<_>, Vec<_>) =
+        whole.map(|(base, point, _)| (base, point.at + keep)).partition(|(_, old_at)| *old_at <= now);
     if let Some(&((generation, base), _)) = old.last() {
         let is_before = move |name: ObjectName| match name.kind {
             _ if name.generation != generation => name.generation < generation,
